@@ -1,0 +1,73 @@
+"""Step 1, initialise: which part each column can play."""
+
+from dataclasses import replace
+
+from rosesql.catalog.names import singular, words
+from rosesql.catalog.schema import Catalog, Column, Holds, Part, Table
+
+_TIME_WORDS = frozenset({"date", "year", "time", "datetime", "timestamp"})
+_NAMES = frozenset({"name", "title", "label", "fullname"})
+_GIVEN_NAMES = frozenset({"firstname", "fname", "forename", "givenname", "personalname"})
+_FAMILY_NAMES = frozenset({"lastname", "lname", "surname", "familyname"})
+_DESCRIPTIONS = frozenset({"description", "detail", "desc"})
+
+
+def assign_parts(catalog: Catalog) -> Catalog:
+    tables = []
+    for table in catalog.tables:
+        foreign = {c for key in catalog.foreign_keys if key.table == table.name for c in key.columns}
+        labels = _labels(table, foreign)
+        columns = tuple(
+            replace(column, part=Part.LABEL if column in labels else _part(column, table, foreign))
+            for column in table.columns
+        )
+        tables.append(replace(table, columns=columns))
+    return replace(catalog, tables=tuple(tables))
+
+
+def own_words(column: Column) -> list[str]:
+    """A column's name without the words that only repeat its table's."""
+    table = [singular(word) for word in words(column.table)]
+    return [
+        singular(word)
+        for word in words(column.name)
+        if not any(own == singular(word) or (len(word) > 2 and own.startswith(word)) for own in table)
+    ]
+
+
+def _part(column: Column, table: Table, foreign: set[str]) -> Part:
+    name = words(column.name)
+    is_id = name[-1:] == ("id",) or (column.unique and column.name.lower().endswith("id"))
+    if column.name in foreign or table.primary_key == (column.name,) or is_id:
+        return Part.KEY
+    if column.holds is Holds.DATE or _TIME_WORDS & set(name):
+        return Part.TIME
+    if column.is_numeric:
+        return Part.MEASURE
+    return Part.CATEGORY if column.repeats else Part.DETAIL
+
+
+def _labels(table: Table, foreign: set[str]) -> list[Column]:
+    """The first of these that the table has: a person's names, a name, a description, any text."""
+    texts = [
+        column
+        for column in table.columns
+        if column.holds in (Holds.TEXT, Holds.NUMERIC_TEXT) and column.name not in foreign
+    ]
+
+    def named(names: frozenset[str]) -> list[Column]:
+        return [c for c in texts if "".join(own_words(c)) in names][:1]
+
+    def ending(names: frozenset[str]) -> list[Column]:
+        return [c for c in texts if "".join(words(c.name)).endswith(tuple(names))][:1]
+
+    candidates = (
+        named(frozenset({"name", "fullname"})),
+        ending(_GIVEN_NAMES) + ending(_FAMILY_NAMES),
+        named(_NAMES),
+        named(frozenset({""})),
+        [c for c in ending(_NAMES) if not c.repeats],
+        named(_DESCRIPTIONS),
+        [c for c in texts if c.unique and c.holds is Holds.TEXT and not foreign][:1],
+    )
+    return next((columns for columns in candidates if columns), [])

@@ -1,0 +1,99 @@
+"""Tables, columns and keys."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+
+class Holds(StrEnum):
+    """What a column's cells really contain, whatever its declared type."""
+
+    NUMBER = "number"
+    NUMERIC_TEXT = "numbers as text"
+    TEXT = "text"
+    DATE = "date"
+    OTHER = "other"
+
+
+class Part(StrEnum):
+    """The part that a column can play in a question."""
+
+    KEY = "key"
+    LABEL = "label"
+    MEASURE = "measure"
+    CATEGORY = "category"
+    TIME = "time"
+    DETAIL = "detail"
+
+
+@dataclass(frozen=True)
+class Column:
+    table: str
+    name: str
+    type: str = ""
+    holds: Holds = Holds.OTHER
+    part: Part = Part.DETAIL
+    nullable: bool = True
+    unique: bool = False
+    repeats: bool = False
+    """Whether a few values fill many rows."""
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.holds in (Holds.NUMBER, Holds.NUMERIC_TEXT)
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    columns: tuple[Column, ...]
+    primary_key: tuple[str, ...] = ()
+    is_view: bool = False
+
+    def column(self, name: str) -> Column | None:
+        return next((c for c in self.columns if c.name.lower() == name.lower()), None)
+
+    @property
+    def labels(self) -> tuple[Column, ...]:
+        """The columns by which a person would recognise a row."""
+        return tuple(column for column in self.columns if column.part is Part.LABEL)
+
+    @property
+    def identity(self) -> tuple[Column, ...]:
+        """The columns that tell rows apart, if any do."""
+        if self.primary_key:
+            return tuple(c for c in self.columns if c.name in self.primary_key)
+        return tuple(c for c in self.columns if c.unique and c.part is Part.KEY)[:1]
+
+
+@dataclass(frozen=True)
+class ForeignKey:
+    table: str
+    columns: tuple[str, ...]
+    target: str
+    target_columns: tuple[str, ...]
+    declared: bool = True
+
+
+@dataclass(frozen=True)
+class Catalog:
+    tables: tuple[Table, ...]
+    foreign_keys: tuple[ForeignKey, ...] = ()
+    dialect: str = "sqlite"
+
+    @cached_property
+    def _by_name(self) -> dict[str, Table]:
+        return {table.name.lower(): table for table in self.tables}
+
+    def table(self, name: str) -> Table | None:
+        return self._by_name.get(name.lower())
+
+    def __getitem__(self, name: str) -> Table:
+        return self._by_name[name.lower()]
+
+    def key_from(self, column: Column) -> ForeignKey | None:
+        """The single-column foreign key that this column holds, if any."""
+        for key in self.foreign_keys:
+            if key.table == column.table and key.columns == (column.name,):
+                return key
+        return None

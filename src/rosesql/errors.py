@@ -1,0 +1,37 @@
+"""The errors that rosesql raises. Each message is one line that says what to do."""
+
+
+class RoseSQLError(Exception):
+    """Base of every error that rosesql raises on purpose."""
+
+
+class InputError(RoseSQLError):
+    """A question, a file or an option cannot be used as given."""
+
+
+class StateError(RoseSQLError):
+    """SQL or JSON cannot be turned into a role state."""
+
+
+class SourceError(RoseSQLError):
+    """The database cannot be opened or read."""
+
+
+class QueryError(SourceError):
+    """The database is fine, but it rejected this query."""
+
+
+class DeadlineError(SourceError):
+    """A query ran past its deadline."""
+
+
+class RefusedError(RoseSQLError):
+    """A statement would do something other than read."""
+
+
+class ModelError(RoseSQLError):
+    """The language model cannot be fetched, loaded or reached."""
+
+
+class UnfinishedError(ModelError):
+    """The model reached its token limit before it finished."""

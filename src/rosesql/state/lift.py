@@ -1,0 +1,294 @@
+"""Lifts SQL into a state, binding every name to the catalog."""
+
+from difflib import get_close_matches
+
+from msgspec.structs import replace
+from sqlglot import exp
+
+from rosesql.catalog.schema import Catalog, Table
+from rosesql.errors import StateError
+from rosesql.state.lift_expressions import ExpressionLifter
+from rosesql.state.normal_form import place_join_conditions
+from rosesql.state.outputs import output_names, position_of
+from rosesql.state.parsing import close_operator_gaps, may_be_quoted_text, parse_statements
+from rosesql.state.query import (
+    Block,
+    Combination,
+    Comparison,
+    Definition,
+    Expression,
+    Field,
+    Join,
+    Ordering,
+    Output,
+    Query,
+    SetOperator,
+    Shown,
+    Source,
+    Star,
+    Value,
+)
+from rosesql.state.scope import Entry, Scope
+from rosesql.state.tree import find
+
+_TAIL_CLAUSES = {"with_", "order", "limit", "offset"}
+_BLOCK_CLAUSES = _TAIL_CLAUSES | {
+    "expressions", "distinct", "from_", "joins", "where", "group", "having", "windows"
+}  # fmt: skip
+_JOINS: dict[str, Join] = {"": "inner", "LEFT": "left", "RIGHT": "right", "FULL": "full"}
+
+
+def lift(sql: str, catalog: Catalog) -> Query:
+    return Lifter(catalog).lift(sql)
+
+
+class Lifter:
+    """Strict about names. A subclass may be lenient, through the public methods."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+
+    def lift(self, sql: str) -> Query:
+        dialect = self.catalog.dialect
+        statements = parse_statements(close_operator_gaps(sql, dialect), dialect)
+        if len(statements) > 1:
+            raise StateError("A role state holds one query. Remove all statements but one.")
+        try:
+            return self._query(statements[0], Scope())
+        except RecursionError as error:
+            raise StateError("The SQL nests too deeply. Flatten it.") from error
+
+    def table(self, name: str) -> Table:
+        if table := self.catalog.table(name):
+            return table
+        raise _unknown("table", name, [table.name for table in self.catalog.tables])
+
+    def unbound(self, column: exp.Column, scope: Scope) -> Expression:
+        if may_be_quoted_text(column):
+            return Value(column.name)
+        if column.name.lower() == "rowid" and len(scope.entries) == 1:
+            return Field(scope.entries[0].source.name, "rowid")
+        known = [name for entry in scope.entries for name in entry.columns]
+        raise _unknown("column", ".".join(part.name for part in column.parts), known)
+
+    def ambiguous(self, column: exp.Column, fields: list[Field]) -> Field:
+        raise StateError(f"{column.name} is in several tables here. Say which, as table.column.")
+
+    def add_table(self, scope: Scope, table: Table, written: str) -> Entry:
+        source = Source(scope.free_name(table.name), table.name)
+        scope.entries.append(Entry(written.lower(), source, [c.name for c in table.columns]))
+        return scope.entries[-1]
+
+    def _query(self, node: exp.Expr, outer: Scope) -> Query:
+        while isinstance(node, exp.Subquery | exp.Paren):
+            _check_clauses(node, {"this", "alias"})
+            node = node.this
+        if not isinstance(node, exp.Select | exp.SetOperation):
+            raise StateError(f"A role state cannot hold {node.key.upper()}. Give a SELECT query.")
+        scope = Scope(outer, sees_outer=_names_outer_source(node))
+        definitions = tuple(self._definition(cte, scope) for cte in node.ctes)
+        query = self._block(node, scope) if isinstance(node, exp.Select) else self._set(node, scope)
+        limit, offset = _count(node.args.get("limit")), _count(node.args.get("offset"))
+        return replace(query, definitions=definitions, limit=limit, offset=offset)
+
+    def _definition(self, cte: exp.CTE, scope: Scope) -> Definition:
+        name, declared = cte.alias, tuple(cte.alias_column_names)
+        recursive = isinstance(cte.this, exp.Union) and any(
+            table.name.lower() == name.lower() for table in cte.this.expression.find_all(exp.Table)
+        )
+        if recursive:
+            start = self._query(cte.this.this, scope)
+            scope.definitions[name.lower()] = (name, list(declared) or self._names(start, scope))
+        query = self._query(cte.this, scope)
+        scope.definitions[name.lower()] = (name, list(declared) or self._names(query, scope))
+        return Definition(name, query, declared, recursive)
+
+    def _set(self, node: exp.SetOperation, scope: Scope) -> Combination:
+        _check_clauses(node, _TAIL_CLAUSES | {"this", "expression", "distinct"})
+        operator: SetOperator = "intersect" if isinstance(node, exp.Intersect) else "except"
+        if isinstance(node, exp.Union):
+            operator = "union" if node.args.get("distinct") else "union all"
+        elif not node.args.get("distinct"):
+            raise StateError(f"A role state cannot hold {node.key.upper()} ALL. Leave out ALL.")
+        left, right = self._query(node.this, scope), self._query(node.expression, scope)
+        names = self._names(left, scope)
+        order = tuple(
+            _ordering(item, Output(position_of(item.this, node, names))) for item in _ordered(node)
+        )
+        return Combination(operator, left, right, order)
+
+    def _block(self, node: exp.Select, scope: Scope) -> Block:
+        _check_clauses(node, _BLOCK_CLAUSES)
+        _inline_named_windows(node)
+        lifter = ExpressionLifter(
+            self.catalog.dialect, lambda c: self.bind(c, scope), lambda q: self._query(q, scope)
+        )
+        joins = node.args.get("joins") or []
+        if start := node.args.get("from_"):
+            self._add_source(start.this, scope)
+        entries = [self._add_source(join.this, scope) for join in joins]
+        for join, entry in zip(joins, entries, strict=True):
+            on = _merge_columns(join, entry, scope) + lifter.conditions(join.args.get("on"))
+            on = tuple(condition for condition in on if condition != Value(True))
+            entry.source = replace(entry.source, join=_JOINS[join.side], on=on)
+        shown = tuple(s for item in node.expressions for s in self._shown(item, scope, lifter))
+        if not shown:
+            raise StateError("The query shows nothing. Name a column after SELECT.")
+        scope.labels = {item.label.lower(): item.expression for item in shown if item.label}
+        where, group, having = (node.args.get(key) for key in ("where", "group", "having"))
+        if group:
+            _check_clauses(group, {"expressions"})
+        if distinct := node.args.get("distinct"):
+            _check_clauses(distinct, set())
+
+        def key(item: exp.Expr, labels_first: bool) -> Expression:
+            return _sort_key(item, shown, lifter, labels_first or not scope.fields(item.name))
+
+        block = Block(
+            shown,
+            filters=lifter.conditions(where and where.this),
+            groups=tuple(key(item, False) for item in (group.expressions if group else ())),
+            group_filters=lifter.conditions(having and having.this),
+            order=tuple(_ordering(item, key(item.this, True)) for item in _ordered(node)),
+            distinct=bool(distinct),
+        )
+        sources = tuple(entry.source for entry in scope.entries)
+        return place_join_conditions(replace(block, sources=sources))
+
+    def _add_source(self, node: exp.Expr, scope: Scope) -> Entry:
+        if node.alias_column_names:
+            raise StateError("A role state cannot rename a source's columns. Use AS inside it.")
+        if isinstance(node, exp.Subquery) and isinstance(node.unnest(), exp.Query):
+            query = self._query(node, Scope(scope.outer, scope.definitions))
+            source = Source(scope.free_name(node.alias or "result"), query=query)
+            scope.entries.append(Entry(node.alias.lower(), source, self._names(query, scope)))
+        elif not isinstance(node, exp.Table) or not isinstance(node.this, exp.Identifier):
+            raise StateError("A role state reads only tables and nested SELECTs. Rewrite FROM.")
+        elif defined := scope.definition(node.name):
+            source = Source(scope.free_name(defined[0]), defined[0])
+            scope.entries.append(Entry(node.alias_or_name.lower(), source, defined[1]))
+        else:
+            self.add_table(scope, self.table(node.name), node.alias_or_name)
+        return scope.entries[-1]
+
+    def _shown(self, node: exp.Expr, scope: Scope, lifter: ExpressionLifter) -> list[Shown]:
+        if isinstance(node, exp.Column) and node.is_star:
+            if entry := scope.entry(node.table):
+                return [Shown(Star(entry.source.name))]
+            raise _unknown("table", node.table, [entry.written for entry in scope.entries])
+        if not isinstance(node, exp.Star):
+            return [Shown(lifter.lift(node.unalias()), node.alias if node is not node.unalias() else None)]
+        _check_clauses(node, set())
+        if not any(entry.merged for entry in scope.entries):
+            return [Shown(Star())]
+        return [
+            Shown(Field(entry.source.name, column))
+            for entry in scope.entries
+            for column in entry.columns
+            if column.lower() not in entry.merged
+        ]
+
+    def bind(self, column: exp.Column, scope: Scope) -> Expression:
+        for visible in scope.chain():
+            if column.table:
+                entry = visible.entry(column.table)
+                if field := entry and entry.field(column.name):
+                    return field
+            elif fields := visible.fields(column.name):
+                return fields[0] if len(fields) == 1 else self.ambiguous(column, fields)
+            elif visible is scope and column.name.lower() in scope.labels:
+                return scope.labels[column.name.lower()]
+        return self.unbound(column, scope)
+
+    def _names(self, query: Query, scope: Scope) -> list[str]:
+        def columns_of(table: str) -> list[str]:
+            defined = scope.definition(table)
+            return defined[1] if defined else [c.name for c in self.catalog[table].columns]
+
+        return output_names(query, columns_of)
+
+
+def _sort_key(
+    node: exp.Expr, shown: tuple[Shown, ...], lifter: ExpressionLifter, by_label: bool
+) -> Expression:
+    """An item of ORDER BY or GROUP BY, which may name a shown column by label or position."""
+    labels = [(item.label or "").lower() for item in shown]
+    if isinstance(node, exp.Literal) and node.is_int:
+        position = int(node.name)
+        if position > 0 and find(Star, shown):
+            return Output(position)
+        if not 0 < position <= len(shown):
+            raise StateError(f"The result has no column {position}. Check the query.")
+    elif by_label and isinstance(node, exp.Column) and not node.table and node.name.lower() in labels:
+        position = labels.index(node.name.lower()) + 1
+    else:
+        return lifter.lift(node)
+    expression = shown[position - 1].expression
+    # Written out again, a constant would read as a position, and random() would be drawn twice.
+    constant = isinstance(expression, Value) or getattr(expression, "arguments", None) == ()
+    return Output(position) if constant else expression
+
+
+def _merge_columns(join: exp.Join, entry: Entry, scope: Scope) -> tuple[Expression, ...]:
+    """The conditions that USING or NATURAL stand for."""
+    _check_clauses(join, {"this", "on", "side", "kind", "using", "method"})
+    if join.kind not in ("", "INNER", "OUTER", "CROSS") or join.method not in ("", "NATURAL"):
+        raise StateError("A role state holds inner and outer joins only. Rewrite the join.")
+    earlier = Scope(entries=scope.entries[: scope.entries.index(entry)])
+    names = [name.name for name in join.args.get("using") or ()]
+    if join.method:
+        names = [name for name in entry.columns if earlier.fields(name)]
+    if names and join.side in ("RIGHT", "FULL"):
+        raise StateError(f"A role state cannot hold {join.side} JOIN with USING. Write ON.")
+    conditions = []
+    for name in names:
+        left, right = earlier.fields(name), entry.field(name)
+        if not left or not right:
+            raise StateError(f"{name} is not on both sides of the join. Check USING.")
+        entry.merged.add(name.lower())
+        conditions.append(Comparison(left[0], "=", (right,)))
+    return tuple(conditions)
+
+
+def _inline_named_windows(node: exp.Select) -> None:
+    named = {window.name.lower(): window for window in node.args.get("windows") or ()}
+    for window in list(node.find_all(exp.Window)) if named else ():
+        if base := named.get(window.alias.lower()):
+            window.set("alias", None)
+            for part in ("partition_by", "order", "spec"):
+                window.set(part, window.args.get(part) or base.copy().args.get(part))
+
+
+def _names_outer_source(node: exp.Expr) -> bool:
+    own = {source.alias_or_name.lower() for source in node.find_all(exp.Table, exp.Subquery)}
+    return any(c.table and c.table.lower() not in own for c in node.find_all(exp.Column))
+
+
+def _ordered(node: exp.Expr) -> list[exp.Expr]:
+    return list(node.args["order"].expressions) if node.args.get("order") else []
+
+
+def _ordering(node: exp.Expr, expression: Expression) -> Ordering:
+    descending, nulls_first = bool(node.args.get("desc")), bool(node.args.get("nulls_first"))
+    return Ordering(expression, descending, None if nulls_first != descending else nulls_first)
+
+
+def _count(clause: exp.Expr | None) -> int | None:
+    if clause is None:
+        return None
+    if clause.expression is None or not clause.expression.is_int:
+        raise StateError("A role state needs a whole number after LIMIT and OFFSET. Write one.")
+    number = int(clause.expression.to_py())
+    return number if number >= 0 else None
+
+
+def _check_clauses(node: exp.Expr, known: set[str]) -> None:
+    for clause, value in node.args.items():
+        if value and clause not in known:
+            raise StateError(f"A role state cannot hold this use of {clause.upper()}. Rewrite it.")
+
+
+def _unknown(kind: str, name: str, known: list[str]) -> StateError:
+    close = get_close_matches(name.rpartition(".")[2], known, n=1)
+    advice = f"Did you mean {close[0]}?" if close else "See the names with: rosesql schema."
+    return StateError(f"There is no {kind} {name}. {advice}")

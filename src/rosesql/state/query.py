@@ -1,0 +1,161 @@
+"""What a question asks for, as immutable data from which SQL is compiled."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+import msgspec
+
+Operator = Literal[
+    "=", "!=", "<", "<=", ">", ">=",
+    "like", "not like", "in", "not in", "between", "not between", "is", "is not",
+]  # fmt: skip
+Function = Literal["count", "sum", "avg", "min", "max"]
+Join = Literal["inner", "left", "right", "full"]
+SetOperator = Literal["union", "union all", "intersect", "except"]
+Count = Annotated[int, msgspec.Meta(ge=0)]
+
+
+class Node(
+    msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, cache_hash=True
+):
+    pass
+
+
+class Tagged(Node, frozen=True, tag_field="kind", tag=str.lower):
+    pass
+
+
+class Field(Tagged, frozen=True):
+    """A column of the nearest source that goes by the name `source`."""
+
+    source: str
+    column: str
+
+
+class Star(Tagged, frozen=True):
+    source: str | None = None
+
+
+class Value(Tagged, frozen=True):
+    value: str | int | float | bool | None
+
+
+class Output(Tagged, frozen=True):
+    """A column of the result, from 1, for ordering and grouping."""
+
+    position: Annotated[int, msgspec.Meta(ge=1)]
+
+
+class Aggregate(Tagged, frozen=True):
+    function: Function
+    argument: Expression | None = None
+    distinct: bool = False
+
+
+class Formula(Tagged, frozen=True):
+    """A scalar expression such as CASE, with its arguments bound to `_1`, `_2` and so on.
+
+    Columns, conditions and nested queries are always arguments, never part of the template.
+    """
+
+    template: str
+    arguments: tuple[Expression, ...]
+    dialect: str
+    aggregates: bool = False
+
+
+class Nested(Tagged, frozen=True):
+    query: Query
+
+
+class Comparison(Tagged, frozen=True):
+    left: Expression
+    operator: Operator
+    right: tuple[Expression, ...]
+
+    def __post_init__(self) -> None:
+        needed = 2 if self.operator.endswith("between") else 1
+        if self.operator not in ("in", "not in") and len(self.right) != needed:
+            raise ValueError(f"'{self.operator}' takes {needed} on its right")
+
+
+class Exists(Tagged, frozen=True):
+    query: Query
+
+
+class Negation(Tagged, frozen=True):
+    condition: Expression
+
+
+class AllOf(Tagged, frozen=True):
+    conditions: Annotated[tuple[Expression, ...], msgspec.Meta(min_length=1)]
+
+
+class AnyOf(Tagged, frozen=True):
+    conditions: Annotated[tuple[Expression, ...], msgspec.Meta(min_length=1)]
+
+
+class Source(Node, frozen=True):
+    """A table or a nested query in play, and how it meets the sources before it."""
+
+    name: str
+    table: str | None = None
+    query: Query | None = None
+    join: Join = "inner"
+    on: tuple[Expression, ...] = ()
+
+    def __post_init__(self) -> None:
+        if (self.table is None) == (self.query is None):
+            raise ValueError("a source has either a table or a query")
+
+
+class Shown(Node, frozen=True):
+    expression: Expression
+    label: str | None = None
+
+
+class Ordering(Node, frozen=True):
+    expression: Expression
+    descending: bool = False
+    nulls_first: bool | None = None
+    """Left out, NULL sorts as the smallest value."""
+
+
+class Definition(Node, frozen=True):
+    """A named query that sources may use as their table."""
+
+    name: str
+    query: Query
+    columns: tuple[str, ...] = ()
+    recursive: bool = False
+
+
+class Block(Tagged, frozen=True):
+    shown: Annotated[tuple[Shown, ...], msgspec.Meta(min_length=1)]
+    sources: tuple[Source, ...] = ()
+    filters: tuple[Expression, ...] = ()
+    groups: tuple[Expression, ...] = ()
+    group_filters: tuple[Expression, ...] = ()
+    order: tuple[Ordering, ...] = ()
+    limit: Count | None = None
+    offset: Count | None = None
+    distinct: bool = False
+    definitions: tuple[Definition, ...] = ()
+
+
+class Combination(Tagged, frozen=True):
+    operator: SetOperator
+    left: Query
+    right: Query
+    order: tuple[Ordering, ...] = ()
+    limit: Count | None = None
+    offset: Count | None = None
+    definitions: tuple[Definition, ...] = ()
+
+
+Query = Block | Combination
+Expression = (
+    Field | Star | Value | Output | Aggregate | Formula | Nested
+    | Comparison | Exists | Negation | AllOf | AnyOf
+)  # fmt: skip

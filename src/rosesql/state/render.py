@@ -1,0 +1,220 @@
+"""Compiles a state to SQL."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache, reduce
+
+from sqlglot import exp
+
+from rosesql.errors import StateError
+from rosesql.state.identifiers import identifier
+from rosesql.state.lift_expressions import FUNCTIONS, NEGATED, OPERATORS
+from rosesql.state.parsing import parse_statements
+from rosesql.state.query import (
+    Aggregate,
+    AllOf,
+    AnyOf,
+    Block,
+    Combination,
+    Comparison,
+    Definition,
+    Exists,
+    Expression,
+    Field,
+    Formula,
+    Negation,
+    Nested,
+    Ordering,
+    Output,
+    Query,
+    Shown,
+    Source,
+    Star,
+    Value,
+)
+
+_OPERATOR_NODES = {operator: node for node, operator in OPERATORS.items()}
+_FUNCTION_NODES = {function: node for node, function in FUNCTIONS.items()}
+_POSITIVE = {negated: operator for operator, negated in NEGATED.items()}
+_SET_NODES = {"intersect": exp.Intersect, "except": exp.Except}
+_SLOT = re.compile(r"_([1-9]\d*)")
+
+
+def render(query: Query, dialect: str) -> str:
+    return _Renderer(dialect).query(query).sql(dialect, copy=False)
+
+
+def render_expression(expression: Expression, dialect: str) -> str:
+    """Columns are qualified, unless their source has the empty name."""
+    return _Renderer(dialect, only_source="").expression(expression).sql(dialect, copy=False)
+
+
+@lru_cache(maxsize=512)
+def parse_template(template: str, dialect: str) -> exp.Expr:
+    """A formula's template, which may have come from JSON and so is checked."""
+    try:
+        tree, *others = parse_statements(template, dialect)
+    except ValueError as error:
+        raise StateError(f"A formula names the unknown dialect {dialect!r}.") from error
+    structural = tree.find(exp.Query, exp.Table, exp.Join, exp.Command, exp.DML, exp.DDL)
+    unbound = any(c.table or not _SLOT.fullmatch(c.name) for c in tree.find_all(exp.Column))
+    if others or structural or unbound or isinstance(tree.unnest(), exp.And | exp.Alias):
+        raise StateError(
+            f"The formula {template!r} is not one scalar expression over _1, _2... "
+            "Move its columns, conditions and queries into its arguments."
+        )
+    return tree
+
+
+@dataclass(frozen=True)
+class _Renderer:
+    dialect: str
+    only_source: str | None = None
+    """The block's source, if it has just one; its columns need no qualifier."""
+    labels: frozenset[str] = frozenset()
+
+    def query(self, query: Query) -> exp.Query:
+        labels = {(s.label or "").lower() for s in query.shown} if isinstance(query, Block) else ()
+        sources = query.sources if isinstance(query, Block) else ()
+        only_source = sources[0].name if len(sources) == 1 else None
+        inner = replace(self, only_source=only_source, labels=frozenset(labels))
+        node = inner._block(query) if isinstance(query, Block) else inner._combination(query)
+        if query.order:
+            node.set("order", exp.Order(expressions=[inner._ordering(o) for o in query.order]))
+        if query.limit is not None:
+            node.set("limit", exp.Limit(expression=exp.Literal.number(query.limit)))
+        if query.offset is not None:
+            node.set("offset", exp.Offset(expression=exp.Literal.number(query.offset)))
+        if query.definitions:
+            ctes = [self._definition(definition) for definition in query.definitions]
+            recursive = any(definition.recursive for definition in query.definitions)
+            node.set("with_", exp.With(expressions=ctes, recursive=recursive))
+        return node
+
+    def expression(self, node: Expression) -> exp.Expr:
+        match node:
+            case Field(source, column):
+                bare = source == self.only_source and column.lower() not in self.labels
+                return exp.Column(this=self._id(column), table=None if bare else self._id(source))
+            case Star(source):
+                return exp.Column(this=exp.Star(), table=self._id(source)) if source else exp.Star()
+            case Value(value):
+                return exp.convert(value)
+            case Output(position):
+                return exp.Literal.number(position)
+            case Aggregate(function, argument, distinct):
+                inner = exp.Star() if argument is None else self.expression(argument)
+                inner = exp.Distinct(expressions=[inner]) if distinct else inner
+                return _FUNCTION_NODES[function](this=inner)
+            case Formula():
+                return self._formula(node)
+            case Nested(query):
+                return exp.Subquery(this=self.query(query))
+            case Exists(query):
+                return exp.Exists(this=self.query(query))
+            case Comparison():
+                return self._comparison(node)
+            case Negation(condition):
+                return exp.Not(this=self._operand(condition))
+            case AllOf(conditions):
+                return self._connect(exp.And, conditions)
+            case AnyOf(conditions):
+                return self._connect(exp.Or, conditions)
+
+    def _block(self, block: Block) -> exp.Query:
+        shown = [
+            exp.Alias(this=self.expression(item.expression), alias=self._id(item.label))
+            if item.label
+            else self.expression(item.expression)
+            for item in block.shown
+        ]
+        node = exp.Select(expressions=shown, distinct=exp.Distinct() if block.distinct else None)
+        if block.sources:
+            if block.sources[0].on or block.sources[0].join != "inner":
+                raise StateError("The first source has nothing to join. Move its `on` to the next.")
+            node.set("from_", exp.From(this=self._source(block.sources[0])))
+            node.set("joins", [self._join(source) for source in block.sources[1:]])
+        if block.filters:
+            node.set("where", exp.Where(this=self._connect(exp.And, block.filters)))
+        if block.groups:
+            node.set("group", exp.Group(expressions=[self.expression(g) for g in block.groups]))
+        if block.group_filters:
+            node.set("having", exp.Having(this=self._connect(exp.And, block.group_filters)))
+        return node
+
+    def _combination(self, combination: Combination) -> exp.Query:
+        def side(query: Query, is_right: bool) -> exp.Query:
+            has_tail = query.order or query.definitions or (query.limit, query.offset) != (None, None)
+            if has_tail or (is_right and isinstance(query, Combination)):
+                return self.query(Block((Shown(Star()),), (Source("result", query=query),)))
+            return self.query(query)
+
+        return _SET_NODES.get(combination.operator, exp.Union)(
+            this=side(combination.left, False),
+            expression=side(combination.right, True),
+            distinct=combination.operator != "union all",
+        )
+
+    def _source(self, source: Source) -> exp.Expr:
+        alias = exp.TableAlias(this=self._id(source.name))
+        if source.query:
+            return exp.Subquery(this=self.query(source.query), alias=alias)
+        table = self._id(source.table or "")
+        return exp.Table(this=table, alias=None if source.name in (source.table, "") else alias)
+
+    def _join(self, source: Source) -> exp.Join:
+        return exp.Join(
+            this=self._source(source),
+            side=None if source.join == "inner" else source.join.upper(),
+            on=self._connect(exp.And, source.on) if source.on else exp.true(),
+        )
+
+    def _definition(self, definition: Definition) -> exp.CTE:
+        columns = [self._id(column) for column in definition.columns]
+        alias = exp.TableAlias(this=self._id(definition.name), columns=columns)
+        return exp.CTE(this=self.query(definition.query), alias=alias)
+
+    def _ordering(self, ordering: Ordering) -> exp.Ordered:
+        first = not ordering.descending if ordering.nulls_first is None else ordering.nulls_first
+        key = self.expression(ordering.expression)
+        return exp.Ordered(this=key, desc=ordering.descending or None, nulls_first=first)
+
+    def _comparison(self, comparison: Comparison) -> exp.Expr:
+        operator = _POSITIVE.get(comparison.operator, comparison.operator)
+        left, right = self._operand(comparison.left), [self._operand(r) for r in comparison.right]
+        node: exp.Expr
+        if operator == "between":
+            node = exp.Between(this=left, low=right[0], high=right[1])
+        elif operator == "in" and len(right) == 1 and isinstance(right[0], exp.Subquery):
+            node = exp.In(this=left, query=right[0])
+        elif operator == "in":
+            node = exp.In(this=left, expressions=right)
+        else:
+            node = _OPERATOR_NODES[operator](this=left, expression=right[0])
+        return node if operator == comparison.operator else exp.Not(this=node)
+
+    def _formula(self, formula: Formula) -> exp.Expr:
+        def fill(node: exp.Expr) -> exp.Expr:
+            if not isinstance(node, exp.Column):
+                return node
+            if int(node.name[1:]) > len(formula.arguments):
+                raise StateError(f"The formula {formula.template!r} lacks an argument. Add it.")
+            argument = formula.arguments[int(node.name[1:]) - 1]
+            enclosed = isinstance(node.parent, exp.If | exp.Paren | exp.Where)
+            return self.expression(argument) if enclosed else self._operand(argument)
+
+        return parse_template(formula.template, formula.dialect).transform(fill)
+
+    def _connect(self, kind: type[exp.Expr], conditions: tuple[Expression, ...]) -> exp.Expr:
+        parts = [self.expression(condition) for condition in conditions]
+        if len(parts) > 1:
+            parts = [exp.Paren(this=p) if isinstance(p, exp.Connector) else p for p in parts]
+        return reduce(lambda left, right: kind(this=left, expression=right), parts)
+
+    def _operand(self, expression: Expression) -> exp.Expr:
+        node = self.expression(expression)
+        loose = isinstance(node, exp.Binary | exp.Not | exp.In | exp.Between)
+        return exp.Paren(this=node) if loose else node
+
+    def _id(self, name: str) -> exp.Identifier:
+        return identifier(name, self.dialect)

@@ -1,0 +1,73 @@
+"""Walks and rewrites states."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar, cast
+
+from msgspec.structs import astuple
+
+from rosesql.state.query import (
+    Aggregate,
+    Block,
+    Combination,
+    Comparison,
+    Expression,
+    Field,
+    Formula,
+    Node,
+    Query,
+)
+
+N = TypeVar("N", bound=Node)
+
+
+def children(node: Node) -> Iterator[Node]:
+    for value in astuple(node):
+        for item in value if isinstance(value, tuple) else (value,):
+            if isinstance(item, Node):
+                yield item
+
+
+def find(kind: type[N], nodes: Node | Iterable[Node], nested: bool = False) -> list[N]:
+    """Every node of a kind. Queries inside `nodes` are entered only if `nested`."""
+    found: list[N] = []
+    for node in [nodes] if isinstance(nodes, Node) else nodes:
+        if isinstance(node, kind):
+            found.append(node)
+        inner = (c for c in children(node) if nested or not isinstance(c, Block | Combination))
+        found += find(kind, inner, nested)
+    return found
+
+
+def rewrite(node: N, change: Callable[[Node], Node], nested: bool = True) -> N:
+    """Apply `change` to every node, children first."""
+
+    def visit(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(visit(item) for item in value)
+        if not isinstance(value, Node) or (not nested and isinstance(value, Block | Combination)):
+            return value
+        return rewrite(value, change, nested)
+
+    return cast(N, change(type(node)(*map(visit, astuple(node)))))
+
+
+def rewrite_blocks(query: Query, change: Callable[[Block], Query]) -> Query:
+    return rewrite(query, lambda node: change(node) if isinstance(node, Block) else node)
+
+
+def first_block(query: Query) -> Block:
+    """The block that names the result's columns."""
+    return query if isinstance(query, Block) else first_block(query.left)
+
+
+def aggregates(nodes: Node | Iterable[Node]) -> bool:
+    nodes = [nodes] if isinstance(nodes, Node) else list(nodes)
+    return bool(find(Aggregate, nodes)) or any(f.aggregates for f in find(Formula, nodes))
+
+
+def joined_fields(condition: Expression) -> tuple[Field, Field] | None:
+    """The two sides of a condition that equates columns of different sources."""
+    match condition:
+        case Comparison(Field() as left, "=", (Field() as right,)) if left.source != right.source:
+            return left, right
+    return None
