@@ -1,0 +1,31 @@
+"""What is learnt by reading a source."""
+
+from dataclasses import dataclass, replace
+
+from rosesql.catalog.joins import JoinGraph
+from rosesql.catalog.parts import assign_parts
+from rosesql.catalog.schema import Catalog
+from rosesql.indexing.keys import infer_keys
+from rosesql.indexing.samples import describe_column, read_samples
+from rosesql.indexing.values import ValueIndex
+from rosesql.sources.base import Source
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    catalog: Catalog
+    graph: JoinGraph
+    values: ValueIndex
+
+
+def study(source: Source) -> Knowledge:
+    catalog = source.catalog()
+    samples = read_samples(source, catalog)
+    tables = tuple(
+        replace(t, columns=tuple(describe_column(c, t, samples) for c in t.columns))
+        for t in catalog.tables
+    )
+    catalog = replace(catalog, tables=tables)
+    keys = catalog.foreign_keys + infer_keys(catalog, samples)
+    catalog = assign_parts(replace(catalog, foreign_keys=keys))
+    return Knowledge(catalog, JoinGraph(catalog), ValueIndex(catalog, samples))

@@ -1,0 +1,52 @@
+"""Finds foreign keys that were never declared: proposed by names, confirmed by the data."""
+
+from collections import defaultdict
+
+from rosesql.catalog.names import singular, words
+from rosesql.catalog.schema import Catalog, Column, ForeignKey
+from rosesql.indexing.samples import Sample, Samples
+
+_KEY_WORDS = ("id", "code", "key", "no", "number")
+# Real data holds a few orphans.
+_SHARE_THAT_MUST_MATCH = 0.9
+
+
+def infer_keys(catalog: Catalog, samples: Samples) -> tuple[ForeignKey, ...]:
+    columns = [c for table in catalog.tables for c in table.columns if (c.table, c.name) in samples]
+    targets: dict[str, list[Column]] = defaultdict(list)
+    for column in columns:
+        for name in _names_that_point_at(column, catalog):
+            targets[name].append(column)
+    declared = {(key.table, column) for key in catalog.foreign_keys for column in key.columns}
+    linked = {frozenset((key.table, key.target)) for key in catalog.foreign_keys}
+    keys = []
+    for column in (c for c in columns if (c.table, c.name) not in declared):
+        for target in targets["".join(words(column.name))]:
+            pair = frozenset((column.table, target.table))
+            own, other = samples[column.table, column.name], samples[target.table, target.name]
+            if len(pair) == 2 and pair not in linked and _is_contained(own, other):
+                linked.add(pair)
+                keys.append(
+                    ForeignKey(column.table, (column.name,), target.table, (target.name,), False)
+                )
+                break
+    return tuple(keys)
+
+
+def _names_that_point_at(column: Column, catalog: Catalog) -> set[str]:
+    name, table = "".join(words(column.name)), "".join(words(column.table))
+    is_primary = catalog[column.table].primary_key == (column.name,)
+    if not column.unique or not (is_primary or name.endswith(_KEY_WORDS)):
+        return set()
+    names = {table + name, singular(table) + name}
+    if name not in (*_KEY_WORDS, "name") and (is_primary or name.startswith(singular(table))):
+        names.add(name)
+    return names
+
+
+def _is_contained(own: Sample, target: Sample) -> bool:
+    values = {str(value) for value in own.counts if value is not None}
+    known = {str(value) for value in target.counts}
+    if not target.complete:
+        return bool(values & known)
+    return bool(values) and len(values & known) >= _SHARE_THAT_MUST_MATCH * len(values)

@@ -1,0 +1,69 @@
+"""Reads the tables and keys that a SQLite file declares."""
+
+import sqlite3
+from collections.abc import Iterator
+from itertools import groupby
+
+from rosesql.catalog.schema import Catalog, Column, ForeignKey, Holds, Table
+
+_HOLDS_BY_TYPE = (
+    (("DATE", "TIME"), Holds.DATE),
+    (("CHAR", "CLOB", "TEXT"), Holds.TEXT),
+    (("INT", "REAL", "FLOA", "DOUB", "NUM", "DEC", "BOOL", "BIT"), Holds.NUMBER),
+)
+
+
+def read_catalog(connection: sqlite3.Connection) -> Catalog:
+    listed = connection.execute(
+        "SELECT name, type FROM sqlite_master "
+        "WHERE type IN ('table', 'view') AND substr(name, 1, 7) <> 'sqlite_' ORDER BY rowid"
+    ).fetchall()
+    tables = (_read_table(connection, name, kind == "view") for name, kind in listed)
+    catalog = Catalog(tuple(table for table in tables if table))
+    keys = (key for table in catalog.tables for key in _read_keys(connection, table, catalog))
+    return Catalog(catalog.tables, tuple(dict.fromkeys(keys)))
+
+
+def _read_table(connection: sqlite3.Connection, name: str, is_view: bool) -> Table | None:
+    try:
+        rows = connection.execute(
+            'SELECT name, type, "notnull", pk FROM pragma_table_xinfo(?) WHERE hidden <> 1', (name,)
+        ).fetchall()
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_ERROR:
+            raise
+        return None  # A view over a dropped table, or a virtual table whose module is absent.
+    key = tuple(row[0] for row in sorted(rows, key=lambda row: row[3]) if row[3])
+    columns = tuple(
+        Column(name, column, type_, _holds(type_), nullable=not (required or in_key))
+        for column, type_, required, in_key in rows
+    )
+    return Table(name, columns, key, is_view)
+
+
+def _holds(declared: str) -> Holds:
+    for fragments, holds in _HOLDS_BY_TYPE:
+        if any(fragment in declared.upper() for fragment in fragments):
+            return holds
+    return Holds.OTHER
+
+
+def _read_keys(
+    connection: sqlite3.Connection, table: Table, catalog: Catalog
+) -> Iterator[ForeignKey]:
+    rows = connection.execute(
+        'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY id DESC, seq',
+        (table.name,),
+    )
+    for _, group in groupby(rows, key=lambda row: row[0]):
+        _, targets, own, referenced = zip(*group, strict=True)
+        if target := catalog.table(targets[0]):
+            columns = _spell(table, own)
+            target_columns = _spell(target, referenced if all(referenced) else target.primary_key)
+            # SQLite lets a key name columns that do not exist.
+            if len(own) == len(columns) == len(target_columns):
+                yield ForeignKey(table.name, columns, target.name, target_columns)
+
+
+def _spell(table: Table, names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(column.name for name in names if (column := table.column(name)))
