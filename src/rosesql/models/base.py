@@ -1,0 +1,39 @@
+"""What a language model must offer."""
+
+import json
+from dataclasses import dataclass
+from typing import Literal, Protocol, TypedDict, runtime_checkable
+
+
+class Message(TypedDict):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: tuple[Message, ...]
+    start: str = ""
+    """Text that the reply begins with, and that need not be generated."""
+    grammar: str | None = None
+    """GBNF for what follows `start`. Its first rule is `root`, without alternatives."""
+    max_tokens: int = 256
+    thinking_tokens: int = 0
+    """How long a reasoning model may think, unconstrained, before it replies."""
+
+    def grammar_with_start(self) -> str | None:
+        """The grammar of the whole reply, for servers that cannot continue a started one."""
+        if not self.grammar or not self.start:
+            return self.grammar
+        return self.grammar.replace("root ::=", f"root ::= {json.dumps(self.start)}", 1)
+
+
+@runtime_checkable
+class Model(Protocol):
+    name: str
+    takes_grammar: bool
+
+    def complete(self, request: Request) -> str:
+        """The whole reply, `start` included and reasoning left out."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,41 @@
+"""Remembers completions on disk, so that a rerun of an evaluation pays only for what changed."""
+
+import hashlib
+import sqlite3
+import threading
+from pathlib import Path
+
+from rosesql.errors import InputError
+from rosesql.models.base import Model, Request
+
+
+class CachedModel:
+    def __init__(self, model: Model, path: Path) -> None:
+        self.name = model.name
+        self.takes_grammar = model.takes_grammar
+        self._model = model
+        self._lock = threading.Lock()
+        try:
+            self._store = sqlite3.connect(path, check_same_thread=False, isolation_level=None)
+            self._store.execute(
+                "CREATE TABLE IF NOT EXISTS completions (request TEXT PRIMARY KEY, reply TEXT)"
+            )
+        except sqlite3.Error as error:
+            raise InputError(f"{path} cannot hold a cache ({error}). Name another.") from error
+
+    def complete(self, request: Request) -> str:
+        key = hashlib.sha256(repr((self.name, request)).encode()).hexdigest()
+        with self._lock:
+            known = self._store.execute(
+                "SELECT reply FROM completions WHERE request = ?", (key,)
+            ).fetchone()
+        if known:
+            return str(known[0])
+        reply = self._model.complete(request)
+        with self._lock:
+            self._store.execute("INSERT OR REPLACE INTO completions VALUES (?, ?)", (key, reply))
+        return reply
+
+    def close(self) -> None:
+        self._store.close()
+        self._model.close()

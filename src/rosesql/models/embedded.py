@@ -1,0 +1,99 @@
+"""llama.cpp inside this process."""
+
+import math
+import os
+import secrets
+import shutil
+import sys
+import tempfile
+import weakref
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from rosesql.errors import ModelError
+from rosesql.models.endpoint import Endpoint
+from rosesql.models.llama_server import LlamaServer
+
+CONTEXT_TOKENS = 6144
+# A cancelled request stops at the end of a batch, so small batches make Ctrl-C prompt.
+_BATCH_TOKENS = 64
+_PROMPT_CACHE_MIB = 1024
+_LONGEST_SOCKET_PATH = 100
+
+
+class Embedded(LlamaServer):
+    """The runtime always listens somewhere, so it gets a private socket and a random key.
+
+    Talking to it there, and not through its blocking calls, is what lets Ctrl-C cancel a turn.
+    """
+
+    def __init__(self, path: Path, name: str, slots: int = 1) -> None:
+        _check_is_gguf(path)
+        folder = tempfile.mkdtemp(prefix="rosesql-")
+        socket: str | None = os.path.join(folder, "model.sock")
+        if sys.platform == "win32" or len(str(socket)) > _LONGEST_SOCKET_PATH:
+            socket = None
+        key = secrets.token_urlsafe()
+        running: list[Any] = []
+        self._stop = weakref.finalize(self, _stop, running, folder)
+        running.append(_start(path, socket, key, slots))
+        url = "http://localhost" if socket else running[0].listening_address
+        super().__init__(Endpoint(url, key, socket), name)
+        self._endpoint.label = "the built-in runtime"
+
+    def close(self) -> None:
+        super().close()
+        self._stop()
+
+
+def _check_is_gguf(path: Path) -> None:
+    try:
+        with path.open("rb") as file:
+            magic = file.read(4)
+    except OSError as error:
+        raise ModelError(f"Cannot read {path} ({error.strerror}). Check --model.") from error
+    if magic != b"GGUF":
+        raise ModelError(f"{path} is not a model. Pass a GGUF file, a hub id or a server's URL.")
+
+
+def _start(path: Path, socket: str | None, key: str, slots: int) -> Any:
+    import xllamacpp
+
+    params = xllamacpp.CommonParams()
+    params.model.path = str(path)
+    params.hostnames = [socket or "127.0.0.1"]
+    params.api_keys = [key]
+    params.ui = False
+    params.endpoint_slots = False
+    params.verbosity = -1
+    params.warmup = False
+    params.n_parallel = slots
+    params.n_ctx = CONTEXT_TOKENS * slots
+    params.n_batch = params.n_ubatch = _BATCH_TOKENS
+    params.cache_ram_mib = _PROMPT_CACHE_MIB
+    if limit := _cpu_limit():
+        params.cpuparams.n_threads = params.cpuparams_batch.n_threads = limit
+    try:
+        return xllamacpp.Server(params)
+    except RuntimeError as error:
+        raise ModelError(
+            f"Cannot load {path}: it is damaged, of an unknown kind, or too large for the free "
+            "memory. Download it again, or choose another model."
+        ) from error
+
+
+def _stop(running: list[Any], folder: str) -> None:
+    running.clear()  # The runtime has no close(): it stops with its last reference.
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _cpu_limit() -> int | None:
+    """The CPUs that this process may use, where fewer than the machine's, which llama.cpp counts."""
+    present = allowed = os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        allowed = len(os.sched_getaffinity(0))
+    with suppress(OSError, ValueError):
+        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        allowed = min(allowed, math.ceil(int(quota) / int(period)))
+    return allowed if allowed < present or present <= 4 else None

@@ -1,0 +1,125 @@
+"""JSON over HTTP to a model server, with retries and errors that say what to do."""
+
+import random
+import time
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import httpx
+
+from rosesql.errors import ModelError
+
+_ATTEMPTS = 4
+_FIRST_WAIT_SECONDS = 0.5
+_LONGEST_WAIT_SECONDS = 30.0
+# A large model on a CPU can take minutes over a long prompt.
+_TIMEOUT = httpx.Timeout(900.0, connect=10.0)
+_PROBE_TIMEOUT = httpx.Timeout(10.0)
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_ADVICE = {
+    401: "Set ROSESQL_API_KEY to a key that it accepts.",
+    402: "Its credit is spent: add some, or choose another model.",
+    403: "Set ROSESQL_API_KEY to a key that it accepts.",
+    404: "Check the URL and --model-name.",
+    429: "It is busy: try again later.",
+}
+TOO_LONG = "Start a new conversation, or give the model a larger context."
+
+
+class Endpoint:
+    def __init__(self, url: str, api_key: str | None = None, socket: str | None = None) -> None:
+        try:
+            address = httpx.URL(url)
+        except httpx.InvalidURL as error:
+            raise ModelError("The model's URL is not valid. Write http://HOST:PORT.") from error
+        if api_key and not (api_key.isascii() and api_key.isprintable()):
+            raise ModelError("ROSESQL_API_KEY holds characters that no key has. Set it again.")
+        self.label = f"{address.scheme}://{address.netloc.decode()}"
+        self._api_key = api_key
+        self._client = httpx.Client(
+            base_url=address,
+            headers={"Authorization": f"Bearer {api_key}"} if api_key else {},
+            timeout=_TIMEOUT,
+            transport=httpx.HTTPTransport(uds=socket) if socket else None,
+            # A proxy named in the environment must never see a local conversation.
+            trust_env=address.host not in _LOOPBACK,
+        )
+
+    def probe(self, path: str) -> dict[str, Any]:
+        """What the server holds at `path`; nothing, if it has no such page."""
+        response = self._send("GET", path, None, _PROBE_TIMEOUT)
+        if response.status_code in (401, 503):
+            raise self._failure(response)
+        return _json_object(response) if response.is_success else {}
+
+    def post(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
+        response = self._send("POST", path, body, _TIMEOUT)
+        if not response.is_success:
+            raise self._failure(response)
+        return _json_object(response)
+
+    def unexpected_reply(self) -> ModelError:
+        return ModelError(f"{self.label} does not answer like a model server. Check the URL.")
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _send(
+        self, method: str, path: str, body: dict[str, Any] | None, timeout: httpx.Timeout
+    ) -> httpx.Response:
+        attempt = 0
+        while True:
+            attempt += 1
+            asked_wait = None
+            try:
+                response = self._client.request(method, path, json=body, timeout=timeout)
+            except httpx.HTTPError as error:
+                dropped = isinstance(error, httpx.RemoteProtocolError | httpx.ReadError)
+                if not dropped or attempt == _ATTEMPTS:
+                    raise ModelError(
+                        f"The model server at {self.label} does not answer. "
+                        "Start it, or check the URL."
+                    ) from error
+            else:
+                passing = response.status_code in (408, 429) or response.status_code >= 500
+                if not passing or attempt == _ATTEMPTS:
+                    return response
+                asked_wait = _retry_after(response)
+                if asked_wait is not None and asked_wait > _LONGEST_WAIT_SECONDS:
+                    return response
+            backoff = _FIRST_WAIT_SECONDS * 2 ** (attempt - 1) * random.uniform(0.5, 1.0)
+            time.sleep(backoff if asked_wait is None else asked_wait)
+
+    def _failure(self, response: httpx.Response) -> ModelError:
+        detail: Any = _json_object(response)
+        for field in ("error", "message"):
+            if isinstance(detail, dict):
+                detail = detail.get(field, detail)
+        said = " ".join(detail.split()) if isinstance(detail, str) else response.reason_phrase
+        if self._api_key:
+            said = said.replace(self._api_key, "***")
+        advice = _ADVICE.get(response.status_code, "See its log, then try again.")
+        if "context" in said.lower():
+            advice = TOO_LONG
+        return ModelError(
+            f"The model server at {self.label} answered {response.status_code}: "
+            f"{said[:200].rstrip('.')}. {advice}"
+        )
+
+
+def _json_object(response: httpx.Response) -> dict[str, Any]:
+    try:
+        body = response.json()
+    except ValueError:
+        return {}
+    return body if isinstance(body, dict) else {}
+
+
+def _retry_after(response: httpx.Response) -> float | None:
+    header = response.headers.get("Retry-After", "")
+    try:
+        if header.isdigit():
+            return float(header)
+        return max(0.0, parsedate_to_datetime(header).timestamp() - time.time())
+    except ValueError:
+        return None

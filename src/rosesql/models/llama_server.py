@@ -1,0 +1,64 @@
+"""llama.cpp's own API, which takes both a grammar and a started reply."""
+
+from typing import Any
+
+from rosesql.errors import UnfinishedError
+from rosesql.models.base import Request
+from rosesql.models.endpoint import Endpoint
+from rosesql.models.profiles import GREEDY, WHILE_THINKING
+from rosesql.models.replies import UNFINISHED, without_reasoning
+
+_OPEN, _CLOSE = "<think>", "</think>"
+_AFTER_A_QUERY = ["```", "\n\n", ";\n"]
+
+
+class LlamaServer:
+    takes_grammar = True
+
+    def __init__(self, endpoint: Endpoint, name: str) -> None:
+        self.name = name
+        self._endpoint = endpoint
+
+    def complete(self, request: Request) -> str:
+        prompt = self._prompt(request)
+        body: dict[str, Any] = {"n_predict": request.max_tokens, **GREEDY}
+        if request.grammar:
+            body["grammar"] = request.grammar
+        elif request.start:
+            body["stop"] = _AFTER_A_QUERY
+        reply = self._generate(prompt + request.start, body)
+        if reply.get("stop_type") == "limit" or reply.get("truncated"):
+            raise UnfinishedError(UNFINISHED)
+        return request.start + without_reasoning(reply["content"])
+
+    def close(self) -> None:
+        self._endpoint.close()
+
+    def _prompt(self, request: Request) -> str:
+        """The chat in the model's own template, up to where the reply proper begins."""
+        prompt = self._endpoint.post(
+            "/apply-template",
+            {
+                "model": self.name,
+                "messages": request.messages,
+                "chat_template_kwargs": {"enable_thinking": request.thinking_tokens > 0},
+            },
+        ).get("prompt")
+        if not isinstance(prompt, str):
+            raise self._endpoint.unexpected_reply()
+        already_open = prompt.rstrip().endswith(_OPEN)
+        if request.thinking_tokens:
+            prompt += "" if already_open else f"{_OPEN}\n"
+            body = {"n_predict": request.thinking_tokens, "stop": [_CLOSE], **WHILE_THINKING}
+            prompt += self._generate(prompt, body)["content"].rstrip()
+        if request.thinking_tokens or already_open:
+            prompt += f"\n{_CLOSE}\n\n"
+        return prompt
+
+    def _generate(self, prompt: str, body: dict[str, Any]) -> dict[str, Any]:
+        reply = self._endpoint.post(
+            "/completion", {"model": self.name, "prompt": prompt, "cache_prompt": True, **body}
+        )
+        if not isinstance(reply.get("content"), str):
+            raise self._endpoint.unexpected_reply()
+        return reply
