@@ -1,0 +1,1 @@
+"""Measures accuracy on public multi-turn data sets."""

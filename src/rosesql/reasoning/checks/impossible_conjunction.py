@@ -1,0 +1,60 @@
+"""Two conditions that no single row can meet: the question means either, or both in turn."""
+
+from itertools import combinations
+
+from msgspec.structs import replace
+
+from rosesql.reasoning.checks.problem import Problem
+from rosesql.reasoning.columns import table_of
+from rosesql.reasoning.evidence import Evidence
+from rosesql.reasoning.evidence.choices import field
+from rosesql.state.query import AnyOf, Block, Comparison, Expression, Field, Nested, Shown, Value
+from rosesql.state.tree import find
+
+
+def impossible_conjunction(block: Block, evidence: Evidence) -> Problem | None:
+    for one, other in combinations(block.filters, 2):
+        if isinstance(one, Comparison) and isinstance(other, Comparison) and _contradict(one, other):
+            rest = tuple(c for c in block.filters if c not in (one, other))
+            key = _shared_by(block, one, evidence)
+            if key is None:
+                filters = (*rest, _either(one, other))
+            else:
+                second = Block((Shown(key),), block.sources, (*rest, other))
+                filters = (*rest, one, Comparison(key, "in", (Nested(second),)))
+            column = find(Field, one.left)[0].column
+            mended = replace(block, filters=filters, distinct=block.distinct or key in [s.expression for s in block.shown])
+            return Problem(f"No row can meet both conditions on {column}.", mended)
+    return None
+
+
+def _contradict(one: Comparison, other: Comparison) -> bool:
+    values = [[v.value for v in c.right if isinstance(v, Value)] for c in (one, other)]
+    if one.left != other.left or not find(Field, one.left) or not all(values):
+        return False
+    if {one.operator, other.operator} <= {"=", "in"}:
+        return set(values[0]).isdisjoint(values[1])
+    bounds = {c.operator[0]: v[0] for c, v in zip((one, other), values, strict=True)}
+    low, high = bounds.get(">"), bounds.get("<")
+    if isinstance(low, int | float) and isinstance(high, int | float):
+        return low > high
+    return isinstance(low, str) and isinstance(high, str) and low > high
+
+
+def _shared_by(block: Block, condition: Comparison, evidence: Evidence) -> Field | None:
+    """What must occur with both values, unless the question only lists alternatives."""
+    catalog, graph = evidence.knowledge.catalog, evidence.knowledge.graph
+    subject = table_of(block.sources[0].name, block, catalog)
+    tested = table_of(find(Field, condition.left)[0].source, block, catalog)
+    if not subject or not tested or evidence.links.cues("each"):
+        return None
+    if graph.reaches_many(subject.name, tested.name) and subject.identity:
+        return replace(field(subject.identity[0]), source=block.sources[0].name)
+    shown = find(Field, block.shown)
+    return shown[0] if shown and evidence.links.cues("both") else None
+
+
+def _either(one: Comparison, other: Comparison) -> Expression:
+    if one.operator in ("=", "in"):
+        return Comparison(one.left, "in", one.right + other.right)
+    return AnyOf((one, other))

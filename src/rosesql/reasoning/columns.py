@@ -1,0 +1,16 @@
+"""From a block's fields back to the catalog's columns."""
+
+from rosesql.catalog.schema import Catalog, Column, Table
+from rosesql.state.query import Block, Field, Node
+
+
+def table_of(source: str, block: Block, catalog: Catalog) -> Table | None:
+    table = next((s.table for s in block.sources if s.name == source), None)
+    return catalog.table(table) if table else None
+
+
+def column_of(node: Node | None, block: Block, catalog: Catalog) -> Column | None:
+    if not isinstance(node, Field):
+        return None
+    table = table_of(node.source, block, catalog)
+    return table.column(node.column) if table else None

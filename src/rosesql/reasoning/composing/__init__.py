@@ -1,0 +1,1 @@
+"""Step 4, compose: from the chosen roles and the earlier turn to a whole state."""

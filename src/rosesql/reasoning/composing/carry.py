@@ -1,0 +1,188 @@
+"""Carries the earlier turn's roles into this one."""
+
+from msgspec.structs import replace
+
+from rosesql.catalog.schema import Part
+from rosesql.reasoning.composing.joins import with_sources
+from rosesql.reasoning.dependency import Relation
+from rosesql.reasoning.evidence import Evidence
+from rosesql.reasoning.evidence.choices import field
+from rosesql.reasoning.history import Plan
+from rosesql.reasoning.linking.mentions import Name, Text
+from rosesql.state.query import (
+    Aggregate,
+    AnyOf,
+    Block,
+    Comparison,
+    Expression,
+    Field,
+    Nested,
+    Node,
+    Shown,
+    Star,
+    Value,
+)
+from rosesql.state.roles import excludes
+from rosesql.state.tree import aggregates, find, rewrite
+
+_LOWER_BOUNDS, _UPPER_BOUNDS = (">", ">="), ("<", "<=")
+
+
+def carry(
+    block: Block, must_match: tuple[str, ...], earlier: Plan, evidence: Evidence
+) -> tuple[Block, tuple[str, ...]]:
+    if (base := earlier.block) is None:
+        return block, must_match
+    base = _without_removed(base, evidence)
+    varies = evidence.dependency.relation is Relation.VARIES
+    if evidence.links.cues("also") and not aggregates(base.shown) or _adds_to_groups(block, base, evidence):
+        block = replace(block, shown=tuple(dict.fromkeys(base.shown + block.shown)))
+    elif evidence.links.cues("remove") and not evidence.choices:
+        block = replace(block, shown=base.shown)
+    if any(map(excludes, block.filters)):
+        # A negated question takes the place of the positive one.
+        inside = {f.source for f in find(Field, block.filters, nested=True)} - {block.sources[0].name}
+        kept = tuple(c for c in base.filters if inside.isdisjoint(f.source for f in find(Field, c)))
+        base, earlier = replace(base, filters=kept), Plan(base)
+    if _names_a_row(block, evidence):
+        base = replace(base, group_filters=(), order=(), limit=None, offset=None)
+    if _needs_pinning(block, base, evidence, varies) and (pin := _pin(base, earlier, evidence)):
+        return replace(block, filters=(pin, *block.filters)), must_match
+    filters = _merge(base.filters, block.filters, varies, adds=bool(evidence.links.cues("also")))
+    having = _merge(base.group_filters, block.group_filters, varies, adds=False)
+    block = replace(block, filters=filters, group_filters=having)
+    return _carry_shape(block, base), tuple(dict.fromkeys(earlier.must_match + must_match))
+
+
+def _adds_to_groups(block: Block, base: Block, evidence: Evidence) -> bool:
+    return bool(base.groups or aggregates(block.shown)) and bool(evidence.links.cues("also"))
+
+
+def _without_removed(base: Block, evidence: Evidence) -> Block:
+    """ "Drop the country filter", "hide the id", "forget Canada"."""
+    links = evidence.links
+    named = [m for cue in links.cues("remove") for m in links.after(cue, 3)]
+    fields = {field(c) for m in named if isinstance(m, Name) for c in m.columns}
+    fields |= {field(c) for m in named if isinstance(m, Text) for c in m.places}
+    tables = {table for m in named if isinstance(m, Name) for table in m.tables}
+
+    def untouched(node: Node) -> bool:
+        return not any(f in fields or f.source in tables for f in find(Field, node))
+
+    filters = tuple(filter(untouched, base.filters))
+    if filters != base.filters:
+        return replace(base, filters=filters)
+    return replace(base, shown=tuple(filter(untouched, base.shown)) or base.shown)
+
+
+def _names_a_row(block: Block, evidence: Evidence) -> bool:
+    catalog = evidence.knowledge.catalog
+    for condition in block.filters:
+        match condition:
+            case Comparison(Field(source, name), "=", (Value(),)):
+                column = catalog[source].column(name)
+                known_by = column is not None and (column.unique or column.part is Part.LABEL)
+                if known_by and source == _ranked_table(evidence.dependency.block):
+                    return True
+    return False
+
+
+def _ranked_table(base: Block | None) -> str | None:
+    if base is None:
+        return None
+    return next((f.source for f in find(Field, base.groups)), base.sources[0].name)
+
+
+def _needs_pinning(block: Block, base: Block, evidence: Evidence, varies: bool) -> bool:
+    """Whether new roles would change which rows the earlier LIMIT or HAVING picked."""
+    if base.limit is None and not base.group_filters:
+        return False
+    reranks = bool(block.order) and block.limit is not None
+    narrows = bool(evidence.links.cues("narrow")) and not evidence.links.cues("pointer", "pronoun")
+    if varies or (narrows and not reranks):
+        return False
+    home = _ranked_table(base) or ""
+    graph = evidence.knowledge.graph
+    touched = {node.source for node in (*find(Field, block), *find(Star, block))}
+    if any(table and graph.reaches_many(home, table) and not (base.groups and aggregates(block.shown) and table in [s.name for s in base.sources]) for table in touched):
+        return True
+    if base.groups:
+        catalog = evidence.knowledge.catalog
+        by_row = all(field(c) in base.groups for c in catalog[home].identity) and catalog[home].identity
+        lists_members = not by_row and any(
+            not aggregates(item) and item.expression not in base.groups and item not in base.shown for item in block.shown
+        )
+        per_group = any(a.function == "count" or not by_row or (isinstance(a.argument, Field) and a.argument.source != home) for a in find(Aggregate, block.shown))
+        counts_groups = any(a.argument in (Star(home), *base.groups) and a not in find(Aggregate, (*base.order, *base.group_filters)) for a in find(Aggregate, block.shown))
+        if lists_members or counts_groups or (aggregates(block.shown) and not per_group):
+            return True
+    elif aggregates(block.shown):
+        return base.limit != 1 or any(a.function == "count" for a in find(Aggregate, block.shown))
+    return (base.limit or 0) > 1 and bool(block.order or block.filters)
+
+
+def _pin(base: Block, earlier: Plan, evidence: Evidence) -> Expression | None:
+    """A filter that holds for just the rows which the earlier turn picked."""
+    rows = evidence.knowledge.catalog[base.sources[0].name]
+    keys = base.groups or tuple(map(field, rows.identity or rows.labels))
+    if not keys:
+        return None
+    picked = replace(base, shown=(Shown(keys[0]),), distinct=False)
+    return Comparison(keys[0], "in", (Nested(with_sources(picked, earlier.must_match)),))
+
+
+def _merge(
+    old: tuple[Expression, ...], new: tuple[Expression, ...], varies: bool, adds: bool
+) -> tuple[Expression, ...]:
+    merged, fresh = list(old), []
+    for condition in new:
+        rivals = [c for c in merged if _is_rival(c, condition, varies)]
+        if rivals and adds:
+            condition = AnyOf((*rivals, condition))
+        elif not rivals and varies and (nested := _replace_inside(merged, condition)) != merged:
+            merged = nested
+            continue
+        merged = [c for c in merged if c not in rivals]
+        fresh.append(condition)
+    return tuple(dict.fromkeys(merged + fresh))
+
+
+def _is_rival(old: Expression, new: Expression, varies: bool) -> bool:
+    """Two conditions on one column replace each other, unless they are the two ends of a range."""
+    if _sides(old) != _sides(new) or bool(find(Nested, old)) != bool(find(Nested, new)):
+        return False
+    if varies or not (isinstance(old, Comparison) and isinstance(new, Comparison)):
+        return True
+    narrows = old.operator not in ("=", "in") and new.operator not in ("=", "in")
+    same_end = any({old.operator, new.operator} <= set(end) for end in (_LOWER_BOUNDS, _UPPER_BOUNDS))
+    return same_end or not narrows
+
+
+def _sides(condition: Expression) -> set[Expression]:
+    return {comparison.left for comparison in find(Comparison, condition)}
+
+
+def _replace_inside(conditions: list[Expression], new: Expression) -> list[Expression]:
+    """The same shape for another value, where the old one stands in a nested query."""
+
+    def swap(node: Node) -> Node:
+        if not isinstance(node, Block):
+            return node
+        filters = (new if _is_rival(old, new, varies=True) else old for old in node.filters)
+        return replace(node, filters=tuple(dict.fromkeys(filters)))
+
+    return [rewrite(condition, swap) for condition in conditions]
+
+
+def _carry_shape(block: Block, base: Block) -> Block:
+    """Groups, order and limit stay, where they still mean something."""
+    summary = aggregates(block.shown)
+    if not block.order and (base.limit is not None or not summary or base.groups):
+        limit = base.limit if block.limit is None else block.limit
+        block = replace(block, order=base.order, limit=limit, offset=base.offset)
+    elif block.limit is None and base.limit is not None and base.limit > 1:
+        block = replace(block, limit=base.limit)
+    counts_groups = any(a.distinct and a.argument in base.groups for a in find(Aggregate, block.shown))
+    if not block.groups and not counts_groups and aggregates((*block.shown, *block.group_filters, *block.order)):
+        block = replace(block, groups=base.groups)
+    return replace(block, distinct=block.distinct or (base.distinct and block.shown == base.shown))

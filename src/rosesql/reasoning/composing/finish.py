@@ -1,0 +1,191 @@
+"""Turns a plan into a state that the engine will answer rightly. Each step is exact."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce
+
+from msgspec.structs import replace
+
+from rosesql.catalog.joins import Step
+from rosesql.catalog.schema import Holds, Part
+from rosesql.reasoning.columns import column_of, table_of
+from rosesql.reasoning.composing.joins import connect
+from rosesql.reasoning.evidence import Evidence
+from rosesql.reasoning.evidence.texts import equals
+from rosesql.reasoning.linking.mentions import Name
+from rosesql.reasoning.multiplicity import repeated_sources
+from rosesql.state.query import (
+    Aggregate,
+    AllOf,
+    AnyOf,
+    Block,
+    Comparison,
+    Expression,
+    Field,
+    Formula,
+    Node,
+    Ordering,
+    Query,
+    Shown,
+    Source,
+    Star,
+    Value,
+)
+from rosesql.state.tree import aggregates, find, rewrite, rewrite_blocks
+
+_ORDERING_OPERATORS = ("<", "<=", ">", ">=", "between", "not between")
+_NAMED_KEY, _NAMED_TABLE, _EARLIER_KEY = 0.6, 0.4, 0.2
+
+
+def finish(query: Query, evidence: Evidence) -> Query:
+    return rewrite_blocks(query, lambda block: reduce(lambda b, step: step(b, evidence), _STEPS, block))
+
+
+def join_tables(block: Block, evidence: Evidence) -> Block:
+    names = evidence.links.all(Name)
+    named_keys = {(c.table, c.name): s for n in names for c, s in n.columns.items()}
+    named_tables = {evidence.focus.table(name) for name in names}
+    base = evidence.dependency.base
+    earlier = {(f.source, f.column) for f in find(Field, base.state.query, nested=True)} if base else ()
+
+    def discount(step: Step) -> float:
+        key = (step.key.table, step.key.columns[0])
+        named = max(_NAMED_KEY * named_keys.get(key, 0), _NAMED_TABLE * (step.end in named_tables))
+        return named + _EARLIER_KEY * (key in earlier)
+
+    return connect(block, evidence.knowledge.graph, discount)
+
+
+def _flatten(block: Block, evidence: Evidence) -> Block:
+    def parts(condition: Expression) -> tuple[Expression, ...]:
+        return condition.conditions if isinstance(condition, AllOf) else (condition,)
+
+    def as_list(node: Node) -> Node:
+        if not isinstance(node, AnyOf):
+            return node
+        equalities = [c for c in node.conditions if isinstance(c, Comparison) and c.operator in ("=", "in")]
+        values = [value for c in equalities for value in c.right]
+        if len(equalities) < len(node.conditions) or len({c.left for c in equalities}) > 1:
+            return node
+        listed = all(isinstance(value, Value) for value in values)
+        return Comparison(equalities[0].left, "in", tuple(dict.fromkeys(values))) if listed else node
+
+    filters = (rewrite(part, as_list, nested=False) for c in block.filters for part in parts(c))
+    return replace(block, filters=tuple(dict.fromkeys(filters)))
+
+
+def _spell_values(block: Block, evidence: Evidence) -> Block:
+    """Every stored spelling of a value stands in for the one that was written."""
+    knowledge = evidence.knowledge
+
+    def spell(node: Node) -> Node:
+        if not isinstance(node, Comparison) or node.operator not in ("=", "!=", "in", "not in"):
+            return node
+        column = column_of(node.left, block, knowledge.catalog)
+        texts = [v.value for v in node.right if isinstance(v, Value) and isinstance(v.value, str)]
+        if not column or not isinstance(node.left, Field) or not texts or len(texts) < len(node.right):
+            return node
+        spelled = equals(node.left, [s for t in texts for s in knowledge.values.exactly(t).get(column, [t])])
+        if node.operator in ("=", "in"):
+            return spelled
+        return replace(spelled, operator="!=" if spelled.operator == "=" else "not in")
+
+    return rewrite(block, spell, nested=False)
+
+
+def _keep_rows_with_none(block: Block, evidence: Evidence) -> Block:
+    """The row with the fewest partners may have none, and an inner join would lose it."""
+    lowest = [o.expression for o in block.order if not o.descending and block.limit is not None]
+    lowest += [c.left for c in block.group_filters if isinstance(c, Comparison) and _admits_zero(c)]
+    if len(block.sources) != 2 or not block.groups:
+        return block
+    first, second = block.sources
+    touched = {f.source for f in find(Field, (*block.filters, *block.groups))}
+    if Aggregate("count", Star(second.name)) not in lowest or second.name in touched:
+        return block
+    key = next(f for f in find(Field, second.on) if f.source == second.name)
+    block = rewrite(block, lambda node: key if node == Star(second.name) else node, nested=False)
+    return replace(block, sources=(first, replace(second, join="left")))
+
+
+def _admits_zero(condition: Comparison) -> bool:
+    return condition.operator in ("<", "<=") or (condition.operator, condition.right) == ("=", (Value(0),))
+
+
+def _count_groups(block: Block, evidence: Evidence) -> Block:
+    """ "How many customers have several orders" counts the groups that HAVING keeps."""
+    [first, *others] = [item.expression for item in block.shown]
+    if others or not block.group_filters or evidence.links.cues("each") or not isinstance(first, Aggregate):
+        return block
+    grouped = [*block.groups, *(Star(f.source) for f in find(Field, block.groups))]
+    if first.function != "count" or first.argument not in grouped or first in find(Aggregate, block.group_filters):
+        return block
+    groups = _count_rows(replace(block, shown=tuple(map(Shown, block.groups))), evidence)
+    return Block((Shown(Aggregate("count")),), (Source("groups", query=groups),))
+
+
+def _count_rows(block: Block, evidence: Evidence) -> Block:
+    """Count a table's rows by its key wherever a join repeats them."""
+    repeated = repeated_sources(block, evidence.knowledge)
+
+    def count(node: Node) -> Node:
+        if not (isinstance(node, Aggregate) and isinstance(node.argument, Star) and node.argument.source):
+            return node
+        table = table_of(node.argument.source, block, evidence.knowledge.catalog)
+        if table and node.argument.source in repeated and len(table.identity) == 1:
+            return Aggregate("count", Field(node.argument.source, table.identity[0].name), True)
+        return Aggregate("count")
+
+    block = rewrite(block, count, nested=False)
+    if len(block.sources) > 1:
+        return block
+    return replace(block, shown=tuple(Shown(Star()) if isinstance(s.expression, Star) else s for s in block.shown))
+
+
+def _read_text_as_numbers(block: Block, evidence: Evidence) -> Block:
+    """As text, 9 is greater than 120."""
+    catalog = evidence.knowledge.catalog
+
+    def number(expression: Expression) -> Expression:
+        column = column_of(expression, block, catalog)
+        if column and column.holds is Holds.NUMERIC_TEXT and column.part is not Part.KEY:
+            return Formula("CAST(_1 AS REAL)", (expression,), catalog.dialect)
+        return expression
+
+    def cast(node: Node) -> Node:
+        match node:
+            case Ordering(expression):
+                return replace(node, expression=number(expression))
+            case Aggregate("min" | "max", Field() as argument):
+                return replace(node, argument=number(argument))
+            case Comparison(left, operator, right) if operator in _ORDERING_OPERATORS:
+                is_text = any(isinstance(v, Value) and isinstance(v.value, str) for v in right)
+                return node if is_text else replace(node, left=number(left))
+        return node
+
+    return rewrite(block, cast, nested=False)
+
+
+def _rank_missing_values_last(block: Block, evidence: Evidence) -> Block:
+    """A row with no price is not the cheapest."""
+    knowledge = evidence.knowledge
+
+    def place(ordering: Ordering) -> Ordering:
+        columns = (column_of(f, block, knowledge.catalog) for f in find(Field, ordering))
+        counts = any(a.function == "count" for a in find(Aggregate, ordering))
+        gaps = not counts and any(c and knowledge.values.may_be_null(c) for c in columns)
+        return replace(ordering, nulls_first=False) if gaps and not ordering.descending else ordering
+
+    return block if block.limit is None else replace(block, order=tuple(map(place, block.order)))
+
+
+_STEPS: tuple[Callable[[Block, Evidence], Block], ...] = (
+    _flatten,
+    _spell_values,
+    join_tables,
+    _keep_rows_with_none,
+    _read_text_as_numbers,
+    _rank_missing_values_last,
+    _count_groups,
+    _count_rows,
+)

@@ -1,0 +1,51 @@
+"""Derives the groups that the aggregates need."""
+
+from msgspec.structs import replace
+
+from rosesql.catalog.schema import Part
+from rosesql.reasoning.evidence import Evidence
+from rosesql.reasoning.evidence.choices import field
+from rosesql.reasoning.linking.mentions import Name
+from rosesql.state.query import Aggregate, Block, Expression, Field, Star
+from rosesql.state.tree import aggregates, find
+
+
+def group(block: Block, evidence: Evidence) -> Block:
+    if not aggregates((*block.shown, *block.group_filters, *block.order)):
+        return replace(block, groups=())
+    plain = [item.expression for item in block.shown if not aggregates(item)]
+    if block.groups or not (plain or aggregates((*block.group_filters, *block.order))):
+        return block
+    return replace(block, groups=_keys(block, plain, evidence))
+
+
+def _keys(block: Block, plain: list[Expression], evidence: Evidence) -> tuple[Expression, ...]:
+    """Rows of a table are grouped by its key, since names may repeat; anything else by value."""
+    catalog = evidence.knowledge.catalog
+    figures = find(Aggregate, (*block.group_filters, *block.order)) or find(Aggregate, block.shown)
+    measured = {node.source for a in figures for node in (*find(Field, a), *find(Star, a))}
+    fields = find(Field, plain)
+    subject = block.sources[0].name
+    entities = [star.source for star in find(Star, plain) if star.source]
+    entities += [f.source for f in fields if (c := catalog[f.source].column(f.column)) and c.part is Part.LABEL]
+    if _is_named_as_a_whole(subject, evidence) or not fields:
+        entities.append(subject)
+    for table in entities:
+        if table not in measured and (identity := catalog[table].identity):
+            others = [f for f in fields if f.source != table and evidence.knowledge.graph.reaches_many(table, f.source)]
+            return (*map(field, identity), *others)
+    if fields:
+        return tuple(fields)
+    named = [field(c) for name in evidence.links.all(Name) for c in evidence.focus.columns(name)[:1]]
+    rows = catalog[subject]
+    return tuple([f for f in named if f not in find(Field, figures)][:1] or map(field, rows.identity or rows.columns))
+
+
+def _is_named_as_a_whole(table: str, evidence: Evidence) -> bool:
+    """True of "the city of the customer with…", but not of "the customer city with…"."""
+    links, focus = evidence.links, evidence.focus
+    for name in links.all(Name):
+        modifies = any(m.start == name.end and focus.columns(m) for m in links.after(name, 1))
+        if focus.table(name) == table and not modifies:
+            return True
+    return False

@@ -1,0 +1,168 @@
+"""Step 2, gain dependency analysis: which earlier turn this question builds on, and how."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from rosesql.catalog.names import singular
+from rosesql.reasoning.history import Turn
+from rosesql.reasoning.linking.links import Links
+from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Text
+from rosesql.state.query import Block, Comparison, Field, Value
+from rosesql.state.tree import find, first_block
+
+# An older turn must explain a whole mention more than the last one to be chosen over it.
+_RECENCY = 0.9
+_BEFORE_A_POINTER = frozenset("of in for from to by on at with is was does did about than".split())
+_RANKING = ("high", "low", "superlative")
+
+
+class Relation(Enum):
+    NEW = auto()
+    """A new topic: nothing is carried."""
+    FOLLOWS = auto()
+    """Asks about the rows that the earlier turn chose."""
+    VARIES = auto()
+    """Asks the earlier question again, with something replaced."""
+
+
+@dataclass(frozen=True)
+class Dependency:
+    relation: Relation
+    turn: Turn | None = None
+    """The turn with the highest gain. On a new topic it only settles ties between tables."""
+
+    @property
+    def base(self) -> Turn | None:
+        return None if self.relation is Relation.NEW else self.turn
+
+    @property
+    def block(self) -> Block | None:
+        return self.base.plan.block if self.base else None
+
+
+def analyse(links: Links, history: Sequence[Turn], by_gain: bool = True) -> Dependency:
+    """Without `by_gain`, every question follows the last turn."""
+    if not history:
+        return Dependency(Relation.NEW)
+    if not by_gain:
+        return Dependency(Relation.FOLLOWS, history[-1])
+    scores = gains(links, history)
+    turn = history[max(range(len(history)), key=lambda index: (scores[index], index))]
+    return Dependency(_relation(links, turn), turn)
+
+
+def gains(links: Links, history: Sequence[Turn]) -> list[float]:
+    """For each earlier turn, how much of what the question leans on it would supply."""
+    going_back = bool(links.cues("back"))
+    anchors = [m for m in links.mentions if going_back or _leans_on_history(m, links)]
+    return [
+        sum(_explains(turn, mention) for mention in anchors)
+        + (_RECENCY / (age + 1) if age or not going_back else -1)
+        for turn, age in zip(history, range(len(history) - 1, -1, -1), strict=True)
+    ]
+
+
+def _leans_on_history(mention: Mention, links: Links) -> bool:
+    """ "Those customers" does, and so does the value in "and for Canada?"."""
+    if isinstance(mention, Name):
+        return links.cue_before(mention, "pointer") is not None
+    return isinstance(mention, Text) and not links.all(Name) and _varies(links)
+
+
+def _explains(turn: Turn, mention: Mention) -> float:
+    if isinstance(mention, Name):
+        used = any(Field(c.table, c.name) in turn.fields for c in mention.columns)
+        return float(used or not turn.tables.isdisjoint(mention.tables))
+    if isinstance(mention, Text):
+        if any(value in turn.values for values in mention.places.values() for value in values):
+            return 1.0
+        filtered = _filtered_fields(turn)
+        if any(Field(column.table, column.name) in filtered for column in mention.places):
+            return 1.0
+        return 0.7 * any(column.table in turn.tables for column in mention.places)
+    return 0.0
+
+
+def _filtered_fields(turn: Turn) -> set[Field]:
+    comparisons = find(Comparison, turn.plan.query, nested=True)
+    return {field for c in comparisons if find(Value, c.right) for field in find(Field, c.left)}
+
+
+def _relation(links: Links, turn: Turn) -> Relation:
+    names = links.all(Name)
+    tables = [name for name in names if name.tables]
+    refers = any(_refers_back(cue, links) for cue in links.all(Cue))
+    if _varies(links) or links.cues("back"):
+        elsewhere = tables and names[0] is tables[0] and turn.tables.isdisjoint(tables[0].tables)
+        whole_question = len(names) > 1 or links.cues("count", "which", "who")
+        return Relation.NEW if elsewhere and whole_question and not refers else Relation.VARIES
+    if refers or _edits_the_result(links) or _means_the_chosen_row(links, turn):
+        return Relation.FOLLOWS
+    if tables or _names_another_row(links):
+        return Relation.NEW
+    if not names:
+        return Relation.FOLLOWS
+    known = all(any(c.table in turn.tables for c in name.columns) for name in names)
+    stands_alone = links.cues("all", "each", "distinct", *_RANKING) or _has_values(links)
+    return Relation.FOLLOWS if known and not stands_alone else Relation.NEW
+
+
+def _varies(links: Links) -> bool:
+    if links.cues("again", "rest"):
+        return True
+    asks = links.cues("count", "which", "who", "when", "where") or any(
+        word.folded in ("what", "how", "show", "list") for word in links.question.words
+    )
+    opener = links.question.folded(0) in ("and", "now", "in", "for", "per", "by", "or")
+    return not asks and (opener or all(isinstance(m, Text | Period) for m in links.mentions))
+
+
+def _refers_back(cue: Cue, links: Links) -> bool:
+    earlier_names = [m for m in links.before(cue) if isinstance(m, Name)]
+    before, after = links.word_before(cue), links.question.folded(cue.end)
+    named_already = any(name.tables and name.end <= cue.start for name in links.all(Name))
+    if cue.means("possessive"):
+        tied = before in ("and", "with", "by", "in", "than") or links.cues("each")
+        return not ((earlier_names and tied) or (named_already and not earlier_names))
+    if cue.means("pronoun"):
+        tied = before in ("in", "by", "sort", "order", "group", "list") or links.cues("each")
+        return cue.text.lower() != "same" and not (named_already and tied)
+    if not cue.means("pointer") or after in ("table", "database", "data"):
+        return False
+    if cue.text.lower() != "that":
+        return not (named_already and earlier_names and after in ("who", "that", "with"))
+    return not earlier_names or before in _BEFORE_A_POINTER or not after
+
+
+def _edits_the_result(links: Links) -> bool:
+    """ "Only the big ones", "sort by price", "also show the city"."""
+    first_name = next(iter(links.all(Name)), None)
+    for cue in links.cues("narrow", "also", "remove", "sort"):
+        if first_name is None or cue.start < first_name.start or cue.text.lower() in ("too", "as well"):
+            return True
+    return False
+
+
+def _means_the_chosen_row(links: Links, turn: Turn) -> bool:
+    """ "The airport", after a turn that picked out one."""
+    block = first_block(turn.plan.query)
+    if not (block.limit == 1 or block.filters) or _has_values(links):
+        return False
+    if links.cues("all", "each", "not", *_RANKING):
+        return False
+    return any(
+        links.word_before(name) == "the"
+        and not turn.tables.isdisjoint(name.tables)
+        and singular(name.text.lower()) == name.text.lower()
+        and not isinstance(next(iter(links.after(name)), None), Loose)
+        for name in links.all(Name)
+    )
+
+
+def _names_another_row(links: Links) -> bool:
+    return bool(links.all(Name)) and any(text.certain for text in links.all(Text))
+
+
+def _has_values(links: Links) -> bool:
+    return any(isinstance(mention, Text | Number | Period) for mention in links.mentions)

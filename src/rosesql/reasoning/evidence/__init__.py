@@ -1,0 +1,81 @@
+"""Step 3, map roles: which roles each mention may take. No role without evidence."""
+
+from dataclasses import dataclass
+
+from rosesql.indexing import Knowledge
+from rosesql.reasoning.dependency import Dependency
+from rosesql.reasoning.evidence.choices import Choice, Clause, Option
+from rosesql.reasoning.evidence.comparisons import read_comparisons
+from rosesql.reasoning.evidence.defaults import default_shown
+from rosesql.reasoning.evidence.focus import Focus
+from rosesql.reasoning.evidence.negations import read_negations
+from rosesql.reasoning.evidence.quantities import read_quantities
+from rosesql.reasoning.evidence.ranking import read_limit, read_ranking, read_sorting
+from rosesql.reasoning.evidence.reading import Reading
+from rosesql.reasoning.evidence.shown import (
+    read_aggregates,
+    read_columns,
+    read_entities,
+    read_groups,
+)
+from rosesql.reasoning.evidence.texts import read_flags, read_texts
+from rosesql.reasoning.linking.links import Links
+from rosesql.reasoning.linking.mentions import Mention
+from rosesql.state.query import Expression
+
+# A mention serves the first reader that takes it, so the most specific come first.
+_READERS = (
+    read_limit,
+    read_texts,
+    read_quantities,
+    read_flags,
+    read_comparisons,
+    read_negations,
+    read_sorting,
+    read_ranking,
+    read_groups,
+    read_aggregates,
+    read_columns,
+    read_entities,
+)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    links: Links
+    knowledge: Knowledge
+    dependency: Dependency
+    focus: Focus
+    tables: tuple[str, ...]
+    subject: str | None
+    """Unknown when no word links to any table."""
+    choices: tuple[Choice, ...]
+    defaults: tuple[Option, ...]
+    """What may be shown when no word asks for anything."""
+    groups: tuple[Expression, ...]
+    limit: int | None
+    offset: int | None
+    unused: tuple[Mention, ...]
+
+    def of(self, clause: Clause) -> list[Choice]:
+        return [choice for choice in self.choices if choice.clause is clause]
+
+
+def gather(links: Links, knowledge: Knowledge, dependency: Dependency) -> Evidence:
+    reading = Reading(links, knowledge, dependency)
+    for read in _READERS:
+        read(reading)
+    return Evidence(
+        links,
+        knowledge,
+        dependency,
+        reading.focus,
+        tuple(dict.fromkeys([reading.subject, *reading.tables])),
+        reading.subject if reading.is_linked else None,
+        tuple(sorted(reading.choices, key=lambda choice: choice.mention.start)),
+        tuple(default_shown(reading)),
+        tuple(reading.groups),
+        reading.limit,
+        reading.offset,
+        tuple(mention for mention in links.mentions if mention not in reading.used),
+    )

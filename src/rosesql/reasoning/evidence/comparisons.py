@@ -1,0 +1,74 @@
+"""Conditions that compare a column with a figure from the data: "older than average"."""
+
+from dataclasses import replace
+
+from rosesql.catalog.schema import Part
+from rosesql.reasoning.evidence.choices import Clause, field, option
+from rosesql.reasoning.evidence.quantities import OPERATORS, operators
+from rosesql.reasoning.evidence.reading import Reading
+from rosesql.reasoning.linking.mentions import Cue, Name
+from rosesql.state.query import (
+    Aggregate,
+    Block,
+    Comparison,
+    Expression,
+    Field,
+    Function,
+    Nested,
+    Operator,
+    Shown,
+    Source,
+)
+from rosesql.state.tree import find
+
+_FUNCTIONS: dict[str, Function] = {"average": "avg", "high": "max", "low": "min"}
+
+
+def read_comparisons(reading: Reading) -> None:
+    for cue in reading.free_cues(*OPERATORS, "comparative"):
+        later = reading.links.after(cue)
+        figure = next((m for m in later if isinstance(m, Cue) and m.means(*_FUNCTIONS)), None)
+        row = next((c for c in reading.choices if c.mention in later), None)
+        if figure is None and row is None and reading.base is None:
+            continue
+        names = _measured_names(reading, cue)
+        columns = [c for name in names[:1] for c in reading.focus.columns(name)]
+        columns = columns or [column for column, _ in reading.measured_by(cue.scales)]
+        earlier = [a for a in reading.earlier_aggregates() if a.function != "count"]
+        columns = columns or [c for a in earlier if (c := reading.column_of(a.argument))]
+        within = tuple(c for c in row.options[0].meant if isinstance(c, Expression)) if row else ()
+        options = []
+        for target in map(field, columns or reading.columns(Part.MEASURE)):
+            for operator in operators(reading, cue, target):
+                function = _function(reading, cue, figure, operator, earlier if not row else [])
+                if function and (figure or row or earlier):
+                    nested = _figure(target, function, within)
+                    written = Comparison(target, operator, (_figure(target, function, ()),))
+                    options.append(option(Comparison(target, operator, (nested,)), written=written))
+        if reading.offer(Clause.FILTER, replace(cue), options):
+            reading.use(cue, figure, *names)
+            reading.choices = [choice for choice in reading.choices if choice is not row]
+
+
+def _measured_names(reading: Reading, cue: Cue) -> list[Name]:
+    links = reading.links
+    near = [*links.before(cue, 1), *links.after(cue)]
+    names = [m for m in near if isinstance(m, Name) and m not in reading.used]
+    return [n for n in names if any(c.part in (Part.MEASURE, Part.TIME) for c in reading.focus.columns(n))]
+
+
+def _function(
+    reading: Reading, cue: Cue, figure: Cue | None, operator: Operator, earlier: list[Aggregate]
+) -> Function:
+    if figure:
+        return next(function for meaning, function in _FUNCTIONS.items() if figure.means(meaning))
+    if earlier:
+        return earlier[0].function
+    than_any = "than any" in reading.links.question.folded(cue.start, len(reading.links.question.words))
+    return "max" if operator.startswith(">") != than_any else "min"
+
+
+def _figure(target: Field, function: Function, within: tuple[Expression, ...]) -> Nested:
+    tables = dict.fromkeys([target.source, *(f.source for f in find(Field, within))])
+    sources = tuple(Source(table, table) for table in tables)
+    return Nested(Block((Shown(Aggregate(function, target)),), sources, within))

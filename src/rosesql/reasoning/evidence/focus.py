@@ -1,0 +1,145 @@
+"""Narrows each mention to the readings that fit the rest of the question."""
+
+from collections.abc import Iterable
+
+from rosesql.catalog.schema import Column, Part
+from rosesql.indexing import Knowledge
+from rosesql.reasoning.dependency import Dependency
+from rosesql.reasoning.evidence.choices import field
+from rosesql.reasoning.linking.links import Links
+from rosesql.reasoning.linking.mentions import Mention, Name, Text
+
+_TIE = 0.035
+_MOST_READINGS = 4
+
+
+class Focus:
+    def __init__(self, links: Links, knowledge: Knowledge, dependency: Dependency) -> None:
+        self._links = links
+        self._knowledge = knowledge
+        self._dependency = dependency
+        self._earlier = dependency.turn.tables if dependency.turn else frozenset()
+        self._tables = {n: t for n in links.all(Name) if (t := self._read_as_table(n))}
+        self._anchors = set(self._tables.values()) | (self._earlier if dependency.base else set())
+        self._columns = {
+            name: self._best({c: s + self._fit(c, name) for c, s in name.columns.items()})
+            for name in links.all(Name)
+            if name not in self._tables
+        }
+        self._places = {
+            text: self._best({c: self._fit(c, text) + self._hosts(c, text) for c in text.places})
+            for text in links.all(Text)
+        }
+
+    def table(self, name: Mention | None) -> str | None:
+        return self._tables.get(name) if isinstance(name, Name) else None
+
+    def columns(self, name: Mention | None) -> list[Column]:
+        return self._columns.get(name, []) if isinstance(name, Name) else []
+
+    def places(self, text: Text) -> list[Column]:
+        return self._places[text]
+
+    def tables(self) -> list[str]:
+        """Every table that the question or the turn that it continues touches, in their order."""
+        found: list[str] = []
+        for mention in self._links.mentions:
+            columns = self.places(mention) if isinstance(mention, Text) else self.columns(mention)
+            table = self.table(mention)
+            found += [table] if table else [column.table for column in columns]
+        return list(dict.fromkeys(found + sorted(self._anchors)))
+
+    def distance(self, table: str) -> int:
+        """Joins from the nearest table that is named or carried."""
+        if not self._anchors:
+            return 0
+        steps = self._knowledge.graph.path(self._anchors, table)
+        return 6 if steps is None else len(steps)
+
+    def owner(self, name: Mention) -> Name | None:
+        """The table mention in "singer's name", "singer name" or "name of each singer"."""
+        links = self._links
+        for earlier in links.before(name, 1):
+            if self.table(earlier) and links.words_between(earlier, name) in ([], ["s"]):
+                return earlier if isinstance(earlier, Name) else None
+        for later in links.after(name):
+            if isinstance(later, Name) and self.table(later):
+                return later if {"of", "for"} & set(links.words_between(name, later)) else None
+        return None
+
+    def _read_as_table(self, name: Name) -> str | None:
+        """A word that names both a table and a column is the column where its table is in play."""
+        if not name.tables:
+            return None
+        others = {t for other in self._links.all(Name) if other is not name for t in other.tables}
+        in_play = others | (self._earlier if self._dependency.base else set())
+        for column in name.columns:
+            if column.table in in_play - set(name.tables) and column.part is not Part.KEY:
+                return None
+
+        def fit(table: str) -> float:
+            near = [self._knowledge.graph.distance(other, table) for other in in_play]
+            steps = min((d for d in near if d is not None), default=3)
+            return name.tables[table] + self._support(table, name) - 0.01 * steps
+
+        return max(name.tables, key=fit)
+
+    def _fit(self, column: Column, mention: Mention) -> float:
+        score = self._support(column.table, mention) - 0.07 * self.distance(column.table)
+        if column.table in self._tables.values():
+            score += 0.22
+        if self.table(self.owner(mention)) == column.table:
+            score += 0.25
+        if base := self._dependency.base:
+            score += 0.05 * (field(column) in base.fields)
+            block = base.plan.block
+            score += 0.04 * (block is not None and block.sources[0].table == column.table)
+        return score
+
+    def _support(self, table: str, mention: Mention) -> float:
+        """From the other mentions that this table could also serve, and from the last turn."""
+        votes = sum(
+            any(column.table == table for column in _candidates(other))
+            for other in self._links.mentions
+            if other is not mention
+        )
+        carried = 0.16 if self._dependency.base else 0.05
+        return 0.08 * min(votes, 3) + carried * (table in self._earlier)
+
+    def _hosts(self, column: Column, text: Text) -> float:
+        """How strongly the words beside a value point at this column."""
+        score = 0.04 * (column.part is Part.LABEL) - 0.02 * (column.part is Part.DETAIL)
+        base = self._dependency.base
+        if base and base.plan.block and field(column) in base.fields:
+            score += 0.2
+        for near in (*self._links.before(text, 1), *self._links.after(text, 1)):
+            first, second = sorted((near, text), key=lambda mention: mention.start)
+            if isinstance(near, Name) and len(self._links.words_between(first, second)) <= 2:
+                targets = {k.target for c in near.columns if (k := self._knowledge.catalog.key_from(c))}
+                score += 0.5 * (column in near.columns) + 0.3 * (column.table in targets)
+                score += 0.1 * (self.table(near) == column.table)
+        return score
+
+    def _best(self, scores: dict[Column, float]) -> list[Column]:
+        ranked = sorted(scores, key=lambda column: -scores[column])
+        kept: list[Column] = []
+        for column in ranked[:_MOST_READINGS]:
+            same_key = self._referent(column) in map(self._referent, kept)
+            if scores[column] >= scores[ranked[0]] - _TIE and not same_key:
+                kept.append(column)
+        return kept
+
+    def _referent(self, column: Column) -> tuple[str, str, str]:
+        """Both ends of a key are one reading, but two keys of one table are two."""
+        key = self._knowledge.catalog.key_from(column)
+        keys = self._knowledge.catalog.foreign_keys
+        if not key:
+            return column.table, column.name, ""
+        twins = sum((k.table, k.target) == (key.table, key.target) for k in keys) > 1
+        return key.target, key.target_columns[0], column.name if twins else ""
+
+
+def _candidates(mention: Mention) -> Iterable[Column]:
+    if isinstance(mention, Name):
+        return [c for c, score in mention.columns.items() if score >= mention.score - 0.1]
+    return mention.places if isinstance(mention, Text) else ()

@@ -1,0 +1,137 @@
+"""What "not", "without" and "never" apply to."""
+
+from dataclasses import replace
+
+from rosesql.reasoning.evidence.choices import Choice, Clause, Option, field, option
+from rosesql.reasoning.evidence.reading import Reading
+from rosesql.reasoning.linking.mentions import Cue, Name
+from rosesql.state.lift_expressions import NEGATED
+from rosesql.state.query import (
+    AnyOf,
+    Block,
+    Comparison,
+    Expression,
+    Field,
+    Negation,
+    Nested,
+    Operator,
+    Shown,
+    Source,
+    Value,
+)
+from rosesql.state.tree import aggregates, find
+
+_OPPOSITES: dict[Operator, Operator] = {"=": "!=", "<": ">=", ">": "<=", **NEGATED}
+_OPPOSITES |= {negative: positive for positive, negative in _OPPOSITES.items()}
+
+
+def read_negations(reading: Reading) -> None:
+    for cue in reading.free_cues("not", "rest"):
+        scope = []
+        for mention in reading.links.after(cue):
+            if isinstance(mention, Cue) and mention.means("not"):
+                break
+            scope.append(mention)
+        choices = [c for c in reading.choices if c.clause is Clause.FILTER and c.mention in scope]
+        names = [m for m in scope if isinstance(m, Name)]
+        if _exclude_partners(reading, cue, names, choices):
+            continue
+        if choices:
+            _negate_values(reading, cue, choices)
+        elif not _require_missing(reading, cue, names):
+            _negate_earlier_turn(reading, cue)
+
+
+def opposite(condition: Expression) -> Expression:
+    if isinstance(condition, Comparison):
+        return Comparison(condition.left, _OPPOSITES[condition.operator], condition.right)
+    return condition.condition if isinstance(condition, Negation) else Negation(condition)
+
+
+def has_no_partner(
+    reading: Reading, table: str, conditions: tuple[Expression, ...] = ()
+) -> Expression | None:
+    """Rows of the subject that meet no row of `table` under these conditions."""
+    steps = reading.knowledge.graph.path([reading.subject], table)
+    if not steps:
+        return None
+    own, other = steps[0].pairs[0]
+    tables = dict.fromkeys([steps[0].end, table, *(f.source for f in find(Field, conditions))])
+    sources = tuple(Source(name, name) for name in tables)
+    partners = Block((Shown(Field(steps[0].end, other)),), sources, conditions)
+    key = Field(reading.subject, own)
+    absent = Comparison(key, "not in", (Nested(partners),))
+    column = reading.column_of(key)
+    if steps[0].upward and column and reading.knowledge.values.may_be_null(column):
+        return AnyOf((Comparison(key, "is", (Value(None),)), absent))
+    return absent
+
+
+def _exclude_partners(reading: Reading, cue: Cue, names: list[Name], choices: list[Choice]) -> bool:
+    def tables_of(choice: Choice) -> list[str]:
+        return [f.source for f in find(Field, choice.options[0].meant)]
+
+    if any(aggregates(choice.options[0].meant) for choice in choices):
+        return False
+    named = [t for name in names if (t := reading.focus.table(name)) and t != reading.subject]
+    inner = [c for c in choices if any(map(reading.is_many, tables_of(c)))]
+    if not inner and (choices or not named):
+        first = tables_of(choices[0]) if choices else []
+        if not named or not reading.is_many(named[0]) or reading.subject in first:
+            return False
+    table = named[0] if named else tables_of(inner[0])[0]
+    conditions = [c for choice in inner for c in choice.options[0].meant if isinstance(c, Expression)]
+    if len(conditions) > 1 and reading.links.cues("or"):
+        conditions = [AnyOf(tuple(conditions))]
+    if not (absent := has_no_partner(reading, table, tuple(conditions))):
+        return False
+    reading.choices = [choice for choice in reading.choices if choice not in inner]
+    reading.use(*(name for name in names if reading.focus.table(name)))
+    return reading.offer(Clause.FILTER, cue, [option(absent)])
+
+
+def _negate_values(reading: Reading, cue: Cue, choices: list[Choice]) -> None:
+    """The first value, and those listed with it: "not in Paris or Rome"."""
+    first = find(Field, choices[0].options[0].meant)
+    for choice in choices:
+        if find(Field, choice.options[0].meant) == first:
+            options = tuple(map(_negated, choice.options))
+            reading.choices[reading.choices.index(choice)] = replace(choice, options=options)
+    reading.use(cue, *(c for c in reading.links.cues("or") if c.start > cue.start))
+
+
+def _negated(positive: Option) -> Option:
+    written, meant = positive.written, positive.meant[0]
+    assert isinstance(written, Expression) and isinstance(meant, Expression)
+    return Option(opposite(written), (opposite(meant),))
+
+
+def _require_missing(reading: Reading, cue: Cue, names: list[Name]) -> bool:
+    """ "Without a phone number"."""
+    for name in names[:1]:
+        options = []
+        for column in reading.focus.columns(name):
+            if reading.is_many(column.table):
+                options += [option(absent)] if (absent := has_no_partner(reading, column.table)) else []
+            elif reading.knowledge.values.may_be_null(column) or not column.is_numeric:
+                options.append(option(Comparison(field(column), "is", (Value(None),))))
+            else:
+                options.append(option(Comparison(field(column), "=", (Value(0),))))
+        if reading.offer(Clause.FILTER, cue, options):
+            reading.use(name)
+            return True
+    return False
+
+
+def _negate_earlier_turn(reading: Reading, cue: Cue) -> None:
+    """ "And which do not?" turns the last condition round."""
+    if not reading.base:
+        return
+    others = [s.name for s in reading.base.sources if s.name != reading.subject]
+    last = reading.base.filters[-1:]
+    many = [f.source for f in find(Field, last) if reading.is_many(f.source)]
+    if many or (others and not last):
+        negated = has_no_partner(reading, (many or others)[-1], last)
+    else:
+        negated = opposite(last[0]) if last else None
+    reading.offer(Clause.FILTER, cue, [option(negated)] if negated else [])

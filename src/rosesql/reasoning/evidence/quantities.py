@@ -1,0 +1,308 @@
+"""Conditions from numbers and dates."""
+
+from datetime import date
+
+from rosesql.catalog.schema import Column, Holds, Part
+from rosesql.reasoning.evidence.choices import Clause, Option, count_of, field, option
+from rosesql.reasoning.evidence.reading import Reading
+from rosesql.reasoning.linking.dates import shift
+from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Text
+from rosesql.state.query import (
+    Aggregate,
+    AllOf,
+    AnyOf,
+    Comparison,
+    Expression,
+    Function,
+    Operator,
+    Value,
+)
+from rosesql.state.tree import aggregates, find
+
+OPERATORS: dict[str, Operator] = {"above": ">", "below": "<", "at_least": ">=", "at_most": "<="}
+_FUNCTIONS: dict[str, Function] = {"sum": "sum", "average": "avg", "high": "max", "low": "min"}
+_YEARS = range(1500, 2200)
+_COMPARING = (*OPERATORS, "comparative", "between")
+
+
+def read_quantities(reading: Reading) -> None:
+    for mention in reading.links.mentions:
+        if isinstance(mention, Number | Period) and mention not in reading.used:
+            _read(reading, mention)
+    for cue in reading.free_cues("several"):
+        counted = reading.links.next_of(Name, cue, "distinct")
+        options = (_compare(t, ">", [1]) for t in _counted(reading, counted))
+        if reading.offer(Clause.FILTER, cue, options):
+            reading.use(counted)
+
+
+def comparing_cue(reading: Reading, mention: Mention) -> Cue | None:
+    """The "more than" or "or later" that belongs to a value."""
+    links = reading.links
+    trailing = (cue for cue in links.after(mention, 2) if isinstance(cue, Cue))
+    for cue in trailing:
+        if cue.means("at_least", "at_most") and cue.text.lower().startswith(("or ", "and ")):
+            return cue
+    for earlier in links.before(mention, 3):
+        if isinstance(earlier, Cue) and earlier.means(*_COMPARING) and earlier not in reading.used:
+            return earlier
+        if isinstance(earlier, Number | Period | Text):
+            break
+    return None
+
+
+def operators(reading: Reading, cue: Cue | None, target: Expression) -> list[Operator]:
+    if cue is None:
+        return ["="]
+    if known := [operator for meaning, operator in OPERATORS.items() if cue.means(meaning)]:
+        return known
+    column = reading.column_of(target)
+    measured = [high for c, high in reading.measured_by(cue.scales) if c == column]
+    high = measured or [scale.high for scale in cue.scales[:1]]
+    return [">" if high[0] else "<"] if high else [">", "<"]
+
+
+def _read(reading: Reading, mention: Number | Period) -> None:
+    cue = comparing_cue(reading, mention)
+    values, is_range = _with_companions(reading, mention, cue)
+    targets, assumed = _targets(reading, mention, cue)
+    options = []
+    for target in targets:
+        chosen = operators(reading, cue, target)
+        if cue is None and reading.varies:
+            chosen = _earlier_operators(reading, target) or chosen
+        for operator in ["between"] if is_range else chosen:
+            options += _options(reading, target, operator, values)
+    if reading.offer(Clause.FILTER, mention, options, assumed=assumed and len(options) > 1):
+        reading.use(cue, *values)
+
+
+def _with_companions(
+    reading: Reading, first: Number | Period, cue: Cue | None
+) -> tuple[list[Number | Period], bool]:
+    """The values listed with this one, and whether they are the two ends of a range."""
+    links, values = reading.links, [first]
+    for later in links.after(first):
+        if isinstance(later, Cue) and later.means("or"):
+            continue
+        between = links.words_between(values[-1], later)
+        if not isinstance(later, Number | Period) or len(between) > 1:
+            break
+        ranged = between in (["to"], ["through"]) or links.question.words[later.start].gap == "-"
+        if ranged or (cue and cue.means("between")):
+            return [first, later], True
+        if cue:
+            break
+        values.append(later)
+    return values, False
+
+
+def _targets(
+    reading: Reading, mention: Number | Period, cue: Cue | None
+) -> tuple[list[Expression], bool]:
+    """What the value is compared with, and whether that is a guess."""
+    if isinstance(mention, Number):
+        if mention.counts_times:
+            return _counted(reading, None), False
+        if found := _unit_after(reading, mention, cue):
+            return found, False
+    if found := _name_before(reading, mention, cue):
+        return found, False
+    if cue and cue.scales and (measured := reading.measured_by(cue.scales)):
+        return [field(column) for column, _ in measured], False
+    is_time = isinstance(mention, Period) or (isinstance(mention.value, int) and mention.value in _YEARS)
+    earlier = _compared_earlier(reading, is_time)
+    if earlier and reading.varies:
+        return earlier, False
+    times = [field(c) for c in reading.nearby(Part.TIME) if is_time and _can_hold(c, mention)]
+    if isinstance(mention, Period):
+        return list(times), True
+    columns = reading.columns(Part.MEASURE) + reading.columns(Part.KEY, Part.LABEL, Part.TIME)
+    columns = [column for column in columns if column.is_numeric]
+    holding = [c for c in columns if reading.knowledge.values.holds_number(c, mention.value)]
+    if cue is None:
+        return [*times, *map(field, holding or ([] if times else columns))], True
+    measures = [field(column) for column in reading.columns(Part.MEASURE)]
+    return list(times) or [*reading.earlier_aggregates(), *measures, *_counted(reading, None)], True
+
+
+def _unit_after(reading: Reading, number: Number, cue: Cue | None) -> list[Expression]:
+    """ "4 bedrooms", "more than 2 orders"."""
+    links = reading.links
+    name = links.next_of(Name, number, "distinct", "at_least", "at_most")
+    between = links.words_between(number, name) if name else []
+    if not name or name in reading.used or set(between) - {"or", "more", "less", "fewer", "different", "distinct"}:
+        return []
+    measures = [c for c in reading.focus.columns(name) if c.part is Part.MEASURE]
+    is_year = number.value in _YEARS and cue is None
+    if measures and not is_year:
+        reading.use(name)
+        return [field(column) for column in measures]
+    preceded = any(reading.focus.columns(m) and m.end == number.start for m in links.before(number, 1))
+    if is_year or preceded or not isinstance(number.value, int):
+        return []
+    reading.use(name)
+    return _counted(reading, name)
+
+
+def _name_before(reading: Reading, mention: Number | Period, cue: Cue | None) -> list[Expression]:
+    """ "Age above 30", "an average salary over 5000", "order 17", "number of songs is 3"."""
+    links = reading.links
+    for earlier in links.before(mention, 4):
+        if isinstance(earlier, Cue) and earlier.means("count") and earlier is not links.mentions[0]:
+            reading.use(earlier)
+            return _counted(reading, None)
+        if isinstance(earlier, Name):
+            found = _from_name(reading, earlier, mention, cue)
+            if found or not (reading.focus.table(earlier) and links.word_before(earlier) == "of"):
+                return found
+        elif not isinstance(earlier, Cue | Loose | Number | Period):
+            break
+    return []
+
+
+def _from_name(
+    reading: Reading, name: Name, mention: Number | Period, cue: Cue | None
+) -> list[Expression]:
+    links = reading.links
+    between = links.words_between(name, mention)
+    asking = not any(isinstance(m, Name) for m in links.before(name)) and not reading.base
+    if asking and cue is None and {"of", "for", "in"} & set(between) and len(links.all(Name)) == 1:
+        return []  # "The budget in 2020" asks for the budget.
+    function = links.cue_before(name, "count", *_FUNCTIONS)
+    function = function if function and not asking and function not in reading.used else None
+    columns = [column for column in reading.focus.columns(name) if _can_hold(column, mention)]
+    if isinstance(mention, Number) and mention.value in _YEARS and {"in", "since"} & set(between):
+        columns = [column for column in columns if column.part is Part.TIME]
+    if function and function.means("count") and cue and not columns:
+        reading.use(name, function)
+        return _counted(reading, name)
+    if table := reading.focus.table(name):
+        numbered = cue is None and isinstance(mention, Number) and between in ([], ["number"], ["no"])
+        return _numbering(reading, table, mention) if numbered and isinstance(mention, Number) else []
+    if not columns:
+        return []
+    reading.use(name)
+    fields: list[Expression] = [field(column) for column in columns]
+    if not function or function.means("count") or function.end < name.start - 1:
+        return fields
+    reading.use(function)
+    kind = next(kind for meaning, kind in _FUNCTIONS.items() if function.means(meaning))
+    grouped: list[Expression] = [Aggregate(kind, each) for each in fields]
+    return grouped if kind == "avg" else grouped + fields
+
+
+def _numbering(reading: Reading, table: str, number: Number) -> list[Expression]:
+    """The columns by which a row may be called "room 105"."""
+    rows = reading.catalog[table]
+    numbered = [c for c in rows.columns if c.part is Part.LABEL or "num" in c.name.lower()]
+    candidates = [*rows.identity, *numbered]
+    holding = [c for c in candidates if reading.knowledge.values.holds_number(c, number.value)]
+    return [field(column) for column in holding or rows.identity]
+
+
+def _counted(reading: Reading, name: Name | None) -> list[Expression]:
+    if table := reading.focus.table(name):
+        return [count_of(table)]
+    if columns := reading.focus.columns(name):
+        return [Aggregate("count", field(column), distinct=True) for column in columns]
+    earlier = [a for a in reading.earlier_aggregates() if a.function == "count"]
+    return [*earlier[:1]] or [reading.implied_count()]
+
+
+def _compared_earlier(reading: Reading, is_time: bool) -> list[Expression]:
+    conditions = (*reading.base.filters, *reading.base.group_filters) if reading.base else ()
+    found = []
+    for comparison in find(Comparison, conditions, nested=True):
+        column = reading.column_of(comparison.left)
+        timed = column is not None and column.part is Part.TIME
+        numeric = column.is_numeric if column else aggregates(comparison.left)
+        if find(Value, comparison.right) and (timed if is_time else numeric):
+            found.append(comparison.left)
+    return found
+
+
+def _earlier_operators(reading: Reading, target: Expression) -> list[Operator]:
+    """ "What about 40?" keeps the earlier "above"."""
+    conditions = (*reading.base.filters, *reading.base.group_filters) if reading.base else ()
+    same = [c for c in conditions if isinstance(c, Comparison) and c.left == target]
+    return [c.operator for c in same if c.operator in OPERATORS.values()][:1]
+
+
+def _can_hold(column: Column, mention: Number | Period) -> bool:
+    if isinstance(mention, Period):
+        whole_years = mention.first.timetuple().tm_yday == mention.after.timetuple().tm_yday == 1
+        return column.holds is Holds.DATE or (column.part is Part.TIME and column.is_numeric and whole_years)
+    if column.holds is Holds.NUMBER or column.part is Part.KEY:
+        return True
+    return column.is_numeric or (column.part is Part.TIME and mention.value in _YEARS)
+
+
+def _options(
+    reading: Reading, target: Expression, operator: Operator, values: list[Number | Period]
+) -> list[Option]:
+    column = reading.column_of(target)
+    numbers = [value.value for value in values if isinstance(value, Number)]
+    if column and column.holds is Holds.DATE:
+        return _during(reading, target, operator, values)
+    if len(numbers) < len(values):
+        years = [v.first.year if isinstance(v, Period) else v.value for v in values]
+        last = values[-1].after.year - 1 if isinstance(values[-1], Period) else years[-1]
+        spans = operator == "=" and last != years[0]
+        return [_compare(target, "between" if spans else operator, [years[0], last] if spans else years)]
+    if column and column.part is Part.TIME and not column.is_numeric:
+        # Dates in some other spelling can be searched for a year, but not compared.
+        pattern = Comparison(target, "like", (Value(f"%{numbers[0]}%"),))
+        return [option(pattern)] if operator == "=" and len(numbers) == 1 else []
+    return [_compare(target, operator, numbers)]
+
+
+def _compare(target: Expression, operator: Operator, numbers: list[int] | list[int | float]) -> Option:
+    if len(numbers) > 1 and operator != "between":
+        operator = "in"
+    values = tuple(map(Value, sorted(numbers) if operator == "between" else numbers))
+    written = option(target).written
+    assert not isinstance(written, tuple) and isinstance(written, Expression)
+    return option(Comparison(target, operator, values), written=Comparison(written, operator, values))
+
+
+def _during(
+    reading: Reading, target: Expression, operator: Operator, values: list[Number | Period]
+) -> list[Option]:
+    """Half-open bounds, so that the last day counts whatever its time."""
+    spans = [_span(reading, target, value, values) for value in values]
+    if not all(spans):
+        return []
+    bounds = [(Value(span[0].isoformat()), Value(span[1].isoformat())) for span in spans if span]
+    if operator == "between":
+        bounds, operator = [(bounds[0][0], bounds[-1][1])], "="
+    conditions: list[Expression] = []
+    for first, after in bounds:
+        start, stop = Comparison(target, ">=", (first,)), Comparison(target, "<", (after,))
+        forms: dict[Operator, Expression] = {
+            ">": Comparison(target, ">=", (after,)),
+            "<": Comparison(target, "<", (first,)),
+            ">=": start,
+            "<=": stop,
+        }
+        conditions.append(forms.get(operator, AllOf((start, stop))))
+    meant = conditions[0] if len(conditions) == 1 else AnyOf(tuple(conditions))
+    return [option(meant, written=Comparison(target, operator, (Value(values[0].text),)))]
+
+
+def _span(
+    reading: Reading, target: Expression, value: Number | Period, listed: list[Number | Period]
+) -> tuple[date, date] | None:
+    if isinstance(value, Number):
+        year = int(value.value)
+        return (date(year, 1, 1), date(year + 1, 1, 1)) if value.value in _YEARS else None
+    if not value.year_is_guessed:
+        return value.first, value.after
+    # "And February?" means February of the year that was being talked about.
+    years = [v.first.year for v in listed if isinstance(v, Period) and not v.year_is_guessed]
+    for bound in find(Comparison, reading.base.filters if reading.base else ()):
+        text = str(getattr(bound.right[0], "value", "")) if bound.right else ""
+        if bound.left == target and text[:4].isdigit():
+            years.append(int(text[:4]))
+    steps = years[0] - value.first.year if years else 0
+    return shift(value.first, "year", steps), shift(value.after, "year", steps)

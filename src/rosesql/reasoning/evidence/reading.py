@@ -1,0 +1,126 @@
+"""The working state while a question's mentions are given their roles."""
+
+from collections.abc import Iterable
+
+from rosesql.catalog.names import singular, words
+from rosesql.catalog.schema import Column, Part
+from rosesql.indexing import Knowledge
+from rosesql.reasoning.dependency import Dependency, Relation
+from rosesql.reasoning.evidence.choices import Choice, Clause, Option, count_of
+from rosesql.reasoning.evidence.focus import Focus
+from rosesql.reasoning.lexicon import Scale
+from rosesql.reasoning.linking.links import Links
+from rosesql.reasoning.linking.mentions import Cue, Mention, Name
+from rosesql.state.query import Aggregate, Expression, Field, Star
+from rosesql.state.tree import find
+
+_MOST_OPTIONS = 24
+_MOST_TABLES_WITHOUT_A_LINK = 12
+
+
+class Reading:
+    def __init__(self, links: Links, knowledge: Knowledge, dependency: Dependency) -> None:
+        self.links = links
+        self.knowledge = knowledge
+        self.catalog = knowledge.catalog
+        self.base = dependency.block
+        self.varies = dependency.relation is Relation.VARIES and self.base is not None
+        self.focus = Focus(links, knowledge, dependency)
+        linked = self.focus.tables()
+        stored = [table.name for table in self.catalog.tables if not table.is_view]
+        everything = stored or [table.name for table in self.catalog.tables]
+        self.is_linked = bool(linked)
+        self.tables = linked or everything[:_MOST_TABLES_WITHOUT_A_LINK]
+        self.subject = self._subject()
+        self.choices: list[Choice] = []
+        self.used: set[Mention] = set()
+        self.groups: list[Expression] = []
+        self.limit: int | None = None
+        self.offset: int | None = None
+
+    def offer(
+        self,
+        clause: Clause,
+        mention: Mention,
+        options: Iterable[Option],
+        required: bool = True,
+        assumed: bool = False,
+    ) -> bool:
+        """Add a choice, if there is any option. A repeated one only marks its mention as used."""
+        by_form: dict[object, Option] = {}
+        for candidate in options:
+            by_form.setdefault(candidate.written, candidate)
+        kept = tuple(by_form.values())[:_MOST_OPTIONS]
+        if kept and not any(choice.options == kept for choice in self.choices):
+            self.choices.append(Choice(clause, mention, kept, required, assumed))
+        if kept:
+            self.used.add(mention)
+        return bool(kept)
+
+    def use(self, *mentions: Mention | None) -> None:
+        self.used.update(mention for mention in mentions if mention)
+
+    def free_names(self) -> list[Name]:
+        return [name for name in self.links.all(Name) if name not in self.used]
+
+    def free_cues(self, *meanings: str) -> list[Cue]:
+        return [cue for cue in self.links.cues(*meanings) if cue not in self.used]
+
+    def columns(self, *parts: Part) -> list[Column]:
+        """Of the tables in focus, the subject's first."""
+        tables = dict.fromkeys([self.subject, *self.tables])
+        every = (column for table in tables for column in self.catalog[table].columns)
+        return [column for column in every if not parts or column.part in parts]
+
+    def nearby(self, part: Part) -> list[Column]:
+        """Columns in focus that play this part, or else those one key away."""
+        steps = (step for table in self.tables for step in self.knowledge.graph.steps_from(table))
+        beyond = (column for step in steps for column in self.catalog[step.end].columns)
+        return self.columns(part) or [column for column in beyond if column.part is part]
+
+    def measured_by(self, scales: Iterable[Scale]) -> list[tuple[Column, bool]]:
+        """The columns that an adjective is about, each with whether it asks for more."""
+        ordered = self.columns(Part.MEASURE, Part.TIME)
+        for scale in scales:
+            named = [c for c in ordered if scale.words & {singular(w) for w in words(c.name)}]
+            if found := named or (self.nearby(scale.part) if scale.part else []):
+                own = [column for column in found if column.table == self.subject]
+                return [(column, scale.high) for column in own or found]
+        return []
+
+    def column_of(self, expression: Expression | None) -> Column | None:
+        table = self.catalog.table(expression.source) if isinstance(expression, Field) else None
+        return table.column(expression.column) if table and isinstance(expression, Field) else None
+
+    def is_many(self, table: str) -> bool:
+        return self.knowledge.graph.reaches_many(self.subject, table)
+
+    def earlier_aggregates(self) -> list[Aggregate]:
+        base = self.base
+        return find(Aggregate, (*base.order, *base.group_filters, *base.shown)) if base else []
+
+    def implied_count(self) -> Aggregate:
+        """What is counted when no word says: the rows that each subject has several of."""
+        graph = self.knowledge.graph
+        many = [table for table in self.tables if self.is_many(table)]
+        children = {step.end for step in graph.steps_from(self.subject) if graph.multiplies(step)}
+        named = any(self.focus.table(name) == self.subject for name in self.links.all(Name))
+        return count_of((many or [*children] * (named and len(children) == 1) or [self.subject])[0])
+
+    def _subject(self) -> str:
+        """The table whose rows the question is about."""
+        for mention in self.links.mentions:
+            if isinstance(mention, Cue) and self.base:
+                modifies = isinstance(next(iter(self.links.after(mention)), None), Name)
+                takes_an_object = mention.means("not", "high", "low", "above", "below", "at_least")
+                if takes_an_object or (mention.means("pronoun", "pointer") and not modifies):
+                    break
+            if table := self.focus.table(mention):
+                return table
+            if columns := self.focus.columns(mention):
+                owner = self.focus.table(self.focus.owner(mention))
+                return owner if owner in {c.table for c in columns} else columns[0].table
+        if not self.base:
+            return self.tables[0]
+        shown = [*find(Field, self.base.shown), *find(Star, self.base.shown)]
+        return next((s.source for s in shown if s.source), self.base.sources[0].name)

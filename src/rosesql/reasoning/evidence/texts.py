@@ -1,0 +1,160 @@
+"""Conditions from words that name a value."""
+
+from rosesql.catalog.schema import Column, Holds, Part
+from rosesql.reasoning.evidence.choices import Clause, Option, field, option
+from rosesql.reasoning.evidence.reading import Reading
+from rosesql.reasoning.linking.mentions import Cue, Loose, Name, Text
+from rosesql.state.query import Block, Comparison, Field, Nested, Shown, Source, Value
+
+_PATTERNS = {"contains": "%{}%", "starts": "{}%", "ends": "%{}"}
+_FARTHEST_UNNAMED_TABLE = 2
+
+
+def read_texts(reading: Reading) -> None:
+    for text in reading.links.all(Text):
+        if reading.links.cue_before(text, "remove") and reading.base:
+            continue
+        host = _host(reading, text)
+        if pattern := _pattern(reading, text):
+            columns = _texts(reading.focus.columns(host)) or _searchable(reading, text)
+            options = (option(Comparison(field(c), "like", (Value(pattern),))) for c in columns)
+            reading.offer(Clause.FILTER, text, options)
+            reading.use(host)
+        elif text.places:
+            _read_stored(reading, text, host)
+        else:
+            _read_unknown(reading, text, host)
+
+
+def read_flags(reading: Reading) -> None:
+    """ "Active customers" and "which are not discontinued" filter on a yes-or-no column."""
+    links = reading.links
+    for name in reading.free_names():
+        before = links.word_before(name)
+        asked_for = before in ("the", "their", "its", "and") and not reading.focus.table(
+            next(iter(links.after(name)), None)
+        )
+        if asked_for or links.cue_before(name, "each", "by"):
+            continue
+        flags = {c: reading.knowledge.values.flag(c) for c in reading.focus.columns(name)}
+        options = [
+            option(Comparison(field(column), "=", (Value(flag[True]),)))
+            for column, flag in flags.items()
+            if flag
+        ]
+        reading.offer(Clause.FILTER, name, options)
+
+
+def equals(target: Field, values: list[str]) -> Comparison:
+    unique = tuple(map(Value, dict.fromkeys(values)))
+    return Comparison(target, "=" if len(unique) == 1 else "in", unique)
+
+
+def _read_stored(reading: Reading, text: Text, host: Name | None) -> None:
+    places = reading.focus.places(text)
+    hosted = [column for column in text.places if column in reading.focus.columns(host)]
+    places = hosted or places
+    is_marked = reading.links.question.is_marked(text.start)
+    distance = reading.focus.distance(places[0].table)
+    is_near = distance == 0 or places[0].part is Part.CATEGORY or text.length > 1 or distance == 1
+    required = bool(hosted) or is_marked or (text.certain and is_near)
+    if not required and distance > _FARTHEST_UNNAMED_TABLE:
+        return
+    options = [_through_own_key(reading, host, _match(text, column)) for column in places]
+    is_typo = not text.exact and not any(
+        text.text.lower() in value.lower() for value in text.places[places[0]]
+    )
+    reading.offer(Clause.FILTER, text, options, required, assumed=is_typo)
+    key_targets = {k.target for c in reading.focus.columns(host) if (k := reading.catalog.key_from(c))}
+    if host and (hosted or places[0].table in key_targets) and not _is_asked_for(reading, host, text):
+        reading.use(host)
+    for near in (*reading.links.before(text, 1), *reading.links.after(text, 1)):
+        first, second = sorted((near, text), key=lambda mention: mention.start)
+        beside = len(reading.links.words_between(first, second)) <= (first is near)
+        if beside and reading.focus.table(near) == places[0].table != reading.subject:
+            reading.use(near)
+
+
+def _match(text: Text, column: Column) -> Option:
+    values = text.places[column]
+    if not text.exact and len({value.lower() for value in values}) > 1:
+        return option(Comparison(field(column), "like", (Value(f"%{text.text}%"),)))
+    return option(equals(field(column), values), written=equals(field(column), values[:1]))
+
+
+def _through_own_key(reading: Reading, host: Name | None, match: Option) -> Option:
+    """In "whose manager is Ada", Ada is another row of the same table."""
+    [condition] = match.meant
+    assert isinstance(condition, Comparison) and isinstance(condition.left, Field)
+    for column in reading.focus.columns(host):
+        key = reading.catalog.key_from(column)
+        if key and key.table == key.target == condition.left.source:
+            shown = (Shown(Field(key.target, key.target_columns[0])),)
+            rows = Nested(Block(shown, (Source(key.target, key.target),), (condition,)))
+            return Option(match.written, (Comparison(field(column), "in", (rows,)),))
+    return match
+
+
+def _read_unknown(reading: Reading, text: Text, host: Name | None) -> None:
+    """A name that is not stored still filters, so that the answer is honestly empty."""
+    hosts = _texts(reading.focus.columns(host))
+    columns = hosts or _searchable(reading, text)
+    options = [option(equals(field(column), [text.text])) for column in columns]
+    following = next(iter(reading.links.after(text)), None)
+    describes = following is not None and following.start == text.end and not hosts
+    if not describes:
+        reading.offer(Clause.FILTER, text, options, assumed=not hosts)
+        reading.use(host if hosts and host and not _is_asked_for(reading, host, text) else None)
+
+
+def _host(reading: Reading, text: Text) -> Name | None:
+    """The column mention that the value belongs to: "city is Paris", "the Paris city"."""
+    links = reading.links
+    after = [m for m in links.after(text, 2) if isinstance(m, Name) and reading.focus.columns(m)]
+    for name in after[:1]:
+        between = links.words_between(text, name)
+        holds = not between and any(column in text.places for column in name.columns)
+        if holds or (between[:1] in (["in"], ["as"]) and len(between) <= 2 and not text.exact):
+            return name
+    for earlier in links.before(text, 4):
+        if isinstance(earlier, Name):
+            return earlier if reading.focus.columns(earlier) else None
+        if not isinstance(earlier, Cue | Loose | Text):
+            break
+    return None
+
+
+def _is_asked_for(reading: Reading, host: Name, text: Text) -> bool:
+    """ "The country of Oslo" asks for a country; "in the city of Oslo" does not ask for a city."""
+    is_first = reading.links.all(Name)[0] is host
+    between = reading.links.words_between(host, text)
+    introduced = reading.links.question.folded(host.start - 2, host.start).split()
+    return is_first and bool({"of", "for"} & set(between)) and not {"in", "with"} & set(introduced)
+
+
+def _pattern(reading: Reading, text: Text) -> str | None:
+    cues = [m for m in reading.links.before(text, 3) if isinstance(m, Cue) and m.means(*_PATTERNS)]
+    if "%" in text.text:
+        return text.text
+    if not cues:
+        return None
+    meaning = next(m for m in ("starts", "ends", "contains") if any(c.means(m) for c in cues))
+    names_a_row = text.exact and any(c.part is Part.LABEL for c in text.places)
+    if meaning == "contains" and names_a_row and not reading.focus.columns(_host(reading, text)):
+        return None  # "Playlists that contain Yesterday" is about a row, not about letters.
+    reading.use(*cues)
+    return _PATTERNS[meaning].format(text.text)
+
+
+def _searchable(reading: Reading, text: Text) -> list[Column]:
+    """Where an unplaced value may be looked for: beside earlier values, or in labels and text."""
+    earlier = [f.left for f in reading.base.filters if isinstance(f, Comparison)] if reading.base else []
+    filtered = _texts([column for left in earlier if (column := reading.column_of(left))])
+    if reading.varies and filtered:
+        return filtered
+    columns = reading.columns(Part.LABEL) + reading.columns(Part.CATEGORY, Part.DETAIL)
+    return [column for column in columns if column in text.places] or _texts(columns)
+
+
+def _texts(columns: list[Column]) -> list[Column]:
+    return [column for column in columns if column.holds is not Holds.NUMBER]

@@ -1,0 +1,45 @@
+"""Finds the words that permit roles."""
+
+from collections.abc import Iterator
+
+from rosesql.reasoning.lexicon import CUES, FILLER, ORDINALS, SCALES
+from rosesql.reasoning.linking.mentions import Cue
+from rosesql.reasoning.linking.words import Question
+
+_LONGEST_CUE = 5
+
+
+def find_cues(question: Question) -> Iterator[Cue]:
+    for start, end in question.spans(_LONGEST_CUE):
+        phrase = question.folded(start, end)
+        meanings = CUES.get(phrase, frozenset())
+        if phrase == "t" and not question.words[start].gap.endswith(("'", "\u2019")):
+            continue
+        answers_no = phrase == "no" and question.words[start].opens_sentence
+        if answers_no or (meanings and phrase != "t" and _ends_filler_phrase(question, start)):
+            continue
+        if end == start + 1 and not meanings:
+            meanings = _degree(question, start)
+        if meanings:
+            scales = tuple(SCALES.get(phrase, ()))
+            yield Cue(start, end, question.written(start, end), meanings, scales)
+
+
+def _ends_filler_phrase(question: Question, index: int) -> bool:
+    """ "You mean" asks for no average, and "sort of" for no order."""
+    phrases = (question.folded(index - 1, index + 1), question.folded(index, index + 2))
+    return any(" " in phrase and phrase in FILLER for phrase in phrases)
+
+
+def _degree(question: Question, index: int) -> frozenset[str]:
+    """Adjectives are known by their form, so that those on no list work too."""
+    word, before, after = (question.folded(index + step) for step in (0, -1, 1))
+    known = word in SCALES
+    if word.endswith("er") and after == "than":
+        return frozenset({"comparative"})
+    after_article = before in ("the", "s") or before.isdigit()
+    if word.endswith("est") and (known or (after_article and len(word) > 5)):
+        return frozenset({"superlative"})
+    if known and (word not in FILLER or before == "how"):
+        return frozenset({"comparative" if word.endswith("er") else "adjective"})
+    return frozenset({"ordinal"}) if word in ORDINALS else frozenset()

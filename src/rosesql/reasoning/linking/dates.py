@@ -1,0 +1,115 @@
+"""Reads dates and periods, absolute and relative."""
+
+import re
+from collections.abc import Callable, Iterator
+from datetime import date, timedelta
+
+from rosesql.reasoning.lexicon import NUMBER_WORDS
+from rosesql.reasoning.linking.mentions import Period
+from rosesql.reasoning.linking.words import Question
+
+Span = tuple[date, date]
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = (
+    r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
+)
+_YEAR = r"(?P<year>[12]\d{3})"
+_DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
+_UNIT = r"(?P<unit>day|week|month|quarter|year)"
+_COUNT = rf"(?P<count>\d{{1,4}}|{'|'.join(NUMBER_WORDS)})"
+_QUARTERS = ("first", "second", "third", "fourth")
+_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+_STEPS = {"last": -1, "previous": -1, "this": 0, "current": 0, "next": 1}
+_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
+_BEFORE_A_BARE_MONTH = ("in", "of", "for", "during", "since", "before", "after", "and", "about", "from", "to", "until", "between")  # fmt: skip
+
+
+def find_periods(question: Question, today: date) -> Iterator[Period]:
+    for pattern, read in _FORMS:
+        for match in re.finditer(rf"\b{pattern}(?![\w/-])", question.text, re.IGNORECASE):
+            parts = {name: text.lower() for name, text in match.groupdict().items() if text}
+            span = question.covering(*match.span())
+            if not span or (set(parts) == {"month"} and not _is_bare_month(question, span[0])):
+                continue
+            try:
+                first, after = read(parts, today)
+            except (ValueError, OverflowError):
+                continue  # No such day: the words stay in the question as they are.
+            guessed = read in (_calendar, _quarter) and "year" not in parts
+            yield Period(*span, match[0], first, after, guessed)
+
+
+def shift(day: date, unit: str, steps: int) -> date:
+    if unit in ("day", "week"):
+        return day + timedelta(days=steps * (7 if unit == "week" else 1))
+    year, month = divmod(day.year * 12 + day.month - 1 + steps * _MONTHS_IN[unit], 12)
+    last_day = (date(year + (month == 11), (month + 1) % 12 + 1, 1) - timedelta(days=1)).day
+    return date(year, month + 1, min(day.day, last_day))
+
+
+def _is_bare_month(question: Question, index: int) -> bool:
+    return question.folded(index - 1) in _BEFORE_A_BARE_MONTH or len(question.words) <= 2
+
+
+def _calendar(parts: dict[str, str], today: date) -> Span:
+    month = parts["month"]
+    number = int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1
+    first = date(int(parts.get("year", today.year)), number, int(parts.get("day", 1)))
+    if "year" not in parts and first > today:
+        first = shift(first, "year", -1)
+    return first, shift(first, "day" if "day" in parts else "month", 1)
+
+
+def _slashed(parts: dict[str, str], today: date) -> Span:
+    """Only where the order is certain: 03/04/2024 is left unread."""
+    low, high = sorted((int(parts["one"]), int(parts["other"])))
+    if high <= 12 and low != high:
+        raise ValueError("day and month could be either way round")
+    return _calendar({"year": parts["year"], "month": str(low), "day": str(high)}, today)
+
+
+def _quarter(parts: dict[str, str], today: date) -> Span:
+    number = int(parts["digit"]) if "digit" in parts else _QUARTERS.index(parts["ordinal"]) + 1
+    first, _ = _calendar({**parts, "month": str(3 * number - 2)}, today)
+    return first, shift(first, "quarter", 1)
+
+
+def _decade(parts: dict[str, str], today: date) -> Span:
+    return date(int(parts["year"]), 1, 1), date(int(parts["year"]) + 10, 1, 1)
+
+
+def _unit_around(today: date, unit: str, steps: int) -> Span:
+    if unit in _MONTHS_IN:
+        start = date(today.year, today.month - (today.month - 1) % _MONTHS_IN[unit], 1)
+    else:
+        start = today - timedelta(days=today.weekday() if unit == "week" else 0)
+    return shift(start, unit, steps), shift(start, unit, steps + 1)
+
+
+def _count(parts: dict[str, str]) -> int:
+    text = parts.get("count", "1")
+    return int(text) if text.isdigit() else NUMBER_WORDS[text]
+
+
+def _rolling(parts: dict[str, str], today: date) -> Span:
+    tomorrow = today + timedelta(days=1)
+    return shift(tomorrow, parts["unit"], -_count(parts)), tomorrow
+
+
+_FORMS: tuple[tuple[str, Callable[[dict[str, str], date], Span]], ...] = (
+    (rf"{_YEAR}[-/](?P<month>[01]?\d)(?:[-/]{_DAY})?", _calendar),
+    (rf"(?P<one>\d\d?)[/.](?P<other>\d\d?)[/.]{_YEAR}", _slashed),
+    (rf"{_MONTH} {_DAY}(?:,? {_YEAR})?", _calendar),
+    (rf"{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?", _calendar),
+    (rf"{_MONTH}(?:,? (?:of )?{_YEAR})?", _calendar),
+    (rf"(?:q(?P<digit>[1-4])|(?P<ordinal>{'|'.join(_QUARTERS)}) quarter)(?: (?:of )?{_YEAR})?", _quarter),
+    (r"(?P<year>[12]\d\d0)'?s", _decade),
+    (rf"(?P<step>{'|'.join(_STEPS)}) {_UNIT}", lambda p, t: _unit_around(t, p["unit"], _STEPS[p["step"]])),
+    (rf"(?P<name>{'|'.join(_DAYS)})", lambda p, t: _unit_around(t, "day", _DAYS[p["name"]])),
+    (rf"{_COUNT} {_UNIT}s? ago", lambda p, t: _unit_around(t, p["unit"], -_count(p))),
+    (rf"(?:last|past|previous) {_COUNT} {_UNIT}s", _rolling),
+    (rf"past {_UNIT}", _rolling),
+    (rf"{_UNIT} to date", lambda p, t: (_unit_around(t, p["unit"], 0)[0], t + timedelta(days=1))),
+)  # fmt: skip

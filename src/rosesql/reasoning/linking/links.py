@@ -1,0 +1,50 @@
+"""A question's mentions, in order, and ways to look around them."""
+
+from dataclasses import dataclass
+from typing import TypeVar
+
+from rosesql.reasoning.linking.mentions import Cue, Mention
+from rosesql.reasoning.linking.words import Question
+
+M = TypeVar("M", bound=Mention)
+
+
+@dataclass(frozen=True)
+class Links:
+    question: Question
+    mentions: tuple[Mention, ...]
+
+    def all(self, kind: type[M]) -> list[M]:
+        return [mention for mention in self.mentions if isinstance(mention, kind)]
+
+    def cues(self, *meanings: str) -> list[Cue]:
+        return [cue for cue in self.all(Cue) if cue.means(*meanings)]
+
+    def before(self, mention: Mention, reach: int | None = None) -> list[Mention]:
+        """The mentions of the same sentence that precede this one, nearest first."""
+        return [m for m in reversed(self._sentence(mention)) if m.end <= mention.start][:reach]
+
+    def after(self, mention: Mention, reach: int | None = None) -> list[Mention]:
+        return [m for m in self._sentence(mention) if m.start >= mention.end][:reach]
+
+    def cue_before(self, mention: Mention, *meanings: str, reach: int | None = 1) -> Cue | None:
+        nearby = self.before(mention, reach)
+        return next((m for m in nearby if isinstance(m, Cue) and m.means(*meanings)), None)
+
+    def next_of(self, kind: type[M], mention: Mention, *skipping: str) -> M | None:
+        """The next mention, if it is of this kind. Cues with these meanings are passed over."""
+        for later in self.after(mention):
+            if not (isinstance(later, Cue) and later.means(*skipping)):
+                return later if isinstance(later, kind) else None
+        return None
+
+    def word_before(self, mention: Mention) -> str:
+        opens = self.question.words[mention.start].opens_sentence
+        return "" if opens else self.question.folded(mention.start - 1)
+
+    def words_between(self, first: Mention, second: Mention) -> list[str]:
+        return self.question.folded(first.end, second.start).split()
+
+    def _sentence(self, mention: Mention) -> list[Mention]:
+        words = self.question.words
+        return [m for m in self.mentions if words[m.start].sentence == words[mention.start].sentence]

@@ -1,0 +1,70 @@
+"""What a stretch of a question refers to."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from rosesql.catalog.schema import Column
+from rosesql.reasoning.lexicon import Scale
+
+
+@dataclass(frozen=True, eq=False)
+class Mention:
+    start: int
+    end: int
+    text: str
+
+    @property
+    def length(self) -> int:
+        return self.end - self.start
+
+
+@dataclass(frozen=True, eq=False)
+class Cue(Mention):
+    meanings: frozenset[str]
+    scales: tuple[Scale, ...] = ()
+
+    def means(self, *meanings: str) -> bool:
+        return not self.meanings.isdisjoint(meanings)
+
+
+@dataclass(frozen=True, eq=False)
+class Name(Mention):
+    """Tables and columns that the words may name, each with a score up to 1."""
+
+    tables: dict[str, float]
+    columns: dict[Column, float]
+
+    @property
+    def score(self) -> float:
+        return max([*self.tables.values(), *self.columns.values()])
+
+    @property
+    def table(self) -> str | None:
+        return max(self.tables, key=lambda name: self.tables[name], default=None)
+
+
+@dataclass(frozen=True, eq=False)
+class Text(Mention):
+    """A value. Without `places`, it reads like one but is not known to be stored."""
+
+    places: dict[Column, list[str]]
+    certain: bool
+    exact: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Number(Mention):
+    value: int | float
+    counts_times: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Period(Mention):
+    first: date
+    after: date
+    year_is_guessed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Loose(Mention):
+    """A content word that links to nothing."""

@@ -1,0 +1,192 @@
+"""Links words to tables and columns."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from os.path import commonprefix
+
+from rapidfuzz.distance import OSA
+
+from rosesql.catalog.names import singular, words
+from rosesql.catalog.parts import own_words
+from rosesql.catalog.schema import Catalog, Column
+from rosesql.reasoning.lexicon import CUES, FILLER, GRAMMAR_WORDS, SYNONYMS
+from rosesql.reasoning.linking.mentions import Name
+from rosesql.reasoning.linking.words import Question, stem
+
+STRONG = 0.9
+_WEAKEST = 0.42
+_LONGEST_NAME = 6
+_VIEW_PENALTY = 0.75
+# People leave these out: they say "status" for status_code.
+_SUFFIXES = frozenset({"code", "id", "count", "num", "number", "no", "yn", "flag", "is", "ref", "at"})
+
+
+@dataclass(frozen=True)
+class _Element:
+    target: str | Column
+    words: tuple[str, ...]
+    weights: tuple[float, ...]
+    """How much each word matters when the question leaves it out."""
+    in_view: bool
+
+
+class NameLinker:
+    def __init__(self, catalog: Catalog) -> None:
+        self._by_word: dict[str, list[_Element]] = defaultdict(list)
+        for table in catalog.tables:
+            targets: list[str | Column] = [table.name, *table.columns]
+            for element in (_element(target, table.is_view) for target in targets):
+                for word in set(element.words):
+                    self._by_word[word].append(element)
+
+    def find(self, question: Question) -> Iterator[Name]:
+        matches = self._match_words(question)
+        for start, end in question.spans(_LONGEST_NAME):
+            inner = range(start, end)
+            needed = [i for i in inner if i in (start, end - 1) or question.folded(i) not in FILLER]
+            broken = any(set(question.words[i].gap) & set(",?|") for i in inner[1:])
+            if broken or not all(matches[i] for i in needed):
+                continue
+            if all(question.folded(i) in GRAMMAR_WORDS for i in inner):
+                continue
+            elements = {id(e): e for word in matches[start] for e in self._by_word[word]}
+            scores = {e.target: _score(e, question, matches, needed) for e in elements.values()}
+            if found := _best(scores, whole_only=question.folded(start, end) in FILLER):
+                yield Name(start, end, question.written(start, end), *found)
+
+    def _match_words(self, question: Question) -> list[dict[str, "_Match"]]:
+        matches: list[dict[str, _Match]] = [{} for _ in question.words]
+        for start, end in question.spans(3):
+            parts = tuple(word.folded for word in question.words[start:end])
+            if parts[0] in GRAMMAR_WORDS or parts[-1] in GRAMMAR_WORDS:
+                continue
+            for word in self._by_word:
+                strength = _likeness(parts[0], word) if len(parts) == 1 else _joined(parts, word)
+                for index in range(start, end) if strength else ():
+                    if strength > matches[index].get(word, _Match(0, 0, 0)).strength:
+                        matches[index][word] = _Match(strength, start, end)
+        return matches
+
+
+@dataclass(frozen=True)
+class _Match:
+    """A word of a name, matched by the question's words from `start` to `end`."""
+
+    strength: float
+    start: int
+    end: int
+
+
+def _element(target: str | Column, in_view: bool) -> _Element:
+    name = target if isinstance(target, str) else target.name
+    parts = [singular(word) for word in words(name)]
+    parts = [part for part in parts if part not in GRAMMAR_WORDS] or parts
+    own = parts if isinstance(target, str) else own_words(target) or parts
+    weights = [
+        0.02 if part not in own else 0.2 if part in _SUFFIXES and len(own) > 1 else 1.0
+        for part in parts
+    ]
+    return _Element(target, tuple(parts), tuple(weights), in_view)
+
+
+def _score(
+    element: _Element, question: Question, matches: list[dict[str, _Match]], needed: list[int]
+) -> float:
+    said: dict[str, _Match] = {}
+    for index in needed:
+        fitting = {
+            word: match
+            for word, match in matches[index].items()
+            if word in element.words
+            and said.get(word, match) == match
+            and needed[0] <= match.start
+            and match.end <= needed[-1] + 1
+        }
+        if not fitting:
+            return 0.0
+        best = max(fitting, key=lambda word: fitting[word].strength)
+        said[best] = fitting[best]
+    covered = 0.0
+    for word, weight in zip(element.words, element.weights, strict=True):
+        elsewhere = any(word in found and found[word].strength >= STRONG for found in matches)
+        covered += weight * (1 if word in said else 0.7 if elsewhere else 0)
+    coverage = covered / sum(element.weights)
+    strength = sum(match.strength for match in said.values()) / len(said)
+    heaviest = max(w for word, w in zip(element.words, element.weights, strict=True) if word in said)
+    if heaviest < 0.1 or (coverage < 0.8 and (strength < 0.75 or _only_cues(question, needed))):
+        return 0.0
+    # The last word of a name says what the thing is: a unit price is a price, not a unit.
+    head = 0.06 if element.words[-1] in said and coverage < 0.8 else 0
+    score = strength * (0.4 + 0.6 * coverage) + head
+    return score * (_VIEW_PENALTY * coverage if element.in_view else 1)
+
+
+def _only_cues(question: Question, indexes: list[int]) -> bool:
+    return all(question.folded(i) in CUES or question.folded(i) in FILLER for i in indexes)
+
+
+def _best(
+    scores: dict[str | Column, float], whole_only: bool
+) -> tuple[dict[str, float], dict[Column, float]] | None:
+    floor = 0.99 if whole_only else _WEAKEST
+    tables = {t: score for t, score in scores.items() if isinstance(t, str) and score >= floor}
+    columns = {c: score for c, score in scores.items() if isinstance(c, Column) and score >= floor}
+    best_table, best_column = max(tables.values(), default=0), max(columns.values(), default=0)
+    tables = {t: s for t, s in tables.items() if s >= max(best_table - 0.1, best_column - 0.2)}
+    if tables:
+        columns = {column: score for column, score in columns.items() if score >= best_table}
+    return (tables, columns) if tables or columns else None
+
+
+@lru_cache(maxsize=200_000)
+def _likeness(asked: str, stored: str) -> float:
+    root = singular(asked)
+    if stored in (asked, root):
+        return 1.0
+    if asked.isdigit() or asked in FILLER or asked in CUES:
+        return 0.0
+    if stem(asked) == stem(stored):
+        return 0.85
+    if any(stored in SYNONYMS.get(form, ()) for form in (root, stem(asked), asked.removesuffix("d"))):
+        return 0.78
+    shared = len(commonprefix([root, stored]))
+    if min(len(root), len(stored)) >= 5 and shared and OSA.distance(root, stored) == 1:
+        return 0.8
+    if shared >= 5 and shared >= max(len(stem(asked)), len(stem(stored))) - 2:
+        return 0.76
+    if _abbreviates(stored, root):
+        return 0.76
+    # A name written as one word: fname, birthdate.
+    if len(root) >= 4 and (stored.endswith(root) or (stored.startswith(root) and len(root) > 4)):
+        return 0.75 if len(stored) - len(root) <= 2 else 0.6
+    return 0.6 if root == "id" and stored.endswith("id") else 0.0
+
+
+@lru_cache(maxsize=200_000)
+def _joined(parts: tuple[str, ...], stored: str) -> float:
+    """Several words of the question against one of a name."""
+    if parts[0][0] != stored[0] and singular("".join(parts)) not in SYNONYMS:
+        return 0.0
+    *leading, last = parts
+    if stored in ("".join(parts), singular("".join(parts))):
+        return 1.0
+    if stored in SYNONYMS.get(singular("".join(parts)), ()):
+        return 0.95
+    if len(parts) == 3 and stored == "".join(part[0] for part in parts):
+        return 0.76
+    front = stored.removesuffix(singular(last))
+    shortened = len(parts) == 2 and front not in ("", stored)
+    return 0.95 if shortened and (leading[0].startswith(front) or _abbreviates(front, leading[0])) else 0.0
+
+
+def _abbreviates(short: str, word: str) -> bool:
+    """dept for department and amt for amount, but not age for agency."""
+    if not 3 <= len(short) <= 5 or len(word) < len(short) + 3 or short[0] != word[0]:
+        return False
+    if word.startswith(short):
+        return short not in SYNONYMS and short not in FILLER and not short.endswith("e")
+    letters = iter(word)
+    clipped = word.startswith(short[:-1]) or not set(short[1:]) & set("aeiou")
+    return clipped and short[-1] == word[-1] and all(letter in letters for letter in short)

@@ -1,0 +1,95 @@
+"""Links words to stored values."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from rosesql.catalog.names import singular
+from rosesql.catalog.schema import Part
+from rosesql.indexing.values import Places, ValueIndex
+from rosesql.reasoning.lexicon import CODES, CUES, FILLER
+from rosesql.reasoning.linking.mentions import Text
+from rosesql.reasoning.linking.words import Question
+
+_LONGEST_VALUE = 12
+_SHORTEST_TYPO = 5
+# Canadian, Japanese, Swedish: what to take off, and what to try in its place.
+_ADJECTIVE_ENDINGS = {
+    "n": ("", "o"),
+    "an": ("", "e", "o"),
+    "ian": ("", "a", "y"),
+    "ese": ("", "a"),
+    "ish": ("", "en", "ey", "and"),
+}
+
+
+def find_quoted(question: Question, index: ValueIndex) -> Iterator[Text]:
+    for start, end, text in question.quotations():
+        yield _look_up(start, end, text, index, certain=True)
+
+
+def find_stored(question: Question, index: ValueIndex) -> Iterator[Text]:
+    for start, end in question.spans(_LONGEST_VALUE):
+        text, phrase = question.written(start, end), question.folded(start, end)
+        capitalised = any(question.is_capitalised(i) for i in range(start, end))
+        plain = all(w.folded in FILLER or w.folded in CUES for w in question.words[start:end])
+        places = index.exactly(_with_sign(question, end, text))
+        if plain or phrase.replace(" ", "").isdigit():
+            named = plain and question.is_capitalised(start)
+            written = {c: v for c, v in places.items() if text in v and (named or not plain)}
+            places = written if named or end > start + 1 else {}
+        elif not places:
+            places = _other_forms(phrase, index)
+        if places:
+            category = any(column.part in (Part.CATEGORY, Part.LABEL) for column in places)
+            yield Text(start, end, text, places, capitalised or category or end > start + 1)
+
+
+def find_inexact(question: Question, index: ValueIndex, free: list[int]) -> Iterator[Text]:
+    """Among the words left over: typos, parts of a value, and names that are not stored."""
+    runs = groupby(enumerate(free), key=lambda at: (at[1] - at[0], question.is_capitalised(at[1])))
+    for (_, capitalised), members in runs:
+        run = [position for _, position in members]
+        whole = _look_up(run[0], run[-1] + 1, question.written(run[0], run[-1] + 1), index, True)
+        if capitalised or (len(run) > 1 and whole.places):
+            yield whole
+            continue
+        for position in run:
+            word = question.words[position].text
+            if any(map(str.isdigit, word)) or question.folded(position - 1) in ("named", "called"):
+                yield _look_up(position, position + 1, word, index, certain=True)
+            elif len(word) >= _SHORTEST_TYPO and (places := index.nearly(word)):
+                yield Text(position, position + 1, word, places, certain=True, exact=False)
+            elif places := _of_categories(index.containing(word)):
+                yield Text(position, position + 1, word, places, certain=False, exact=False)
+
+
+def _look_up(start: int, end: int, text: str, index: ValueIndex, certain: bool) -> Text:
+    if places := index.exactly(text):
+        return Text(start, end, text, places, certain)
+    places = index.containing(text) or (index.nearly(text) if len(text) >= _SHORTEST_TYPO else {})
+    return Text(start, end, text, places, certain, exact=False)
+
+
+def _with_sign(question: Question, end: int, text: str) -> str:
+    """A grade or a blood type may end in a minus."""
+    after = question.words[end - 1].offset + len(question.words[end - 1].text)
+    return f"{text}-" if question.text[after : after + 2].rstrip(" ?.,") == "-" else text
+
+
+def _of_categories(places: Places) -> Places:
+    return {column: values for column, values in places.items() if column.part is Part.CATEGORY}
+
+
+def _other_forms(phrase: str, index: ValueIndex) -> Places:
+    """Plurals, codes and adjectives, which only categories and labels are called by."""
+    forms = [singular(phrase), f"{phrase}s"]
+    for ending, replacements in _ADJECTIVE_ENDINGS.items():
+        if phrase.endswith(ending) and len(phrase) >= len(ending) + 4:
+            forms += [phrase.removesuffix(ending) + new for new in replacements]
+    found: Places = {}
+    for form in (*forms, *sorted(CODES.get(phrase, ()))):
+        for column, values in index.exactly(form).items():
+            is_code = len(form) == 1
+            if column.part is not Part.KEY and not (is_code and len(index.of(column)) > 4):
+                found[column] = found.get(column, []) + values
+    return found

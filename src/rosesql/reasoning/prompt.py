@@ -1,0 +1,115 @@
+"""What the model reads. The front never changes and the rest only grows, so little is read twice."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from rosesql.catalog.schema import Catalog
+from rosesql.reasoning.evidence import Evidence
+from rosesql.reasoning.evidence.choices import Clause
+from rosesql.reasoning.handles import Handles
+from rosesql.reasoning.history import Turn
+from rosesql.models.base import Message
+from rosesql.state.query import Value
+from rosesql.state.tree import find
+
+# About 300 tokens of earlier turns, and 1,500 of tables.
+_HISTORY_CHARACTERS = 1_000
+_SCHEMA_CHARACTERS = 5_000
+_MOST_COLUMNS = 60
+
+_INSTRUCTION = "Write one SQLite query for each question. A JOIN along a key needs no ON."
+_WORKED_DIALOGUE = (
+    (
+        "vineyard(id, name, region, hectares)\nbottle(id, vineyard_id, label, vintage, price)\n"
+        "Show all the vineyards.",
+        "SELECT * FROM vineyard",
+    ),
+    ("Which ones cover more than 40?", "SELECT name FROM vineyard WHERE hectares > 40"),
+    (
+        "Which area has the most bottles?",
+        "SELECT vineyard.region FROM vineyard JOIN bottle GROUP BY vineyard.region "
+        "ORDER BY COUNT(*) DESC LIMIT 1",
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Prompt:
+    messages: tuple[Message, ...]
+    tables: tuple[str, ...]
+    context: tuple[Turn, ...]
+
+    def corrected(self, reply: str, faults: Sequence[str]) -> tuple[Message, ...]:
+        correction = f"That is wrong. {' '.join(faults)} Write the corrected query."
+        return (*self.messages, _said("assistant", reply), _said("user", correction))
+
+
+def build_prompt(evidence: Evidence, handles: Handles, free: bool, example: str = "") -> Prompt:
+    """A free writer also gets the other tables, the keys and the stored values."""
+    catalog, context = evidence.knowledge.catalog, _context(evidence.dependency.base, handles)
+    messages = [_said("system", _INSTRUCTION)]
+    for question, sql in _WORKED_DIALOGUE:
+        messages += [_said("user", question), _said("assistant", sql)]
+    seen: set[str] = set()
+
+    def introduce(tables: Iterable[str]) -> list[str]:
+        new = [table for table in tables if table not in seen]
+        seen.update(new)
+        return [_table_line(table, catalog, handles, free) for table in new]
+
+    for turn in context:
+        asked = "\n".join([*introduce(turn.tables_shown), turn.question])
+        messages += [_said("user", asked), _said("assistant", handles.sketch(turn.plan.query))]
+    tables = _all_that_fit(evidence, handles) if free else evidence.tables
+    hints = _stored_values(evidence, handles) if free else ""
+    lines = [*introduce(tables), example, evidence.links.question.text, hints]
+    messages.append(_said("user", "\n".join(filter(None, lines))))
+    return Prompt(tuple(messages), tables, context)
+
+
+def _said(role: Literal["system", "user", "assistant"], text: str) -> Message:
+    # Chat templates mark turns with <|...|>, so that must not arrive in a question or a value.
+    return {"role": role, "content": text.replace("<|", "< |")}
+
+
+def _context(base: Turn | None, handles: Handles) -> tuple[Turn, ...]:
+    """The base turn's own line of descent. Past the budget it starts again from the base."""
+    if base is None:
+        return ()
+    turns = (*base.context, base)
+    size = sum(len(turn.question) + len(handles.sketch(turn.plan.query)) for turn in turns)
+    return turns if size <= _HISTORY_CHARACTERS else (base,)
+
+
+def _all_that_fit(evidence: Evidence, handles: Handles) -> tuple[str, ...]:
+    catalog, graph = evidence.knowledge.catalog, evidence.knowledge.graph
+    beside = [step.end for table in evidence.tables for step in graph.steps_from(table)]
+    others = [table.name for table in catalog.tables if not table.is_view]
+    chosen, size = set(), 0
+    for table in dict.fromkeys([*evidence.tables, *beside, *others]):
+        size += len(_table_line(table, catalog, handles, True))
+        if size > _SCHEMA_CHARACTERS and chosen:
+            break
+        chosen.add(table)
+    return tuple(table.name for table in catalog.tables if table.name in chosen)
+
+
+def _table_line(name: str, catalog: Catalog, handles: Handles, with_keys: bool) -> str:
+    columns = []
+    for column in catalog[name].columns[:_MOST_COLUMNS]:
+        handle = handles.column(name, column.name)
+        key = catalog.key_from(column) if with_keys else None
+        obvious = not key or handle.startswith(handles.table(key.target).rstrip("s_"))
+        columns.append(handle if not key or obvious else f"{handle} -> {handles.table(key.target)}")
+    return f"{handles.table(name)}({', '.join(columns)})"
+
+
+def _stored_values(evidence: Evidence, handles: Handles) -> str:
+    """The conditions that the question's values and dates stand for."""
+    hints = []
+    for choice in evidence.of(Clause.FILTER):
+        meant = choice.options[0].meant
+        if any(isinstance(value.value, str) for value in find(Value, meant)):
+            hints += (handles.phrase(part) for part in meant)
+    return f"({'; '.join(hints)})" if hints else ""

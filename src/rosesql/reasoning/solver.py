@@ -1,0 +1,147 @@
+"""Asks the model, checks what it wrote, and tries again within the turn's budget."""
+
+from dataclasses import dataclass
+
+from rosesql.errors import QueryError, RoseSQLError, StateError, UnfinishedError
+from rosesql.models.base import Model, Request
+from rosesql.models.profiles import profile_for
+from rosesql.models.replies import extract_sql
+from rosesql.reasoning.checks import check_blocks
+from rosesql.reasoning.checks.lost_filter import lost_filter
+from rosesql.reasoning.checks.problem import Problem
+from rosesql.reasoning.composing.assemble import assemble
+from rosesql.reasoning.composing.finish import finish
+from rosesql.reasoning.composing.joins import NoJoinError
+from rosesql.reasoning.composing.selection import is_within, select
+from rosesql.reasoning.draft import DraftLifter
+from rosesql.reasoning.evidence import Evidence
+from rosesql.reasoning.grammar import START, Grammar
+from rosesql.reasoning.grounding import ground, mentions_without_role, roles_without_evidence
+from rosesql.reasoning.handles import Handles
+from rosesql.reasoning.history import Plan, Turn
+from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Text
+from rosesql.reasoning.prompt import Prompt, build_prompt
+from rosesql.reasoning.settings import Settings
+from rosesql.reasoning.trajectory import worked_step
+from rosesql.sources.base import Result, Source
+from rosesql.state.render import render
+
+_FREE_TOKENS = 320
+
+
+@dataclass(frozen=True)
+class Candidate:
+    turn: Turn
+    sql: str
+    result: Result
+    problems: list[Problem]
+    unplaced: list[Mention]
+    """Mentions that have no role."""
+
+    @property
+    def faults(self) -> list[str]:
+        serious = [mention for mention in self.unplaced if _must_have_a_role(mention)]
+        ignored = [f'It ignores "{mention.text}".' for mention in serious]
+        return [*(problem.message for problem in self.problems), *ignored]
+
+
+class Solver:
+    def __init__(
+        self, source: Source, model: Model, handles: Handles, settings: Settings, max_rows: int
+    ) -> None:
+        self._source = source
+        self._model = model
+        self._handles = handles
+        self._settings = settings
+        self._max_rows = max_rows
+        self._profile = profile_for(model.name)
+
+    def solve(self, evidence: Evidence, number: int) -> Candidate:
+        """The first candidate with no fault, or else the one with the fewest."""
+        candidates: list[Candidate] = []
+        failure: RoseSQLError | None = None
+        correction: tuple[str, list[str]] | None = None
+        for free in self._ways(evidence):
+            prompt, reply = self._prompt(evidence, free), ""
+            try:
+                if free:
+                    reply = self._write_freely(prompt, correction)
+                    plan = self._adopt(reply, evidence)
+                else:
+                    plan = self._choose(prompt, evidence)
+                candidates.append(self._verify(plan, prompt, evidence, number))
+                faults = candidates[-1].faults
+            except (StateError, QueryError, NoJoinError, UnfinishedError) as error:
+                failure, faults = failure or error, [str(error)]
+            if not faults:
+                break
+            correction = (reply, faults) if reply else correction
+        if failure and not candidates:
+            raise failure
+        return min(candidates, key=lambda candidate: len(candidate.faults))
+
+    def _ways(self, evidence: Evidence) -> list[bool]:
+        """For each attempt, whether the model writes freely."""
+        decoding, attempts = self._settings.decoding, self._settings.attempts
+        if decoding == "constrained":
+            return [False]
+        beyond_editing = evidence.dependency.base and not evidence.dependency.block
+        if decoding == "free" or beyond_editing:
+            return [True] * attempts
+        beyond_the_grammar = any(isinstance(m, Cue) and m.means("compute") for m in evidence.unused)
+        if self._profile.decoding == "free" or beyond_the_grammar or not self._model.takes_grammar:
+            return [True, True, False] if attempts > 2 else [True, False][:attempts]
+        return [False, True, True][:attempts]
+
+    def _prompt(self, evidence: Evidence, free: bool) -> Prompt:
+        base = evidence.dependency.base
+        guided = base and free and self._settings.uses("trajectories")
+        step = worked_step(base.plan.query, evidence.links) if base and guided else None
+        return build_prompt(evidence, self._handles, free, step.text if step else "")
+
+    def _choose(self, prompt: Prompt, evidence: Evidence) -> Plan:
+        """Under the grammar. Where the evidence leaves nothing to choose, the model is not asked."""
+        grammar = Grammar(evidence, self._handles)
+        if not grammar.leaves_a_choice:
+            return assemble(evidence, select(evidence, None))
+        request = Request(prompt.messages, START, grammar.gbnf(), thinking_tokens=self._thinking())
+        sql = extract_sql(grammar.finish(self._model.complete(request)))
+        lifter = DraftLifter(evidence.knowledge, self._handles, evidence.tables, grammar.bare)
+        draft = Plan(lifter.lift(sql))
+        if draft.block and is_within(evidence, draft.block):
+            return assemble(evidence, select(evidence, draft.block))
+        return self._adopt(sql, evidence)
+
+    def _write_freely(self, prompt: Prompt, correction: tuple[str, list[str]] | None) -> str:
+        messages = prompt.corrected(*correction) if correction else prompt.messages
+        # A started reply keeps a small model from chatting, but would deny a strong one WITH.
+        start = START if self._profile.decoding == "constrained" else ""
+        request = Request(messages, start, None, _FREE_TOKENS, self._thinking())
+        return extract_sql(self._model.complete(request))
+
+    def _thinking(self) -> int:
+        return self._settings.thinking_tokens if self._profile.can_think else 0
+
+    def _adopt(self, sql: str, evidence: Evidence) -> Plan:
+        query = DraftLifter(evidence.knowledge, self._handles, evidence.tables, {}).lift(sql)
+        mends = self._settings.uses("checks") and self._settings.uses("repair")
+        lost = lost_filter(query, evidence) if mends else None
+        return Plan(lost.mended if lost and lost.mended else query)
+
+    def _verify(self, plan: Plan, prompt: Prompt, evidence: Evidence, number: int) -> Candidate:
+        query, problems = finish(plan.query, evidence), list[Problem]()
+        if checks := self._settings.uses("checks"):
+            query, problems = check_blocks(query, evidence, self._settings.uses("repair"))
+        state = ground(query, evidence, number)
+        problems += roles_without_evidence(state) if checks else []
+        sql = render(query, self._source.dialect)
+        result = self._source.run(sql, self._max_rows)
+        turn = Turn(number, evidence.links.question.text, plan, state, prompt.tables, prompt.context)
+        return Candidate(turn, sql, result, problems, mentions_without_role(state, evidence) if checks else [])
+
+
+def _must_have_a_role(mention: Mention) -> bool:
+    """Other words are only reported, since most are verbs that the schema has no name for."""
+    if isinstance(mention, Text):
+        return mention.certain and (not mention.places or mention.text != mention.text.lower())
+    return not isinstance(mention, Loose | Name)
