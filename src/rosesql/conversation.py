@@ -71,7 +71,9 @@ class Conversation:
         links = self._linker.link(question, self._today or date.today())
         match classify(links, has_history=bool(self._turns)):
             case "write":
-                return Reply("refused", "I only read data, and never change it. Ask about it instead.")
+                return Reply(
+                    "refused", "I only read data, and never change it. Ask about it instead."
+                )
             case "chat":
                 return Reply("chat", f"Ask me anything about {self._topics()}.")
             case "unrelated":
@@ -110,7 +112,9 @@ class Conversation:
 
 def _checked(question: str) -> str:
     if len(question) > MAX_QUESTION_LENGTH:
-        raise InputError(f"The question is longer than {MAX_QUESTION_LENGTH:,} characters. Shorten it.")
+        raise InputError(
+            f"The question is longer than {MAX_QUESTION_LENGTH:,} characters. Shorten it."
+        )
     text = " ".join("".join(c if c.isprintable() else " " for c in question).split())
     if not any(map(str.isalnum, text)):
         raise InputError("The question is empty. Type what you would like to know.")

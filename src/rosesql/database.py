@@ -1,26 +1,19 @@
 """An open database, and the model that answers questions about it."""
 
 import threading
-import time
-from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from types import TracebackType
 from typing import Self
 
 from rosesql.conversation import Conversation
-from rosesql.demo import demo_path
-from rosesql.errors import InputError, RefusedError, RoseSQLError
 from rosesql.indexing import Knowledge, study
 from rosesql.models import load_model
 from rosesql.models.base import Model
 from rosesql.reasoning.handles import Handles
 from rosesql.reasoning.linking import Linker
-from rosesql.reasoning.settings import Decoding, Effort, Settings
+from rosesql.reasoning.settings import Settings
 from rosesql.reasoning.solver import Solver
-from rosesql.reply import Reply
-from rosesql.sources import open_source
 from rosesql.sources.base import Source
 
 
@@ -28,7 +21,12 @@ class Database:
     """Get one from `rosesql.connect()`."""
 
     def __init__(
-        self, source: Source, model: Model | str | Path | None, model_name: str | None, settings: Settings, max_rows: int
+        self,
+        source: Source,
+        model: Model | str | Path | None,
+        model_name: str | None,
+        settings: Settings,
+        max_rows: int,
     ) -> None:
         self._source = source
         self._choice = model
@@ -40,7 +38,9 @@ class Database:
 
     def conversation(self, clarify: bool = True, today: date | None = None) -> Conversation:
         """Start a conversation. `today` is the day from which "last month" is counted."""
-        return Conversation(self._source, self._knowledge, self._linker, self._solver, self._settings, today)
+        return Conversation(
+            self._source, self._knowledge, self._linker, self._solver, self._settings, today
+        )
 
     def close(self) -> None:
         self._source.close()

@@ -15,7 +15,9 @@ _DESCRIPTIONS = frozenset({"description", "detail", "desc"})
 def assign_parts(catalog: Catalog) -> Catalog:
     tables = []
     for table in catalog.tables:
-        foreign = {c for key in catalog.foreign_keys if key.table == table.name for c in key.columns}
+        foreign = {
+            c for key in catalog.foreign_keys if key.table == table.name for c in key.columns
+        }
         labels = _labels(table, foreign)
         columns = tuple(
             replace(column, part=Part.LABEL if column in labels else _part(column, table, foreign))
@@ -31,7 +33,9 @@ def own_words(column: Column) -> list[str]:
     return [
         singular(word)
         for word in words(column.name)
-        if not any(own == singular(word) or (len(word) > 2 and own.startswith(word)) for own in table)
+        if not any(
+            own == singular(word) or (len(word) > 2 and own.startswith(word)) for own in table
+        )
     ]
 
 

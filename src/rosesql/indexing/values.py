@@ -68,7 +68,9 @@ class ValueIndex:
         key = search_key(text)
         close = process.extract(key, self._keys, scorer=fuzz.ratio, score_cutoff=_TYPO_SIMILARITY)
         # Another number is another value, not a typo.
-        same = [found for found, _, _ in close if re.findall(r"\d", found) == re.findall(r"\d", key)]
+        same = [
+            found for found, _, _ in close if re.findall(r"\d", found) == re.findall(r"\d", key)
+        ]
         return self._places[same[0]] if same else {}
 
     def containing(self, text: str) -> Places:

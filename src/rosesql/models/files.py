@@ -91,7 +91,9 @@ def _converted(name: str) -> Path:
 
 
 def _best_gguf(files: list[str]) -> str | None:
-    whole = sorted(f for f in files if f.endswith(".gguf") and "-of-" not in f and "mmproj" not in f)
+    whole = sorted(
+        f for f in files if f.endswith(".gguf") and "-of-" not in f and "mmproj" not in f
+    )
     preferred = [f for kind in _PREFERRED_QUANTISATIONS for f in whole if kind in f.lower()]
     return next(iter(preferred + whole), None)
 

@@ -29,7 +29,11 @@ def _identify(endpoint: Endpoint, name: str | None, has_version: bool) -> Model:
         listed = _entries(endpoint.probe("/api/tags"), "models")
         return Ollama(endpoint, name or _only_model(endpoint, listed, "name"))
     api_path, listed = "/v1", _entries(endpoint.probe("/v1/models"), "data")
-    if not listed and not has_version and (unversioned := _entries(endpoint.probe("/models"), "data")):
+    if (
+        not listed
+        and not has_version
+        and (unversioned := _entries(endpoint.probe("/models"), "data"))
+    ):
         api_path, listed = "", unversioned
     kind = VLLM if any(entry.get("owned_by") == "vllm" for entry in listed) else OpenAICompatible
     return kind(endpoint, name or _only_model(endpoint, listed, "id"), api_path)

@@ -139,7 +139,11 @@ def _edits_the_result(links: Links) -> bool:
     """ "Only the big ones", "sort by price", "also show the city"."""
     first_name = next(iter(links.all(Name)), None)
     for cue in links.cues("narrow", "also", "remove", "sort"):
-        if first_name is None or cue.start < first_name.start or cue.text.lower() in ("too", "as well"):
+        if (
+            first_name is None
+            or cue.start < first_name.start
+            or cue.text.lower() in ("too", "as well")
+        ):
             return True
     return False
 

@@ -24,16 +24,28 @@ def explain_empty(query: Query, source: Source) -> str | None:
 
     def has_rows(filters: tuple[Expression, ...]) -> bool:
         probe = Block((Shown(Value(1)),), query.sources, filters, limit=1)
-        return bool(source.run(render(replace(probe, definitions=query.definitions), source.dialect), 1).rows)
+        return bool(
+            source.run(
+                render(replace(probe, definitions=query.definitions), source.dialect), 1
+            ).rows
+        )
 
     def said(conditions: list[Expression]) -> str:
         return listing(describe_part(condition, query) for condition in conditions)
 
     try:
         if has_rows(query.filters):
-            return f"There is no group whose {said([*query.group_filters])}." if query.group_filters else None
+            return (
+                f"There is no group whose {said([*query.group_filters])}."
+                if query.group_filters
+                else None
+            )
         if not has_rows(()):
-            return "These tables have no rows that belong together." if query.sources[1:] else "The table is empty."
+            return (
+                "These tables have no rows that belong together."
+                if query.sources[1:]
+                else "The table is empty."
+            )
         for condition in query.filters[:_MOST_FILTERS_TRIED]:
             if not has_rows((condition,)):
                 return f"There is no row where {said([condition])}."

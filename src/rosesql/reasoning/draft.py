@@ -44,7 +44,9 @@ class DraftLifter(Lifter):
 
     def bind(self, column: exp.Column, scope: Scope) -> Expression:
         if not column.table and (field := self._offered.get(column.name)):
-            return Field(self._entry_for(self.catalog[field.source], scope).source.name, field.column)
+            return Field(
+                self._entry_for(self.catalog[field.source], scope).source.name, field.column
+            )
         return super().bind(column, scope)
 
     def ambiguous(self, column: exp.Column, fields: list[Field]) -> Field:

@@ -106,8 +106,14 @@ def _cue_is_met(cue: Cue, query: Query, evidence: Evidence) -> bool:
     if cue.means("average"):
         return "avg" in figures or computes
     if cue.means("not"):
-        negates = any(c.operator in _NEGATING or Value(0) in c.right for c in find(Comparison, query, True))
-        return negates or bool(find(Negation, query, True) or find(Combination, query, True)) or cue not in evidence.unused
+        negates = any(
+            c.operator in _NEGATING or Value(0) in c.right for c in find(Comparison, query, True)
+        )
+        return (
+            negates
+            or bool(find(Negation, query, True) or find(Combination, query, True))
+            or cue not in evidence.unused
+        )
     if cue.means("high", "low", "superlative"):
         return bool(figures & {"min", "max"} or find(Ordering, query, nested=True)) or computes
     if cue.means("above", "below", "comparative", "at_least", "at_most", "between"):
@@ -121,8 +127,16 @@ def _expresses(node: Node, choice: Choice) -> bool:
     values = set(find(Value, node, nested=True))
     for option in choice.options:
         wanted = find(Value, option.meant, nested=True)
-        if {f.column for f in find(Field, option.meant)} <= columns and values.issuperset(wanted[:1]):
-            return bool(wanted or find(Field, option.meant) or find(Star, node) or find(Aggregate, node) or find(Block, node))
+        if {f.column for f in find(Field, option.meant)} <= columns and values.issuperset(
+            wanted[:1]
+        ):
+            return bool(
+                wanted
+                or find(Field, option.meant)
+                or find(Star, node)
+                or find(Aggregate, node)
+                or find(Block, node)
+            )
     return False
 
 
@@ -167,10 +181,18 @@ def _grounds(role: Role, evidence: Evidence) -> Grounds:
     if cues := links.cues(*_CUES_FOR.get(role.kind, ())):
         return Grounds("question", cues[0].text)
     base = evidence.dependency.base
-    if base and {v.value for v in find(Value, element, True)} <= base.values | {None, 1} and not isinstance(element, Source):
+    if (
+        base
+        and {v.value for v in find(Value, element, True)} <= base.values | {None, 1}
+        and not isinstance(element, Source)
+    ):
         return Grounds("earlier turn")
-    if role.kind in (Kind.SUBJECT, Kind.JOINED, Kind.DISTINCT, Kind.DEFINED) or not find(Value, element, True):
+    if role.kind in (Kind.SUBJECT, Kind.JOINED, Kind.DISTINCT, Kind.DEFINED) or not find(
+        Value, element, True
+    ):
         return Grounds("key")
-    unplaced = [m for m in links.mentions if isinstance(m, Loose) or (isinstance(m, Text) and not m.places)]
+    unplaced = [
+        m for m in links.mentions if isinstance(m, Loose) or (isinstance(m, Text) and not m.places)
+    ]
     unplaced += links.cues("adjective", "compute")
     return Grounds("inference", unplaced[0].text) if unplaced else Grounds("none")

@@ -10,7 +10,17 @@ from msgspec.structs import replace
 from rosesql.catalog.names import words
 from rosesql.catalog.schema import Catalog, Table
 from rosesql.state.identifiers import needs_quotes
-from rosesql.state.query import Aggregate, Block, Expression, Field, Node, Ordering, Query, Source, Star
+from rosesql.state.query import (
+    Aggregate,
+    Block,
+    Expression,
+    Field,
+    Node,
+    Ordering,
+    Query,
+    Source,
+    Star,
+)
 from rosesql.state.render import render, render_expression
 from rosesql.state.tree import find, joined_fields, rewrite
 
@@ -52,7 +62,9 @@ class Handles:
                     return Aggregate("count")
                 case Source(name, table, _, join, on):
                     derivable = join == "inner" and name == table and all(map(joined_fields, on))
-                    renamed = replace(node, name=self.table(name), table=table and self.table(table))
+                    renamed = replace(
+                        node, name=self.table(name), table=table and self.table(table)
+                    )
                     return replace(renamed, on=()) if derivable else renamed
                 case Block(shown=shown):
                     return replace(node, shown=tuple(dict.fromkeys(shown)))

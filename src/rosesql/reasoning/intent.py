@@ -2,15 +2,17 @@
 
 from typing import Literal
 
+from rosesql.reasoning.lexicon import CUES, FILLER
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Loose, Name, Number, Text
-from rosesql.reasoning.lexicon import CUES, FILLER
 
 Intent = Literal["question", "chat", "write", "unrelated"]
 
 # After an answer, "remove the city" and "add their ages" edit the result, not the data.
 _ALSO_EDIT_A_RESULT = frozenset({"remove", "drop", "add", "change", "set", "increase", "decrease"})
-_ABOUT_THE_RESULT = frozenset("filter condition limit sort result results list query report chart".split())
+_ABOUT_THE_RESULT = frozenset(
+    "filter condition limit sort result results list query report chart".split()
+)
 _ABOUT_STORED_DATA = frozenset("table tables database record records row rows new".split())
 
 
@@ -23,11 +25,17 @@ def classify(links: Links, has_history: bool) -> Intent:
         return "chat"
     if any(isinstance(m, Name) or (isinstance(m, Text) and m.places) for m in content):
         return "question"
-    if links.cues("pleasantry") and not any(isinstance(m, Cue) and not m.means("pointer") for m in content):
+    if links.cues("pleasantry") and not any(
+        isinstance(m, Cue) and not m.means("pointer") for m in content
+    ):
         return "chat"
     has_cue = any(isinstance(mention, Cue | Number) for mention in content)
     has_noun = any(isinstance(mention, Loose) for mention in content)
-    follows = has_history and bool(content) and (has_cue or asks or len(links.question.words) < 3 or not has_noun)
+    follows = (
+        has_history
+        and bool(content)
+        and (has_cue or asks or len(links.question.words) < 3 or not has_noun)
+    )
     return "question" if follows or (has_cue and has_noun) else "unrelated"
 
 
@@ -36,13 +44,31 @@ def _asks_to_write(links: Links, has_history: bool) -> bool:
     words = [word.folded for word in links.question.words]
     position = next((i for i, word in enumerate(words) if word not in FILLER and word != "now"), 0)
     verb = words[position]
-    opens_as_question = words[0] in ("what", "how", "show", "list", "which", "give", "tell", "find", "the")
-    if opens_as_question or "write" not in CUES.get(verb, ()) or words[position + 1 : position + 2] == ["up"]:
+    opens_as_question = words[0] in (
+        "what",
+        "how",
+        "show",
+        "list",
+        "which",
+        "give",
+        "tell",
+        "find",
+        "the",
+    )
+    if (
+        opens_as_question
+        or "write" not in CUES.get(verb, ())
+        or words[position + 1 : position + 2] == ["up"]
+    ):
         return False
     if _ABOUT_THE_RESULT & set(words):
         return False
     if verb not in _ALSO_EDIT_A_RESULT or not has_history:
         return True
-    sets_a_value = verb not in ("remove", "drop") and "to" in words and bool(links.all(Number) or links.all(Text))
+    sets_a_value = (
+        verb not in ("remove", "drop")
+        and "to" in words
+        and bool(links.all(Number) or links.all(Text))
+    )
     names_stored_data = bool(_ABOUT_STORED_DATA & set(words[position : position + 4]))
     return sets_a_value or names_stored_data or verb in ("increase", "decrease") or "all" in words

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rosesql.catalog.schema import Catalog
+from rosesql.models.base import Message
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import Clause
 from rosesql.reasoning.handles import Handles
 from rosesql.reasoning.history import Turn
-from rosesql.models.base import Message
 from rosesql.state.query import Value
 from rosesql.state.tree import find
 

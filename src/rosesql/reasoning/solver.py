@@ -136,8 +136,12 @@ class Solver:
         problems += roles_without_evidence(state) if checks else []
         sql = render(query, self._source.dialect)
         result = self._source.run(sql, self._max_rows)
-        turn = Turn(number, evidence.links.question.text, plan, state, prompt.tables, prompt.context)
-        return Candidate(turn, sql, result, problems, mentions_without_role(state, evidence) if checks else [])
+        turn = Turn(
+            number, evidence.links.question.text, plan, state, prompt.tables, prompt.context
+        )
+        return Candidate(
+            turn, sql, result, problems, mentions_without_role(state, evidence) if checks else []
+        )
 
 
 def _must_have_a_role(mention: Mention) -> bool:

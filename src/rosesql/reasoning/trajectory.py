@@ -39,14 +39,16 @@ def worked_step(base: Query, links: Links) -> Step | None:
 @cache
 def library() -> tuple[Step, ...]:
     data = tomllib.loads(files(__package__).joinpath("trajectories.toml").read_text("utf-8"))
-    tables = (Table(t, tuple(Column(t, c) for c in columns)) for t, columns in data["tables"].items())
+    tables = (
+        Table(t, tuple(Column(t, c) for c in columns)) for t, columns in data["tables"].items()
+    )
     catalog = Catalog(tuple(tables))
     return tuple(
         Step(
             step["kind"],
             frozenset(step["cues"]),
             lift(step["before"], catalog),
-            f"Elsewhere, \"{step['question']}\" turned {step['before']} into {step['after']}",
+            f'Elsewhere, "{step["question"]}" turned {step["before"]} into {step["after"]}',
         )
         for step in data["step"]
     )

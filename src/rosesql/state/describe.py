@@ -129,7 +129,9 @@ class _Reader:
         if block.groups:
             parts.append(f"for each {listing(map(self.say, block.groups))}")
         if block.group_filters:
-            parts.append("keeping those whose " + " and ".join(map(self._inside, block.group_filters)))
+            parts.append(
+                "keeping those whose " + " and ".join(map(self._inside, block.group_filters))
+            )
         return [*parts, "without repeats"] if block.distinct else parts
 
     def say(self, node: Node) -> str:
@@ -139,7 +141,13 @@ class _Reader:
             case Star(source):
                 return f"{singular(spoken(source))} details" if source else "details"
             case Value(value):
-                return "missing" if value is None else f"'{value}'" if isinstance(value, str) else str(value)
+                return (
+                    "missing"
+                    if value is None
+                    else f"'{value}'"
+                    if isinstance(value, str)
+                    else str(value)
+                )
             case Output(position):
                 return f"column {position}"
             case Aggregate("count", argument, distinct):
@@ -191,12 +199,15 @@ class _Reader:
             own = list(source.on)  # A table that is in play twice needs its key spelled out.
         if own:
             said += f" (matched where {' and '.join(map(self._inside, own))})"
-        return said + {
-            "inner": "",
-            "left": " if any",
-            "right": " even if unmatched",
-            "full": " even if either is unmatched",
-        }[source.join]
+        return (
+            said
+            + {
+                "inner": "",
+                "left": " if any",
+                "right": " even if unmatched",
+                "full": " even if either is unmatched",
+            }[source.join]
+        )
 
     def _comparison(self, comparison: Comparison) -> str:
         left, verb = self.say(comparison.left), _OPERATORS[comparison.operator]

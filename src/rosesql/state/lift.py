@@ -177,7 +177,11 @@ class Lifter:
                 return [Shown(Star(entry.source.name))]
             raise _unknown("table", node.table, [entry.written for entry in scope.entries])
         if not isinstance(node, exp.Star):
-            return [Shown(lifter.lift(node.unalias()), node.alias if node is not node.unalias() else None)]
+            return [
+                Shown(
+                    lifter.lift(node.unalias()), node.alias if node is not node.unalias() else None
+                )
+            ]
         _check_clauses(node, set())
         if not any(entry.merged for entry in scope.entries):
             return [Shown(Star())]
@@ -219,7 +223,9 @@ def _sort_key(
             return Output(position)
         if not 0 < position <= len(shown):
             raise StateError(f"The result has no column {position}. Check the query.")
-    elif by_label and isinstance(node, exp.Column) and not node.table and node.name.lower() in labels:
+    elif (
+        by_label and isinstance(node, exp.Column) and not node.table and node.name.lower() in labels
+    ):
         position = labels.index(node.name.lower()) + 1
     else:
         return lifter.lift(node)

@@ -42,6 +42,8 @@ def position_of(item: exp.Expr, combined: exp.SetOperation, names: list[str]) ->
         return lowered.index(item.name.lower()) + 1
     for side in combined.find_all(exp.Select):
         for position, shown in enumerate(side.expressions, 1):
-            if item == shown.unalias() or (isinstance(item, exp.Column) and item.name == shown.alias):
+            if item == shown.unalias() or (
+                isinstance(item, exp.Column) and item.name == shown.alias
+            ):
                 return position
     raise StateError(f"ORDER BY {item.sql()} names no column of the result. Show it, or drop it.")

@@ -144,7 +144,9 @@ class _Renderer:
 
     def _combination(self, combination: Combination) -> exp.Query:
         def side(query: Query, is_right: bool) -> exp.Query:
-            has_tail = query.order or query.definitions or (query.limit, query.offset) != (None, None)
+            has_tail = (
+                query.order or query.definitions or (query.limit, query.offset) != (None, None)
+            )
             if has_tail or (is_right and isinstance(query, Combination)):
                 return self.query(Block((Shown(Star()),), (Source("result", query=query),)))
             return self.query(query)

@@ -14,7 +14,11 @@ from rosesql.state.tree import find
 
 def impossible_conjunction(block: Block, evidence: Evidence) -> Problem | None:
     for one, other in combinations(block.filters, 2):
-        if isinstance(one, Comparison) and isinstance(other, Comparison) and _contradict(one, other):
+        if (
+            isinstance(one, Comparison)
+            and isinstance(other, Comparison)
+            and _contradict(one, other)
+        ):
             rest = tuple(c for c in block.filters if c not in (one, other))
             key = _shared_by(block, one, evidence)
             if key is None:
@@ -23,7 +27,11 @@ def impossible_conjunction(block: Block, evidence: Evidence) -> Problem | None:
                 second = Block((Shown(key),), block.sources, (*rest, other))
                 filters = (*rest, one, Comparison(key, "in", (Nested(second),)))
             column = find(Field, one.left)[0].column
-            mended = replace(block, filters=filters, distinct=block.distinct or key in [s.expression for s in block.shown])
+            mended = replace(
+                block,
+                filters=filters,
+                distinct=block.distinct or key in [s.expression for s in block.shown],
+            )
             return Problem(f"No row can meet both conditions on {column}.", mended)
     return None
 

@@ -15,13 +15,20 @@ def multiplied_by_join(block: Block, evidence: Evidence) -> Problem | None:
     output = (*block.shown, *block.groups, *block.group_filters, *block.order)
     for figure in find(Aggregate, output):
         sources = {field.source for field in find(Field, figure)}
-        if figure.function in ("sum", "avg") and not figure.distinct and sources and sources <= repeated:
+        if (
+            figure.function in ("sum", "avg")
+            and not figure.distinct
+            and sources
+            and sources <= repeated
+        ):
             message = f"A join repeats rows of {min(sources)}, so their {figure.function} is off."
             return Problem(message, _filter_without_joining(block, evidence))
     listed = {node.source for node in (*find(Field, output), *find(Star, output))}
     if block.distinct or block.groups or aggregates(output) or not listed or not listed <= repeated:
         return None
-    columns = [column_of(item.expression, block, evidence.knowledge.catalog) for item in block.shown]
+    columns = [
+        column_of(item.expression, block, evidence.knowledge.catalog) for item in block.shown
+    ]
     ordered_by_others = not {f for f in find(Field, block.order)} <= set(find(Field, block.shown))
     if len(listed) == 1 and any(c and c.unique for c in columns) and not ordered_by_others:
         return Problem("A join repeats the rows.", replace(block, distinct=True))
@@ -51,11 +58,19 @@ def _filter_without_joining(block: Block, evidence: Evidence) -> Block | None:
             return None
         key = Field(kept[0].name, table.identity[0].name)
     partners = Nested(Block((Shown(key),), block.sources, inner_filters))
-    filters = (*(c for c in block.filters if c not in inner_filters), Comparison(key, "in", (partners,)))
+    filters = (
+        *(c for c in block.filters if c not in inner_filters),
+        Comparison(key, "in", (partners,)),
+    )
     return replace(block, sources=(replace(kept[0], on=()), *kept[1:]), filters=filters)
 
 
 def _link_to_the_rest(block: Block, kept: set[str]) -> Field | None:
     pairs = [p for source in block.sources for c in source.on if (p := joined_fields(c))]
-    ends = {f for pair in pairs for f in pair if f.source in kept and not {p.source for p in pair} <= kept}
+    ends = {
+        f
+        for pair in pairs
+        for f in pair
+        if f.source in kept and not {p.source for p in pair} <= kept
+    }
     return ends.pop() if len(ends) == 1 else None

@@ -15,17 +15,26 @@ def wrong_key(block: Block, evidence: Evidence) -> Problem | None:
     catalog, graph = evidence.knowledge.catalog, evidence.knowledge.graph
     for index, source in enumerate(block.sources):
         for condition in source.on:
-            one, other = (column_of(f, block, catalog) for f in joined_fields(condition) or (None, None))
+            one, other = (
+                column_of(f, block, catalog) for f in joined_fields(condition) or (None, None)
+            )
             if one and other and _mismatched(one, other, catalog):
                 if not graph.distance(one.table, other.table):
                     return Problem(_message(one, other))
                 rest = replace(source, on=tuple(c for c in source.on if c != condition))
                 sources = (*block.sources[:index], rest, *block.sources[index + 1 :])
-                return Problem(_message(one, other), join_tables(replace(block, sources=sources), evidence))
+                return Problem(
+                    _message(one, other), join_tables(replace(block, sources=sources), evidence)
+                )
     for condition in block.filters:
         match condition:
-            case Comparison(Field() as left, "in" | "not in", (Nested(Block(shown=(item,)) as inner),)):
-                one, other = column_of(left, block, catalog), column_of(item.expression, inner, catalog)
+            case Comparison(
+                Field() as left, "in" | "not in", (Nested(Block(shown=(item,)) as inner),)
+            ):
+                one, other = (
+                    column_of(left, block, catalog),
+                    column_of(item.expression, inner, catalog),
+                )
                 if not (one and other and _mismatched(one, other, catalog)):
                     continue
                 steps = graph.path([one.table], other.table) or []
@@ -33,7 +42,11 @@ def wrong_key(block: Block, evidence: Evidence) -> Problem | None:
                     return Problem(_message(one, other))
                 own, partner = steps[0].pairs[0]
                 shown = (Shown(replace(item.expression, column=partner)),)
-                right = replace(condition, left=replace(left, column=own), right=(Nested(replace(inner, shown=shown)),))
+                right = replace(
+                    condition,
+                    left=replace(left, column=own),
+                    right=(Nested(replace(inner, shown=shown)),),
+                )
                 filters = tuple(right if c == condition else c for c in block.filters)
                 return Problem(_message(one, other), replace(block, filters=filters))
     return None

@@ -1,6 +1,5 @@
 """Builds the plan from the selected roles."""
 
-from msgspec.structs import replace
 
 from rosesql.reasoning.composing.carry import carry
 from rosesql.reasoning.composing.grouping import group
@@ -10,7 +9,18 @@ from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import Choice, Clause, Option
 from rosesql.reasoning.history import Plan
 from rosesql.reasoning.linking.mentions import Name
-from rosesql.state.query import AnyOf, Block, Comparison, Expression, Field, Node, Ordering, Shown, Source, Star
+from rosesql.state.query import (
+    AnyOf,
+    Block,
+    Comparison,
+    Expression,
+    Field,
+    Node,
+    Ordering,
+    Shown,
+    Source,
+    Star,
+)
 from rosesql.state.tree import aggregates, find, rewrite
 
 _FARTHEST_PARTNER = 2
@@ -22,7 +32,12 @@ def assemble(evidence: Evidence, selection: Selection) -> Plan:
     options += [option for _, option in selection.of(Clause.SHOW)]
     shown = dict.fromkeys(e for option in options for e in _expressions(option))
     conditions = _conditions(evidence, selection.of(Clause.FILTER))
-    order = [o for _, option in selection.of(Clause.ORDER) for o in option.meant if isinstance(o, Ordering)]
+    order = [
+        o
+        for _, option in selection.of(Clause.ORDER)
+        for o in option.meant
+        if isinstance(o, Ordering)
+    ]
     block = Block(
         tuple(map(Shown, shown)),
         (Source(selection.subject, selection.subject),),
@@ -35,7 +50,9 @@ def assemble(evidence: Evidence, selection: Selection) -> Plan:
         distinct=bool(evidence.links.cues("distinct")) and not aggregates(shown),
     )
     if not evidence.subject:
-        block = rewrite(block, lambda node: Star(selection.subject) if isinstance(node, Star) else node)
+        block = rewrite(
+            block, lambda node: Star(selection.subject) if isinstance(node, Star) else node
+        )
     must_match = _partners(evidence, selection.subject)
     if base := evidence.dependency.base:
         block, must_match = carry(block, must_match, base.plan, evidence)
@@ -54,15 +71,21 @@ def _conditions(evidence: Evidence, picks: list[tuple[Choice, Option]]) -> list[
     groups: list[list[Expression]] = []
     previous_end = 0
     for choice, option in picks:
-        between = (c for c in evidence.links.cues("or") if previous_end <= c.start < choice.mention.start)
+        between = (
+            c for c in evidence.links.cues("or") if previous_end <= c.start < choice.mention.start
+        )
         if groups and any(cue in evidence.unused for cue in between):
             groups[-1] += _expressions(option)
-            while len(groups) > 1 and _subject_of(groups[-2][0]) == _subject_of(groups[-1][0]) != None:  # noqa: E711
+            while (
+                len(groups) > 1 and _subject_of(groups[-2][0]) == _subject_of(groups[-1][0]) != None
+            ):
                 groups[-2:] = [groups[-2] + groups[-1]]
         else:
             groups.append(_expressions(option))
         previous_end = choice.mention.end
-    return list(dict.fromkeys(parts[0] if len(parts) == 1 else AnyOf(tuple(parts)) for parts in groups))
+    return list(
+        dict.fromkeys(parts[0] if len(parts) == 1 else AnyOf(tuple(parts)) for parts in groups)
+    )
 
 
 def _subject_of(condition: Expression) -> Node | None:

@@ -35,13 +35,19 @@ def carry(
         return block, must_match
     base = _without_removed(base, evidence)
     varies = evidence.dependency.relation is Relation.VARIES
-    if evidence.links.cues("also") and not aggregates(base.shown) or _adds_to_groups(block, base, evidence):
+    if (
+        (evidence.links.cues("also")
+        and not aggregates(base.shown))
+        or _adds_to_groups(block, base, evidence)
+    ):
         block = replace(block, shown=tuple(dict.fromkeys(base.shown + block.shown)))
     elif evidence.links.cues("remove") and not evidence.choices:
         block = replace(block, shown=base.shown)
     if any(map(excludes, block.filters)):
         # A negated question takes the place of the positive one.
-        inside = {f.source for f in find(Field, block.filters, nested=True)} - {block.sources[0].name}
+        inside = {f.source for f in find(Field, block.filters, nested=True)} - {
+            block.sources[0].name
+        }
         kept = tuple(c for c in base.filters if inside.isdisjoint(f.source for f in find(Field, c)))
         base, earlier = replace(base, filters=kept), Plan(base)
     if _names_a_row(block, evidence):
@@ -104,16 +110,35 @@ def _needs_pinning(block: Block, base: Block, evidence: Evidence, varies: bool) 
     home = _ranked_table(base) or ""
     graph = evidence.knowledge.graph
     touched = {node.source for node in (*find(Field, block), *find(Star, block))}
-    if any(table and graph.reaches_many(home, table) and not (base.groups and aggregates(block.shown) and table in [s.name for s in base.sources]) for table in touched):
+    if any(
+        table
+        and graph.reaches_many(home, table)
+        and not (
+            base.groups and aggregates(block.shown) and table in [s.name for s in base.sources]
+        )
+        for table in touched
+    ):
         return True
     if base.groups:
         catalog = evidence.knowledge.catalog
-        by_row = all(field(c) in base.groups for c in catalog[home].identity) and catalog[home].identity
-        lists_members = not by_row and any(
-            not aggregates(item) and item.expression not in base.groups and item not in base.shown for item in block.shown
+        by_row = (
+            all(field(c) in base.groups for c in catalog[home].identity) and catalog[home].identity
         )
-        per_group = any(a.function == "count" or not by_row or (isinstance(a.argument, Field) and a.argument.source != home) for a in find(Aggregate, block.shown))
-        counts_groups = any(a.argument in (Star(home), *base.groups) and a not in find(Aggregate, (*base.order, *base.group_filters)) for a in find(Aggregate, block.shown))
+        lists_members = not by_row and any(
+            not aggregates(item) and item.expression not in base.groups and item not in base.shown
+            for item in block.shown
+        )
+        per_group = any(
+            a.function == "count"
+            or not by_row
+            or (isinstance(a.argument, Field) and a.argument.source != home)
+            for a in find(Aggregate, block.shown)
+        )
+        counts_groups = any(
+            a.argument in (Star(home), *base.groups)
+            and a not in find(Aggregate, (*base.order, *base.group_filters))
+            for a in find(Aggregate, block.shown)
+        )
         if lists_members or counts_groups or (aggregates(block.shown) and not per_group):
             return True
     elif aggregates(block.shown):
@@ -154,7 +179,9 @@ def _is_rival(old: Expression, new: Expression, varies: bool) -> bool:
     if varies or not (isinstance(old, Comparison) and isinstance(new, Comparison)):
         return True
     narrows = old.operator not in ("=", "in") and new.operator not in ("=", "in")
-    same_end = any({old.operator, new.operator} <= set(end) for end in (_LOWER_BOUNDS, _UPPER_BOUNDS))
+    same_end = any(
+        {old.operator, new.operator} <= set(end) for end in (_LOWER_BOUNDS, _UPPER_BOUNDS)
+    )
     return same_end or not narrows
 
 
@@ -182,7 +209,13 @@ def _carry_shape(block: Block, base: Block) -> Block:
         block = replace(block, order=base.order, limit=limit, offset=base.offset)
     elif block.limit is None and base.limit is not None and base.limit > 1:
         block = replace(block, limit=base.limit)
-    counts_groups = any(a.distinct and a.argument in base.groups for a in find(Aggregate, block.shown))
-    if not block.groups and not counts_groups and aggregates((*block.shown, *block.group_filters, *block.order)):
+    counts_groups = any(
+        a.distinct and a.argument in base.groups for a in find(Aggregate, block.shown)
+    )
+    if (
+        not block.groups
+        and not counts_groups
+        and aggregates((*block.shown, *block.group_filters, *block.order))
+    ):
         block = replace(block, groups=base.groups)
     return replace(block, distinct=block.distinct or (base.distinct and block.shown == base.shown))

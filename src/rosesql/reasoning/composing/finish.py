@@ -1,7 +1,6 @@
 """Turns a plan into a state that the engine will answer rightly. Each step is exact."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import reduce
 
 from msgspec.structs import replace
@@ -31,14 +30,16 @@ from rosesql.state.query import (
     Star,
     Value,
 )
-from rosesql.state.tree import aggregates, find, rewrite, rewrite_blocks
+from rosesql.state.tree import find, rewrite, rewrite_blocks
 
 _ORDERING_OPERATORS = ("<", "<=", ">", ">=", "between", "not between")
 _NAMED_KEY, _NAMED_TABLE, _EARLIER_KEY = 0.6, 0.4, 0.2
 
 
 def finish(query: Query, evidence: Evidence) -> Query:
-    return rewrite_blocks(query, lambda block: reduce(lambda b, step: step(b, evidence), _STEPS, block))
+    return rewrite_blocks(
+        query, lambda block: reduce(lambda b, step: step(b, evidence), _STEPS, block)
+    )
 
 
 def join_tables(block: Block, evidence: Evidence) -> Block:
@@ -46,7 +47,9 @@ def join_tables(block: Block, evidence: Evidence) -> Block:
     named_keys = {(c.table, c.name): s for n in names for c, s in n.columns.items()}
     named_tables = {evidence.focus.table(name) for name in names}
     base = evidence.dependency.base
-    earlier = {(f.source, f.column) for f in find(Field, base.state.query, nested=True)} if base else ()
+    earlier = (
+        {(f.source, f.column) for f in find(Field, base.state.query, nested=True)} if base else ()
+    )
 
     def discount(step: Step) -> float:
         key = (step.key.table, step.key.columns[0])
@@ -63,12 +66,16 @@ def _flatten(block: Block, evidence: Evidence) -> Block:
     def as_list(node: Node) -> Node:
         if not isinstance(node, AnyOf):
             return node
-        equalities = [c for c in node.conditions if isinstance(c, Comparison) and c.operator in ("=", "in")]
+        equalities = [
+            c for c in node.conditions if isinstance(c, Comparison) and c.operator in ("=", "in")
+        ]
         values = [value for c in equalities for value in c.right]
         if len(equalities) < len(node.conditions) or len({c.left for c in equalities}) > 1:
             return node
         listed = all(isinstance(value, Value) for value in values)
-        return Comparison(equalities[0].left, "in", tuple(dict.fromkeys(values))) if listed else node
+        return (
+            Comparison(equalities[0].left, "in", tuple(dict.fromkeys(values))) if listed else node
+        )
 
     filters = (rewrite(part, as_list, nested=False) for c in block.filters for part in parts(c))
     return replace(block, filters=tuple(dict.fromkeys(filters)))
@@ -83,9 +90,16 @@ def _spell_values(block: Block, evidence: Evidence) -> Block:
             return node
         column = column_of(node.left, block, knowledge.catalog)
         texts = [v.value for v in node.right if isinstance(v, Value) and isinstance(v.value, str)]
-        if not column or not isinstance(node.left, Field) or not texts or len(texts) < len(node.right):
+        if (
+            not column
+            or not isinstance(node.left, Field)
+            or not texts
+            or len(texts) < len(node.right)
+        ):
             return node
-        spelled = equals(node.left, [s for t in texts for s in knowledge.values.exactly(t).get(column, [t])])
+        spelled = equals(
+            node.left, [s for t in texts for s in knowledge.values.exactly(t).get(column, [t])]
+        )
         if node.operator in ("=", "in"):
             return spelled
         return replace(spelled, operator="!=" if spelled.operator == "=" else "not in")
@@ -109,16 +123,28 @@ def _keep_rows_with_none(block: Block, evidence: Evidence) -> Block:
 
 
 def _admits_zero(condition: Comparison) -> bool:
-    return condition.operator in ("<", "<=") or (condition.operator, condition.right) == ("=", (Value(0),))
+    return condition.operator in ("<", "<=") or (condition.operator, condition.right) == (
+        "=",
+        (Value(0),),
+    )
 
 
 def _count_groups(block: Block, evidence: Evidence) -> Block:
     """ "How many customers have several orders" counts the groups that HAVING keeps."""
     [first, *others] = [item.expression for item in block.shown]
-    if others or not block.group_filters or evidence.links.cues("each") or not isinstance(first, Aggregate):
+    if (
+        others
+        or not block.group_filters
+        or evidence.links.cues("each")
+        or not isinstance(first, Aggregate)
+    ):
         return block
     grouped = [*block.groups, *(Star(f.source) for f in find(Field, block.groups))]
-    if first.function != "count" or first.argument not in grouped or first in find(Aggregate, block.group_filters):
+    if (
+        first.function != "count"
+        or first.argument not in grouped
+        or first in find(Aggregate, block.group_filters)
+    ):
         return block
     groups = _count_rows(replace(block, shown=tuple(map(Shown, block.groups))), evidence)
     return Block((Shown(Aggregate("count")),), (Source("groups", query=groups),))
@@ -129,7 +155,9 @@ def _count_rows(block: Block, evidence: Evidence) -> Block:
     repeated = repeated_sources(block, evidence.knowledge)
 
     def count(node: Node) -> Node:
-        if not (isinstance(node, Aggregate) and isinstance(node.argument, Star) and node.argument.source):
+        if not (
+            isinstance(node, Aggregate) and isinstance(node.argument, Star) and node.argument.source
+        ):
             return node
         table = table_of(node.argument.source, block, evidence.knowledge.catalog)
         if table and node.argument.source in repeated and len(table.identity) == 1:
@@ -139,7 +167,10 @@ def _count_rows(block: Block, evidence: Evidence) -> Block:
     block = rewrite(block, count, nested=False)
     if len(block.sources) > 1:
         return block
-    return replace(block, shown=tuple(Shown(Star()) if isinstance(s.expression, Star) else s for s in block.shown))
+    return replace(
+        block,
+        shown=tuple(Shown(Star()) if isinstance(s.expression, Star) else s for s in block.shown),
+    )
 
 
 def _read_text_as_numbers(block: Block, evidence: Evidence) -> Block:
@@ -174,7 +205,9 @@ def _rank_missing_values_last(block: Block, evidence: Evidence) -> Block:
         columns = (column_of(f, block, knowledge.catalog) for f in find(Field, ordering))
         counts = any(a.function == "count" for a in find(Aggregate, ordering))
         gaps = not counts and any(c and knowledge.values.may_be_null(c) for c in columns)
-        return replace(ordering, nulls_first=False) if gaps and not ordering.descending else ordering
+        return (
+            replace(ordering, nulls_first=False) if gaps and not ordering.descending else ordering
+        )
 
     return block if block.limit is None else replace(block, order=tuple(map(place, block.order)))
 

@@ -27,18 +27,31 @@ def _keys(block: Block, plain: list[Expression], evidence: Evidence) -> tuple[Ex
     fields = find(Field, plain)
     subject = block.sources[0].name
     entities = [star.source for star in find(Star, plain) if star.source]
-    entities += [f.source for f in fields if (c := catalog[f.source].column(f.column)) and c.part is Part.LABEL]
+    entities += [
+        f.source
+        for f in fields
+        if (c := catalog[f.source].column(f.column)) and c.part is Part.LABEL
+    ]
     if _is_named_as_a_whole(subject, evidence) or not fields:
         entities.append(subject)
     for table in entities:
         if table not in measured and (identity := catalog[table].identity):
-            others = [f for f in fields if f.source != table and evidence.knowledge.graph.reaches_many(table, f.source)]
+            others = [
+                f
+                for f in fields
+                if f.source != table and evidence.knowledge.graph.reaches_many(table, f.source)
+            ]
             return (*map(field, identity), *others)
     if fields:
         return tuple(fields)
-    named = [field(c) for name in evidence.links.all(Name) for c in evidence.focus.columns(name)[:1]]
+    named = [
+        field(c) for name in evidence.links.all(Name) for c in evidence.focus.columns(name)[:1]
+    ]
     rows = catalog[subject]
-    return tuple([f for f in named if f not in find(Field, figures)][:1] or map(field, rows.identity or rows.columns))
+    return tuple(
+        [f for f in named if f not in find(Field, figures)][:1]
+        or map(field, rows.identity or rows.columns)
+    )
 
 
 def _is_named_as_a_whole(table: str, evidence: Evidence) -> bool:

@@ -14,7 +14,9 @@ Discount = Callable[[Step], float]
 
 class NoJoinError(RoseSQLError):
     def __init__(self, one: str, other: str) -> None:
-        super().__init__(f"No key links {one} with {other}, so they cannot be asked about together.")
+        super().__init__(
+            f"No key links {one} with {other}, so they cannot be asked about together."
+        )
 
 
 def with_sources(block: Block, extra: Iterable[str] = ()) -> Block:
@@ -62,7 +64,9 @@ def _nearest(
     for step in steps:
         source = wanted.get(step.end) or Source(step.end, step.end, join=wanted[steps[-1].end].join)
         names[step.end] = source.name
-        sources.append(replace(source, on=key_conditions(step, names[step.start], source.name) + source.on))
+        sources.append(
+            replace(source, on=key_conditions(step, names[step.start], source.name) + source.on)
+        )
     return sources
 
 

@@ -54,7 +54,11 @@ def _measured_names(reading: Reading, cue: Cue) -> list[Name]:
     links = reading.links
     near = [*links.before(cue, 1), *links.after(cue)]
     names = [m for m in near if isinstance(m, Name) and m not in reading.used]
-    return [n for n in names if any(c.part in (Part.MEASURE, Part.TIME) for c in reading.focus.columns(n))]
+    return [
+        n
+        for n in names
+        if any(c.part in (Part.MEASURE, Part.TIME) for c in reading.focus.columns(n))
+    ]
 
 
 def _function(
@@ -64,7 +68,9 @@ def _function(
         return next(function for meaning, function in _FUNCTIONS.items() if figure.means(meaning))
     if earlier:
         return earlier[0].function
-    than_any = "than any" in reading.links.question.folded(cue.start, len(reading.links.question.words))
+    than_any = "than any" in reading.links.question.folded(
+        cue.start, len(reading.links.question.words)
+    )
     return "max" if operator.startswith(">") != than_any else "min"
 
 

@@ -115,7 +115,9 @@ class Focus:
         for near in (*self._links.before(text, 1), *self._links.after(text, 1)):
             first, second = sorted((near, text), key=lambda mention: mention.start)
             if isinstance(near, Name) and len(self._links.words_between(first, second)) <= 2:
-                targets = {k.target for c in near.columns if (k := self._knowledge.catalog.key_from(c))}
+                targets = {
+                    k.target for c in near.columns if (k := self._knowledge.catalog.key_from(c))
+                }
                 score += 0.5 * (column in near.columns) + 0.3 * (column.table in targets)
                 score += 0.1 * (self.table(near) == column.table)
         return score

@@ -80,7 +80,9 @@ def _exclude_partners(reading: Reading, cue: Cue, names: list[Name], choices: li
         if not named or not reading.is_many(named[0]) or reading.subject in first:
             return False
     table = named[0] if named else tables_of(inner[0])[0]
-    conditions = [c for choice in inner for c in choice.options[0].meant if isinstance(c, Expression)]
+    conditions = [
+        c for choice in inner for c in choice.options[0].meant if isinstance(c, Expression)
+    ]
     if len(conditions) > 1 and reading.links.cues("or"):
         conditions = [AnyOf(tuple(conditions))]
     if not (absent := has_no_partner(reading, table, tuple(conditions))):
@@ -112,7 +114,9 @@ def _require_missing(reading: Reading, cue: Cue, names: list[Name]) -> bool:
         options = []
         for column in reading.focus.columns(name):
             if reading.is_many(column.table):
-                options += [option(absent)] if (absent := has_no_partner(reading, column.table)) else []
+                options += (
+                    [option(absent)] if (absent := has_no_partner(reading, column.table)) else []
+                )
             elif reading.knowledge.values.may_be_null(column) or not column.is_numeric:
                 options.append(option(Comparison(field(column), "is", (Value(None),))))
             else:

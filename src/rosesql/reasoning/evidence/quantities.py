@@ -110,7 +110,9 @@ def _targets(
         return found, False
     if cue and cue.scales and (measured := reading.measured_by(cue.scales)):
         return [field(column) for column, _ in measured], False
-    is_time = isinstance(mention, Period) or (isinstance(mention.value, int) and mention.value in _YEARS)
+    is_time = isinstance(mention, Period) or (
+        isinstance(mention.value, int) and mention.value in _YEARS
+    )
     earlier = _compared_earlier(reading, is_time)
     if earlier and reading.varies:
         return earlier, False
@@ -131,14 +133,20 @@ def _unit_after(reading: Reading, number: Number, cue: Cue | None) -> list[Expre
     links = reading.links
     name = links.next_of(Name, number, "distinct", "at_least", "at_most")
     between = links.words_between(number, name) if name else []
-    if not name or name in reading.used or set(between) - {"or", "more", "less", "fewer", "different", "distinct"}:
+    if (
+        not name
+        or name in reading.used
+        or set(between) - {"or", "more", "less", "fewer", "different", "distinct"}
+    ):
         return []
     measures = [c for c in reading.focus.columns(name) if c.part is Part.MEASURE]
     is_year = number.value in _YEARS and cue is None
     if measures and not is_year:
         reading.use(name)
         return [field(column) for column in measures]
-    preceded = any(reading.focus.columns(m) and m.end == number.start for m in links.before(number, 1))
+    preceded = any(
+        reading.focus.columns(m) and m.end == number.start for m in links.before(number, 1)
+    )
     if is_year or preceded or not isinstance(number.value, int):
         return []
     reading.use(name)
@@ -178,8 +186,12 @@ def _from_name(
         reading.use(name, function)
         return _counted(reading, name)
     if table := reading.focus.table(name):
-        numbered = cue is None and isinstance(mention, Number) and between in ([], ["number"], ["no"])
-        return _numbering(reading, table, mention) if numbered and isinstance(mention, Number) else []
+        numbered = (
+            cue is None and isinstance(mention, Number) and between in ([], ["number"], ["no"])
+        )
+        return (
+            _numbering(reading, table, mention) if numbered and isinstance(mention, Number) else []
+        )
     if not columns:
         return []
     reading.use(name)
@@ -232,7 +244,9 @@ def _earlier_operators(reading: Reading, target: Expression) -> list[Operator]:
 def _can_hold(column: Column, mention: Number | Period) -> bool:
     if isinstance(mention, Period):
         whole_years = mention.first.timetuple().tm_yday == mention.after.timetuple().tm_yday == 1
-        return column.holds is Holds.DATE or (column.part is Part.TIME and column.is_numeric and whole_years)
+        return column.holds is Holds.DATE or (
+            column.part is Part.TIME and column.is_numeric and whole_years
+        )
     if column.holds is Holds.NUMBER or column.part is Part.KEY:
         return True
     return column.is_numeric or (column.part is Part.TIME and mention.value in _YEARS)
@@ -249,7 +263,9 @@ def _options(
         years = [v.first.year if isinstance(v, Period) else v.value for v in values]
         last = values[-1].after.year - 1 if isinstance(values[-1], Period) else years[-1]
         spans = operator == "=" and last != years[0]
-        return [_compare(target, "between" if spans else operator, [years[0], last] if spans else years)]
+        return [
+            _compare(target, "between" if spans else operator, [years[0], last] if spans else years)
+        ]
     if column and column.part is Part.TIME and not column.is_numeric:
         # Dates in some other spelling can be searched for a year, but not compared.
         pattern = Comparison(target, "like", (Value(f"%{numbers[0]}%"),))
@@ -257,13 +273,17 @@ def _options(
     return [_compare(target, operator, numbers)]
 
 
-def _compare(target: Expression, operator: Operator, numbers: list[int] | list[int | float]) -> Option:
+def _compare(
+    target: Expression, operator: Operator, numbers: list[int] | list[int | float]
+) -> Option:
     if len(numbers) > 1 and operator != "between":
         operator = "in"
     values = tuple(map(Value, sorted(numbers) if operator == "between" else numbers))
     written = option(target).written
     assert not isinstance(written, tuple) and isinstance(written, Expression)
-    return option(Comparison(target, operator, values), written=Comparison(written, operator, values))
+    return option(
+        Comparison(target, operator, values), written=Comparison(written, operator, values)
+    )
 
 
 def _during(

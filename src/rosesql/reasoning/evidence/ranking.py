@@ -1,6 +1,7 @@
 """Rankings, extremes and sort orders."""
 
-from dataclasses import dataclass, field as default
+from dataclasses import dataclass
+from dataclasses import field as default
 
 from rosesql.catalog.names import singular
 from rosesql.catalog.schema import Column, Part
@@ -35,13 +36,23 @@ def read_limit(reading: Reading) -> None:
     for number in links.all(Number):
         if not isinstance(number.value, int) or not 0 < number.value < 1500 or number.counts_times:
             continue
-        if links.cue_before(number, "above", "below", "at_least", "at_most", "between", "comparative"):
+        if links.cue_before(
+            number, "above", "below", "at_least", "at_most", "between", "comparative"
+        ):
             continue
         ranks_before = (cue := links.cue_before(number, *_RANKING)) and cue.end == number.start
         following = next(iter(links.after(number)), None)
         adjacent = following is not None and following.start == number.end
         ranks_after = adjacent and isinstance(following, Cue) and following.means(*_RANKING)
-        introduced = links.word_before(number) in ("the", "which", "what", "show", "list", "me", "any")
+        introduced = links.word_before(number) in (
+            "the",
+            "which",
+            "what",
+            "show",
+            "list",
+            "me",
+            "any",
+        )
         if ranks_before or ranks_after or (adjacent and introduced and isinstance(following, Name)):
             if not (introduced and links.cue_before(number, "pointer")):
                 reading.limit = number.value
@@ -57,7 +68,9 @@ def read_sorting(reading: Reading) -> None:
     links = reading.links
     by = next((cue for cue in reading.free_cues("by") if cue.start > cues[0].start - 3), None)
     keys = [_key_after(reading, cue) for cue in ([by] if by else []) + cues[::-1]]
-    key = next((k for k in keys if k.function or k.adjective or reading.focus.columns(k.name)), _Key())
+    key = next(
+        (k for k in keys if k.function or k.adjective or reading.focus.columns(k.name)), _Key()
+    )
     if reading.free_cues(*_RANKING) and reading.limit:
         reading.use(*cues)
         return
@@ -92,7 +105,9 @@ def read_ranking(reading: Reading) -> None:
         reading.use(by)
     orderings, assumed = _orderings(reading, cue, key)
     positional = cue.means("first") and reading.limit is not None
-    if (positional and assumed) or reading.offer(Clause.ORDER, cue, map(option, orderings), assumed=assumed):
+    if (positional and assumed) or reading.offer(
+        Clause.ORDER, cue, map(option, orderings), assumed=assumed
+    ):
         reading.use(*cues, key.function, key.adjective, key.common)
         noun = key.name.text.lower() if key.name and key.name not in reading.used else ""
         several = cue.text.lower() in ("top", "best") and singular(noun) != noun
@@ -113,7 +128,13 @@ def _key_after(reading: Reading, cue: Cue) -> _Key:
     key = _Key(adjective=cue if cue.scales else None)
     previous: Mention = cue
     for mention in reading.links.after(cue):
-        if set(reading.links.words_between(previous, mention)) & {"in", "for", "from", "among", "that"}:
+        if set(reading.links.words_between(previous, mention)) & {
+            "in",
+            "for",
+            "from",
+            "among",
+            "that",
+        }:
             break
         previous = mention
         if isinstance(mention, Name):
@@ -147,14 +168,20 @@ def _show_extreme(reading: Reading, cue: Cue) -> None:
             return
         if isinstance(earlier, Loose) and could_name_a_column(reading, earlier):
             return
-    if {"with", "has", "have", "had", "one"} & set(links.question.folded(cue.start - 2, cue.start).split()):
+    if {"with", "has", "have", "had", "one"} & set(
+        links.question.folded(cue.start - 2, cue.start).split()
+    ):
         return
     columns = [c for c in reading.focus.columns(key.name) if c.is_numeric or c.part is Part.TIME]
     if not key.name and reading.base and not key.adjective:
         shown = [item.expression for item in reading.base.shown]
-        measured = find(Field, [e for e in shown if aggregates(e)] or ([] if reading.base.limit else shown))
+        measured = find(
+            Field, [e for e in shown if aggregates(e)] or ([] if reading.base.limit else shown)
+        )
         columns = [c for f in measured if (c := reading.column_of(f)) and c.part in _ORDERED_PARTS]
-        columns = columns if len(shown) == 1 or not reading.base.groups and aggregates(shown) else []
+        columns = (
+            columns if len(shown) == 1 or (not reading.base.groups and aggregates(shown)) else []
+        )
     options = [
         option(Aggregate("max" if high else "min", field(column)))
         for column in columns
@@ -172,7 +199,13 @@ def _directions(reading: Reading, cue: Cue, key: _Key, column: Column | None) ->
         measured = [high for c, high in reading.measured_by(key.adjective.scales) if c == column]
         high = (measured or [key.adjective.scales[0].high])[0]
         return [high != cue.means("low")]
-    return [True] if cue.means("high", "last") else [False] if cue.means("low", "first") else [True, False]
+    return (
+        [True]
+        if cue.means("high", "last")
+        else [False]
+        if cue.means("low", "first")
+        else [True, False]
+    )
 
 
 def _orderings(reading: Reading, cue: Cue, key: _Key) -> tuple[list[Ordering], bool]:
@@ -180,8 +213,12 @@ def _orderings(reading: Reading, cue: Cue, key: _Key) -> tuple[list[Ordering], b
     targets = _targets(reading, key, counts)
     if targets and not key.common:
         reading.use(key.name)
-    if not targets and (by_adjective := _by_adjective(reading, key.adjective, not cue.means("low"))):
-        if not (reading.earlier_aggregates() and reading.base and reading.base.groups and not key.name):
+    if not targets and (
+        by_adjective := _by_adjective(reading, key.adjective, not cue.means("low"))
+    ):
+        if not (
+            reading.earlier_aggregates() and reading.base and reading.base.groups and not key.name
+        ):
             return by_adjective, False
     assumed = not targets
     if not targets and reading.base and not key.loose:
@@ -189,7 +226,11 @@ def _orderings(reading: Reading, cue: Cue, key: _Key) -> tuple[list[Ordering], b
         targets, assumed = earlier, not earlier
     if not targets:
         parts = (Part.TIME,) if cue.means("first", "last") else _ORDERED_PARTS
-        beside = [n for n in reading.links.before(cue, 1) if n not in reading.used and n.end >= cue.start - 1]
+        beside = [
+            n
+            for n in reading.links.before(cue, 1)
+            if n not in reading.used and n.end >= cue.start - 1
+        ]
         named = [c for n in beside for c in reading.focus.columns(n) if c.part in _ORDERED_PARTS]
         reading.use(*(beside if named else ()))
         targets = [field(column) for column in named or reading.columns(*parts)]
@@ -209,7 +250,11 @@ def _targets(reading: Reading, key: _Key, counts: bool) -> list[Expression]:
     function = key.function
     if key.common:
         return [count_of(columns[0].table) if columns else _implied_count(reading)]
-    if function and function.means("count") or (counts and not (key.loose and table == reading.subject)):
+    if (
+        (function
+        and function.means("count"))
+        or (counts and not (key.loose and table == reading.subject))
+    ):
         if table:
             return [count_of(table)]
         if columns and not any(column.part is Part.MEASURE for column in columns):
@@ -228,9 +273,13 @@ def _targets(reading: Reading, key: _Key, counts: bool) -> list[Expression]:
         if function and function.means("average"):
             targets.append(Aggregate("avg", plain))
         elif function and function.means("sum"):
-            targets += [summed] if plain.source != reading.subject or _by_category(reading) else [plain]
+            targets += (
+                [summed] if plain.source != reading.subject or _by_category(reading) else [plain]
+            )
         elif reading.base and reading.base.groups:
-            targets += [a for a in reading.earlier_aggregates() if a.argument == plain][:1] or [plain]
+            targets += [a for a in reading.earlier_aggregates() if a.argument == plain][:1] or [
+                plain
+            ]
         else:
             adds_up = (counts or function) and reading.is_many(plain.source)
             targets += [summed] if adds_up else [plain]
@@ -263,9 +312,13 @@ def _figures_shown(reading: Reading) -> list[Expression]:
 
 def _shown_or_earlier(reading: Reading, cues: list[Cue]) -> list[Expression]:
     """What a sort with no stated key may be about."""
-    named: list[Expression] = [field(c) for n in reading.free_names() for c in reading.focus.columns(n)]
+    named: list[Expression] = [
+        field(c) for n in reading.free_names() for c in reading.focus.columns(n)
+    ]
     base = reading.base
-    earlier = [o.expression for o in base.order] + [s.expression for s in base.shown] if base else []
+    earlier = (
+        [o.expression for o in base.order] + [s.expression for s in base.shown] if base else []
+    )
     labels = [field(column) for column in reading.catalog[reading.subject].labels]
     candidates = named or [e for e in earlier if isinstance(e, Field | Aggregate)] or [*labels]
     if any(cue.means("alphabetical") for cue in cues):

@@ -9,7 +9,9 @@ from rosesql.reasoning.linking.names import STRONG
 from rosesql.state.query import Aggregate, Expression, Field, Function, Star
 from rosesql.state.tree import aggregates, find
 
-_BEFORE_A_NOUN = frozenset("the their its his her and s what which of all many much each per".split())
+_BEFORE_A_NOUN = frozenset(
+    "the their its his her and s what which of all many much each per".split()
+)
 _WEAK = 0.7
 _PLACES = frozenset("location address city country state street region place town".split())
 
@@ -19,8 +21,12 @@ def could_name_a_column(reading: Reading, loose: Loose) -> bool:
     links = reading.links
     following = next(iter(links.after(loose)), None)
     modifies = isinstance(following, Name | Loose | Text) and following.start == loose.end
-    preceded = links.word_before(loose) in _BEFORE_A_NOUN or "," in links.question.words[loose.start].gap
-    after_loose = any(isinstance(m, Loose | Cue) and m.end == loose.start for m in links.before(loose, 1))
+    preceded = (
+        links.word_before(loose) in _BEFORE_A_NOUN or "," in links.question.words[loose.start].gap
+    )
+    after_loose = any(
+        isinstance(m, Loose | Cue) and m.end == loose.start for m in links.before(loose, 1)
+    )
     return (preceded or after_loose) and not modifies and not loose.text.lower().endswith("ed")
 
 
@@ -37,7 +43,11 @@ def read_groups(reading: Reading) -> None:
             continue
         for name in _coordinated(reading, name):
             owned = next((m for m in links.after(name, 1) if m.start == name.end), None)
-            if reading.focus.table(name) and isinstance(owned, Name) and reading.focus.columns(owned):
+            if (
+                reading.focus.table(name)
+                and isinstance(owned, Name)
+                and reading.focus.columns(owned)
+            ):
                 name = owned
             _group_by(reading, name)
             reading.use(cue)
@@ -46,7 +56,9 @@ def read_groups(reading: Reading) -> None:
 def read_aggregates(reading: Reading) -> None:
     for cue in reading.free_cues("count", "sum", "average", "how_much"):
         target = _target(reading, cue)
-        if cue.means("count") or (cue.means("sum") and reading.focus.table(target) and not _owned(reading, target)):
+        if cue.means("count") or (
+            cue.means("sum") and reading.focus.table(target) and not _owned(reading, target)
+        ):
             _read_count(reading, cue, target)
         else:
             _read_figure(reading, cue, target)
@@ -72,7 +84,9 @@ def read_columns(reading: Reading) -> None:
         reading.offer(Clause.SHOW, cue, (option(field(column)) for column in label))
     for cue in reading.free_cues("adjective"):
         if links.word_before(cue) == "how":
-            reading.offer(Clause.SHOW, cue, (option(field(c)) for c, _ in reading.measured_by(cue.scales)))
+            reading.offer(
+                Clause.SHOW, cue, (option(field(c)) for c, _ in reading.measured_by(cue.scales))
+            )
     _read_question_words(reading)
 
 
@@ -110,26 +124,53 @@ def _is_asked_for(reading: Reading, name: Name, shows: bool) -> bool:
         return False
     earlier = links.before(name)
     if not shows:
-        return not any(isinstance(m, Name) and m not in reading.used for m in earlier) and not (
-            reading.base and (links.cue_before(name, "pointer") or name is not links.all(Name)[0] and reading.varies)
-        ) and (reading.focus.table(name) == reading.subject or not reading.base or not links.cues("pronoun", "which"))
-    listed = links.word_before(name) == "and" or links.question.folded(name.start - 2, name.start) in ("and the", "and their", "and its")
-    leads = not any(isinstance(m, Name | Text | Number) for m in earlier) and links.question.folded(name.end) in ("and", "along")
+        return (
+            not any(isinstance(m, Name) and m not in reading.used for m in earlier)
+            and not (
+                reading.base
+                and (
+                    links.cue_before(name, "pointer")
+                    or (name is not links.all(Name)[0]
+                    and reading.varies)
+                )
+            )
+            and (
+                reading.focus.table(name) == reading.subject
+                or not reading.base
+                or not links.cues("pronoun", "which")
+            )
+        )
+    listed = links.word_before(name) == "and" or links.question.folded(
+        name.start - 2, name.start
+    ) in ("and the", "and their", "and its")
+    leads = not any(isinstance(m, Name | Text | Number) for m in earlier) and links.question.folded(
+        name.end
+    ) in ("and", "along")
     return listed or leads or bool(links.cue_before(name, "which") and not reading.groups)
 
 
 def _read_question_words(reading: Reading) -> None:
     links = reading.links
     for cue in reading.free_cues("who", "when", "where"):
-        asks = not any(isinstance(m, Name | Text) for m in links.before(cue)) and not links.cue_before(cue, "pointer", "pronoun")
+        asks = not any(
+            isinstance(m, Name | Text) for m in links.before(cue)
+        ) and not links.cue_before(cue, "pointer", "pronoun")
         if not asks or any(c.clause is Clause.SHOW and c.required for c in reading.choices):
             continue
         if cue.means("when"):
             named = [o for c in reading.choices if c.clause is Clause.SHOW for o in c.options]
-            timed = [o for o in named if (c := reading.column_of(_expression(o))) and c.part is Part.TIME]
-            reading.offer(Clause.SHOW, cue, timed or (option(field(c)) for c in reading.nearby(Part.TIME)))
+            timed = [
+                o for o in named if (c := reading.column_of(_expression(o))) and c.part is Part.TIME
+            ]
+            reading.offer(
+                Clause.SHOW, cue, timed or (option(field(c)) for c in reading.nearby(Part.TIME))
+            )
         elif cue.means("where"):
-            places = [c for c in reading.columns() if _PLACES & set(words(c.name)) and c.part is not Part.KEY]
+            places = [
+                c
+                for c in reading.columns()
+                if _PLACES & set(words(c.name)) and c.part is not Part.KEY
+            ]
             reading.offer(Clause.SHOW, cue, (option(field(c)) for c in places))
         elif not any(reading.focus.table(name) == reading.subject for name in reading.free_names()):
             reading.offer(Clause.SHOW, cue, identifying(reading, reading.subject, False))
@@ -143,8 +184,14 @@ def _whole_names(reading: Reading, name: Name) -> list[Option]:
     """A person's name is both of its columns."""
     owner = reading.focus.table(reading.focus.owner(name))
     tables = [owner] if owner else list(dict.fromkeys(c.table for c in reading.focus.columns(name)))
-    if any(len(reading.catalog[table].labels) > 1 for table in tables) or (owner and owner not in {c.table for c in name.columns}):
-        return [option(*map(field, labels)) for table in tables if (labels := reading.catalog[table].labels)]
+    if any(len(reading.catalog[table].labels) > 1 for table in tables) or (
+        owner and owner not in {c.table for c in name.columns}
+    ):
+        return [
+            option(*map(field, labels))
+            for table in tables
+            if (labels := reading.catalog[table].labels)
+        ]
     return []
 
 
@@ -162,7 +209,10 @@ def _group_by(reading: Reading, name: Name) -> None:
         reading.groups += map(field, rows.identity or rows.labels)
         others = (other for other in reading.free_names() if other is not name)
         described = any(
-            c.table == table and not reading.links.cue_before(other, "count", "sum", "average", "high", "low", reach=2)
+            c.table == table
+            and not reading.links.cue_before(
+                other, "count", "sum", "average", "high", "low", reach=2
+            )
             for other in others
             for c in reading.focus.columns(other)[:1]
         )
@@ -179,22 +229,37 @@ def _coordinated(reading: Reading, first: Name | None) -> list[Name]:
     names = [first] if first else []
     for later in reading.links.after(first) if first else ():
         between = reading.links.words_between(names[-1], later)
-        listed = between == ["and"] or (not between and "," in reading.links.question.words[later.start].gap)
-        if not isinstance(later, Name) or not listed or reading.links.question.folded(later.end) in ("is", "are"):
+        listed = between == ["and"] or (
+            not between and "," in reading.links.question.words[later.start].gap
+        )
+        if (
+            not isinstance(later, Name)
+            or not listed
+            or reading.links.question.folded(later.end) in ("is", "are")
+        ):
             break
         names.append(later)
     return names
 
 
 def _has_value(reading: Reading, name: Name) -> bool:
-    return any(isinstance(m, Text | Number) and m.start <= name.end + 1 for m in reading.links.after(name, 1))
+    return any(
+        isinstance(m, Text | Number) and m.start <= name.end + 1
+        for m in reading.links.after(name, 1)
+    )
 
 
 def _owned(reading: Reading, name: Mention | None) -> Name | None:
     """The column in "customer cities"."""
     following = reading.links.after(name, 1) if name and reading.focus.table(name) else []
-    owned = [m for m in following if isinstance(m, Name) and name and reading.focus.owner(m) is name]
-    return owned[0] if owned and reading.focus.columns(owned[0]) and owned[0] not in reading.used else None
+    owned = [
+        m for m in following if isinstance(m, Name) and name and reading.focus.owner(m) is name
+    ]
+    return (
+        owned[0]
+        if owned and reading.focus.columns(owned[0]) and owned[0] not in reading.used
+        else None
+    )
 
 
 def _target(reading: Reading, cue: Cue) -> Name | Loose | None:
@@ -202,16 +267,16 @@ def _target(reading: Reading, cue: Cue) -> Name | Loose | None:
     links, loose = reading.links, None
     previous: Mention = cue
     for later in links.after(cue):
-        if {"is", "are", "were", "was", "do", "does", "did", "in", "for", "have", "has"} & set(links.words_between(previous, later)):
+        if {"is", "are", "were", "was", "do", "does", "did", "in", "for", "have", "has"} & set(
+            links.words_between(previous, later)
+        ):
             break
         previous = later
         if isinstance(later, Name) and not (later in reading.used and links.next_of(Name, later)):
             return _owned(reading, later) or later
         if isinstance(later, Loose):
             loose = later
-        elif isinstance(later, Cue) and later.means("each", "by", "pronoun", "not", "who"):
-            break
-        elif isinstance(later, Number | Period) and later not in reading.used:
+        elif (isinstance(later, Cue) and later.means("each", "by", "pronoun", "not", "who")) or (isinstance(later, Number | Period) and later not in reading.used):
             break
     before = next(iter(links.before(cue)), None)
     trailing = isinstance(before, Name) and before.end == cue.start and before not in reading.used
@@ -227,10 +292,21 @@ def _read_count(reading: Reading, cue: Cue, target: Name | Loose | None) -> None
         figures = [figure for column in columns for figure in _counts(column, distinct)]
     else:
         figures = _count_of_earlier_rows(reading) if not isinstance(target, Loose) else []
-        figures = figures or [count_of(reading.subject) if not reading.groups else reading.implied_count()]
+        figures = figures or [
+            count_of(reading.subject) if not reading.groups else reading.implied_count()
+        ]
     if isinstance(target, Loose):
-        figures += [f for c in reading.columns(Part.CATEGORY, Part.MEASURE) for f in _counts(c, distinct)[:1]]
-    if reading.offer(Clause.SHOW, cue if not isinstance(target, Loose) else target, map(option, figures), assumed=isinstance(target, Loose)):
+        figures += [
+            f
+            for c in reading.columns(Part.CATEGORY, Part.MEASURE)
+            for f in _counts(c, distinct)[:1]
+        ]
+    if reading.offer(
+        Clause.SHOW,
+        cue if not isinstance(target, Loose) else target,
+        map(option, figures),
+        assumed=isinstance(target, Loose),
+    ):
         reading.use(cue, target)
 
 
@@ -247,7 +323,9 @@ def _count_of_earlier_rows(reading: Reading) -> list[Expression]:
         return []
     per_group = reading.links.cues("each") or base.limit == 1 or reading.links.cues("also")
     if per_group:
-        return [a for a in reading.earlier_aggregates() if a.function == "count"][:1] or [reading.implied_count()]
+        return [a for a in reading.earlier_aggregates() if a.function == "count"][:1] or [
+            reading.implied_count()
+        ]
     shown = [item.expression for item in base.shown]
     if len(shown) == 1 and isinstance(shown[0], Aggregate) and shown[0].function == "count":
         return shown
@@ -265,7 +343,11 @@ def _read_figure(reading: Reading, cue: Cue, target: Name | Loose | None) -> Non
         if cue.means("sum") and any(other is not cue for other in reading.links.cues("count")):
             reading.use(cue)
             return
-        later = [n for n in reading.free_names() if any(c.part is Part.MEASURE for c in reading.focus.columns(n))]
+        later = [
+            n
+            for n in reading.free_names()
+            if any(c.part is Part.MEASURE for c in reading.focus.columns(n))
+        ]
         measured = {n: reading.focus.columns(n) for n in later[:1]}
     for name, columns in measured.items():
         figures: list[Expression] = [Aggregate(function, field(column)) for column in columns]
@@ -273,9 +355,18 @@ def _read_figure(reading: Reading, cue: Cue, target: Name | Loose | None) -> Non
         if reading.offer(Clause.SHOW, name, map(option, figures)):
             reading.use(cue)
     if cue not in reading.used:
-        earlier = [reading.column_of(f) for f in find(Field, reading.base.shown)] if reading.base else []
-        known = [c for c in earlier if c and c.part is Part.MEASURE and not isinstance(target, Loose)]
+        earlier = (
+            [reading.column_of(f) for f in find(Field, reading.base.shown)] if reading.base else []
+        )
+        known = [
+            c for c in earlier if c and c.part is Part.MEASURE and not isinstance(target, Loose)
+        ]
         figures = [Aggregate(function, field(c)) for c in known or reading.nearby(Part.MEASURE)]
         figures += [count_of(reading.subject)] if cue.means("sum") and not known else []
-        if reading.offer(Clause.SHOW, target if isinstance(target, Loose) else cue, map(option, figures), assumed=not known):
+        if reading.offer(
+            Clause.SHOW,
+            target if isinstance(target, Loose) else cue,
+            map(option, figures),
+            assumed=not known,
+        ):
             reading.use(cue)

@@ -65,8 +65,14 @@ def _read_stored(reading: Reading, text: Text, host: Name | None) -> None:
         text.text.lower() in value.lower() for value in text.places[places[0]]
     )
     reading.offer(Clause.FILTER, text, options, required, assumed=is_typo)
-    key_targets = {k.target for c in reading.focus.columns(host) if (k := reading.catalog.key_from(c))}
-    if host and (hosted or places[0].table in key_targets) and not _is_asked_for(reading, host, text):
+    key_targets = {
+        k.target for c in reading.focus.columns(host) if (k := reading.catalog.key_from(c))
+    }
+    if (
+        host
+        and (hosted or places[0].table in key_targets)
+        and not _is_asked_for(reading, host, text)
+    ):
         reading.use(host)
     for near in (*reading.links.before(text, 1), *reading.links.after(text, 1)):
         first, second = sorted((near, text), key=lambda mention: mention.start)
@@ -148,7 +154,9 @@ def _pattern(reading: Reading, text: Text) -> str | None:
 
 def _searchable(reading: Reading, text: Text) -> list[Column]:
     """Where an unplaced value may be looked for: beside earlier values, or in labels and text."""
-    earlier = [f.left for f in reading.base.filters if isinstance(f, Comparison)] if reading.base else []
+    earlier = (
+        [f.left for f in reading.base.filters if isinstance(f, Comparison)] if reading.base else []
+    )
     filtered = _texts([column for left in earlier if (column := reading.column_of(left))])
     if reading.varies and filtered:
         return filtered

@@ -40,7 +40,9 @@ class Linker:
         candidates.sort(key=lambda mention: _claim(mention, question, names), reverse=True)
         mentions = _without_overlap([*quoted, *candidates])
         mentions += find_inexact(question, self._values, _left_over(question, mentions))
-        mentions += (Loose(i, i + 1, question.words[i].text) for i in _left_over(question, mentions))
+        mentions += (
+            Loose(i, i + 1, question.words[i].text) for i in _left_over(question, mentions)
+        )
         return Links(question, tuple(sorted(mentions, key=lambda mention: mention.start)))
 
 

@@ -47,4 +47,6 @@ class Links:
 
     def _sentence(self, mention: Mention) -> list[Mention]:
         words = self.question.words
-        return [m for m in self.mentions if words[m.start].sentence == words[mention.start].sentence]
+        return [
+            m for m in self.mentions if words[m.start].sentence == words[mention.start].sentence
+        ]

@@ -20,7 +20,9 @@ _WEAKEST = 0.42
 _LONGEST_NAME = 6
 _VIEW_PENALTY = 0.75
 # People leave these out: they say "status" for status_code.
-_SUFFIXES = frozenset({"code", "id", "count", "num", "number", "no", "yn", "flag", "is", "ref", "at"})
+_SUFFIXES = frozenset(
+    {"code", "id", "count", "num", "number", "no", "yn", "flag", "is", "ref", "at"}
+)
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,9 @@ def _score(
         covered += weight * (1 if word in said else 0.7 if elsewhere else 0)
     coverage = covered / sum(element.weights)
     strength = sum(match.strength for match in said.values()) / len(said)
-    heaviest = max(w for word, w in zip(element.words, element.weights, strict=True) if word in said)
+    heaviest = max(
+        w for word, w in zip(element.words, element.weights, strict=True) if word in said
+    )
     if heaviest < 0.1 or (coverage < 0.8 and (strength < 0.75 or _only_cues(question, needed))):
         return 0.0
     # The last word of a name says what the thing is: a unit price is a price, not a unit.
@@ -149,7 +153,9 @@ def _likeness(asked: str, stored: str) -> float:
         return 0.0
     if stem(asked) == stem(stored):
         return 0.85
-    if any(stored in SYNONYMS.get(form, ()) for form in (root, stem(asked), asked.removesuffix("d"))):
+    if any(
+        stored in SYNONYMS.get(form, ()) for form in (root, stem(asked), asked.removesuffix("d"))
+    ):
         return 0.78
     shared = len(commonprefix([root, stored]))
     if min(len(root), len(stored)) >= 5 and shared and OSA.distance(root, stored) == 1:
@@ -178,7 +184,11 @@ def _joined(parts: tuple[str, ...], stored: str) -> float:
         return 0.76
     front = stored.removesuffix(singular(last))
     shortened = len(parts) == 2 and front not in ("", stored)
-    return 0.95 if shortened and (leading[0].startswith(front) or _abbreviates(front, leading[0])) else 0.0
+    return (
+        0.95
+        if shortened and (leading[0].startswith(front) or _abbreviates(front, leading[0]))
+        else 0.0
+    )
 
 
 def _abbreviates(short: str, word: str) -> bool:

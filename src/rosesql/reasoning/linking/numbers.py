@@ -35,7 +35,9 @@ def _read(question: Question, start: int) -> tuple[Decimal | None, int]:
     while True:
         word = question.folded(end)
         # "twenty one" is one number, and "two three" is two.
-        fits = end == start or (not digits and group % (100 if NUMBER_WORDS.get(word, 0) > 9 else 10) == 0)
+        fits = end == start or (
+            not digits and group % (100 if NUMBER_WORDS.get(word, 0) > 9 else 10) == 0
+        )
         if word in NUMBER_WORDS and fits:
             group += NUMBER_WORDS[word]
         elif word in MULTIPLIERS and (end > start or question.folded(end - 1) == "a"):
@@ -51,6 +53,9 @@ def _is_pronoun_one(question: Question, index: int) -> bool:
     """ "The one with" and "which one" count nothing."""
     if question.folded(index) != "one":
         return False
-    nearby = [question.folded(*span) for span in ((index - 2, index), (index - 1, index), (index + 1, index + 3))]
+    nearby = [
+        question.folded(*span)
+        for span in ((index - 2, index), (index - 1, index), (index + 1, index + 3))
+    ]
     compared = any(CUES.get(phrase, frozenset()) & _AROUND_A_COUNTED_ONE for phrase in nearby)
     return not compared and question.folded(index - 1) not in ("than", "exactly", "have", "has")

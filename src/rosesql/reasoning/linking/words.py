@@ -10,7 +10,9 @@ from snowballstemmer.english_stemmer import EnglishStemmer
 from rosesql.catalog.names import fold
 
 _WORD = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+\.\d+|[^\W_]+[+#]*|[<>]=?")
-_QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|'(.+?)'|\u201c([^\u201d]+)\u201d|\u2018(.+?)\u2019)(?!\w)""")
+_QUOTED = re.compile(
+    r"""(?<!\w)(?:"([^"]+)"|'(.+?)'|\u201c([^\u201d]+)\u201d|\u2018(.+?)\u2019)(?!\w)"""
+)
 _SENTENCE_END = re.compile(r"[.?!|:;]\s")
 
 
