@@ -1,20 +1,54 @@
 """An open database, and the model that answers questions about it."""
 
+import math
 import threading
+import time
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from rosesql.conversation import Conversation
+from rosesql.demo import demo_path
+from rosesql.errors import InputError, RefusedError, RoseSQLError
 from rosesql.indexing import Knowledge, study
 from rosesql.models import load_model
 from rosesql.models.base import Model
 from rosesql.reasoning.handles import Handles
 from rosesql.reasoning.linking import Linker
-from rosesql.reasoning.settings import Settings
+from rosesql.reasoning.settings import Decoding, Effort, Settings
 from rosesql.reasoning.solver import Solver
+from rosesql.reply import Reply
+from rosesql.sources import open_source
 from rosesql.sources.base import Source
+
+
+def connect(
+    target: str | Path | None = None,
+    model: str | Path | Model | None = None,
+    *,
+    model_name: str | None = None,
+    decoding: Decoding = "auto",
+    effort: Effort = "normal",
+    max_rows: int = 1000,
+    timeout: float = 30.0,
+) -> "Database":
+    """Open a database for reading; the demo if `target` is left out.
+
+    `model` is a hub id, a GGUF file, a folder or a server's URL. It is loaded when first needed.
+    """
+    if max_rows < 1:
+        raise InputError("max_rows must be at least 1.")
+    if not 0 < timeout < math.inf:
+        raise InputError("timeout must be a number of seconds above 0.")
+    settings = Settings(decoding, effort)
+    source = open_source(demo_path() if target is None else target, timeout)
+    try:
+        return Database(source, model, model_name, settings, max_rows)
+    except BaseException:
+        source.close()
+        raise
 
 
 class Database:
@@ -28,6 +62,7 @@ class Database:
         settings: Settings,
         max_rows: int,
     ) -> None:
+        source.catalog()  # A file that cannot be read fails here, not at the first question.
         self._source = source
         self._choice = model
         self._model_name = model_name
@@ -41,6 +76,23 @@ class Database:
         return Conversation(
             self._source, self._knowledge, self._linker, self._solver, self._settings, today
         )
+
+    def sql(self, query: str) -> Reply:
+        """Run the user's own query under the guard. No model is loaded."""
+        began = time.perf_counter()
+        try:
+            result = self._source.run(query, self._max_rows)
+            cut = f"The result was cut after {len(result.rows):,} rows." if result.truncated else ""
+            reply = Reply("answer", cut, query, result.columns, result.rows, result.truncated)
+        except RefusedError as error:
+            reply = Reply("refused", str(error))
+        except RoseSQLError as error:
+            reply = Reply("error", str(error))
+        return replace(reply, seconds=round(time.perf_counter() - began, 3))
+
+    def load_model(self) -> str:
+        """Load the model now, not at the first question, and return its name."""
+        return self._model().name
 
     def close(self) -> None:
         self._source.close()
