@@ -1,0 +1,73 @@
+"""The options that several commands share."""
+
+import math
+from datetime import date
+from typing import Annotated
+
+from typer import BadParameter, Option
+
+from rosesql.reasoning import settings
+
+MAX_ROWS = 1000
+TIMEOUT = 30.0
+_MOST_ROWS = 1_000_000_000
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise BadParameter("write a day as YYYY-MM-DD, such as 2025-06-30.") from None
+
+
+def _seconds(value: float) -> float:
+    if not 0 < value < math.inf:
+        raise BadParameter("give a number of seconds above 0.")
+    return value
+
+
+def _rows(value: int) -> int:
+    if not 1 <= value <= _MOST_ROWS:
+        raise BadParameter(f"give a number from 1 to {_MOST_ROWS:,}.")
+    return value
+
+
+Db = Annotated[
+    str | None, Option("--db", metavar="FILE", help="A SQLite file. The demo, if left out.")
+]
+Json = Annotated[bool, Option("--json", help="Write one JSON object a line, and nothing else.")]
+NoClarify = Annotated[
+    bool, Option("--no-clarify", help="Take the best reading instead of asking back.")
+]
+Today = Annotated[
+    date | None,
+    Option(
+        "--today", parser=_day, metavar="YYYY-MM-DD", help='The day that "last month" counts from.'
+    ),
+]
+MaxRows = Annotated[
+    int, Option("--max-rows", callback=_rows, metavar="N", help="Cut a result after N rows.")
+]
+Timeout = Annotated[
+    float,
+    Option("--timeout", callback=_seconds, metavar="SECONDS", help="Stop a query after this long."),
+]
+Model = Annotated[
+    str | None,
+    Option(
+        "--model",
+        metavar="MODEL",
+        help="A hub id, a GGUF file, a folder or a server's URL. ROSESQL_MODEL, if left out.",
+    ),
+]
+ModelName = Annotated[
+    str | None, Option("--model-name", metavar="NAME", help="Which of a server's models to use.")
+]
+Decoding = Annotated[
+    settings.Decoding,
+    Option("--decoding", help="Whether the model writes under a grammar, or freely."),
+]
+Effort = Annotated[
+    settings.Effort,
+    Option("--effort", help="How often to try. With high, a reasoning model also thinks first."),
+]
