@@ -1,1 +1,5 @@
 """The `rosesql` command."""
+
+from rosesql.cli.app import main
+
+__all__ = ["main"]

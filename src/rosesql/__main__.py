@@ -1,0 +1,3 @@
+from rosesql.cli import main
+
+main()

@@ -1,0 +1,230 @@
+"""The commands and their arguments. Each imports what it needs, so that `--help` is instant."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Annotated, NoReturn
+
+from typer import Argument, Exit, Option, Typer, TyperException, echo
+
+import rosesql
+from rosesql.cli import options
+from rosesql.cli.failures import attempt, failure
+from rosesql.cli.output import JsonLines, Output
+from rosesql.cli.streams import inputs, prepare_streams, printable
+
+app = Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def main() -> NoReturn:
+    prepare_streams()
+    log = logging.getLogger("rosesql")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    try:
+        # Windows would otherwise read the * in a query and the ? in a question as file patterns.
+        status = app(prog_name="rosesql", standalone_mode=False, windows_expand_args=False)
+    except TyperException as error:
+        echo(printable(f"{error.format_message().rstrip('.')}. See rosesql --help."), err=True)
+        status = 2
+    except Exception as error:
+        echo(printable(failure(error).message), err=True)
+        status = 1
+    sys.exit(status)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        echo(f"rosesql {version('rosesql')}")
+        raise Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Talk to your database, on your own machine. Start with: rosesql chat"""
+
+
+@contextmanager
+def _output(as_json: bool) -> Iterator[Output]:
+    """Reports a failure in the form that was asked for, and sets the exit status."""
+    if as_json:
+        output: Output = JsonLines()
+    else:
+        from rosesql.cli.screen import Screen
+
+        output = Screen()
+    try:
+        yield output
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        output.fail(failure(error))
+    if output.failed:
+        raise Exit(1)
+
+
+@app.command()
+def chat(
+    db: options.Db = None,
+    as_json: options.Json = False,
+    no_clarify: options.NoClarify = False,
+    today: options.Today = None,
+    max_rows: options.MaxRows = options.MAX_ROWS,
+    timeout: options.Timeout = options.TIMEOUT,
+    model: options.Model = None,
+    model_name: options.ModelName = None,
+    decoding: options.Decoding = "auto",
+    effort: options.Effort = "normal",
+) -> None:
+    """Hold a conversation with a database."""
+    from rosesql.cli.chat import Chat
+    from rosesql.cli.schema import read_schema
+
+    with (
+        _output(as_json) as output,
+        rosesql.connect(
+            db,
+            model,
+            model_name=model_name,
+            decoding=decoding,
+            effort=effort,
+            max_rows=max_rows,
+            timeout=timeout,
+        ) as database,
+    ):
+        name, catalog = read_schema(db, timeout, studied=False)
+        output.note(f"Database: {name}")
+        # With no spinner, which would hide the progress of a download.
+        output.note(f"Model: {database.load_model()}")
+        with output.working("Reading the database."):
+            talk = Chat(database, catalog, partial(database.conversation, not no_clarify, today))
+        example = 'Try "Which employee has the highest salary?"' if db is None else "Ask away."
+        output.note(f"{example} /help lists the commands.")
+        output.gap()
+        talk.run(output, at_terminal=not as_json and sys.stdin.isatty() and sys.stdout.isatty())
+        output.failed = False  # A turn that failed is no failure of the chat.
+
+
+@app.command()
+def ask(
+    questions: Annotated[
+        list[str], Argument(metavar="QUESTION", help="Each in quotes; - reads standard input.")
+    ],
+    db: options.Db = None,
+    as_json: options.Json = False,
+    no_clarify: options.NoClarify = False,
+    today: options.Today = None,
+    max_rows: options.MaxRows = options.MAX_ROWS,
+    timeout: options.Timeout = options.TIMEOUT,
+    model: options.Model = None,
+    model_name: options.ModelName = None,
+    decoding: options.Decoding = "auto",
+    effort: options.Effort = "normal",
+) -> None:
+    """Answer questions, as one conversation."""
+    with (
+        _output(as_json) as output,
+        rosesql.connect(
+            db,
+            model,
+            model_name=model_name,
+            decoding=decoding,
+            effort=effort,
+            max_rows=max_rows,
+            timeout=timeout,
+        ) as database,
+    ):
+        conversation = database.conversation(not no_clarify, today)
+        for number, question in enumerate(inputs(questions)):
+            if number:
+                output.gap()
+            if len(questions) > 1 or questions == ["-"]:
+                output.question(question)
+            output.reply(attempt(conversation.ask, question))
+
+
+@app.command()
+def sql(
+    query: Annotated[str, Argument(metavar="SQL", help="One query that only reads.")],
+    db: options.Db = None,
+    as_json: options.Json = False,
+    max_rows: options.MaxRows = options.MAX_ROWS,
+    timeout: options.Timeout = options.TIMEOUT,
+) -> None:
+    """Run your own query, read-only. Loads no model."""
+    with (
+        _output(as_json) as output,
+        rosesql.connect(db, max_rows=max_rows, timeout=timeout) as database,
+    ):
+        reply = attempt(database.sql, query)
+        if reply.kind == "refused":
+            output.fail(reply)
+        else:
+            output.reply(reply if as_json else replace(reply, sql=None))
+
+
+@app.command()
+def state(
+    texts: Annotated[
+        list[str], Argument(metavar="SQL", help="Each in quotes; - reads standard input.")
+    ],
+    db: options.Db = None,
+    as_json: options.Json = False,
+    render: Annotated[
+        bool, Option("--render", help="Take states as JSON, and compile them to SQL.")
+    ] = False,
+) -> None:
+    """Turn SQL into a role state, and back. Loads no model."""
+    from rosesql.cli.schema import read_schema
+    from rosesql.cli.state import lift_query, render_state, roles_table
+
+    with _output(as_json) as output:
+        _, catalog = read_schema(db, options.TIMEOUT, studied=False)
+        convert = partial(render_state if render else lift_query, catalog)
+        for number, text in enumerate(inputs(texts)):
+            if number:
+                output.gap()
+            reply = attempt(convert, text)
+            output.reply(reply if as_json else roles_table(reply))
+
+
+@app.command()
+def schema(
+    db: options.Db = None,
+    as_json: options.Json = False,
+    timeout: options.Timeout = options.TIMEOUT,
+) -> None:
+    """Show what was understood about a database. Loads no model."""
+    from rosesql.cli.schema import read_schema, show_schema
+
+    with _output(as_json) as output:
+        show_schema(*read_schema(db, timeout, studied=True), output)
+
+
+@app.command()
+def doctor(
+    db: options.Db = None,
+    as_json: options.Json = False,
+    timeout: options.Timeout = options.TIMEOUT,
+    model: options.Model = None,
+    model_name: options.ModelName = None,
+) -> None:
+    """Check that the database and the model work."""
+    from rosesql.cli.doctor import examine
+
+    with _output(as_json) as output:
+        examine(db, timeout, model, model_name, output)

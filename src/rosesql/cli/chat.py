@@ -1,0 +1,127 @@
+"""`rosesql chat`: a conversation in the terminal. `COMMANDS` holds all that is not a question."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from rosesql.catalog.schema import Catalog
+from rosesql.cli.failures import attempt
+from rosesql.cli.output import Output
+from rosesql.cli.prompt import typed_lines
+from rosesql.cli.streams import stdin_lines
+from rosesql.conversation import Conversation
+from rosesql.database import Database
+from rosesql.errors import InputError
+from rosesql.reply import Reply
+
+_ROWS_AT_FIRST = 20
+
+
+class Chat:
+    def __init__(
+        self, database: Database, catalog: Catalog, start: Callable[[], Conversation]
+    ) -> None:
+        self._database = database
+        self._catalog = catalog
+        self._start = start
+        self._conversation = start()
+        self._last_answer: Reply | None = None
+        self._is_over = False
+
+    def run(self, output: Output, at_terminal: bool) -> None:
+        for line in typed_lines(self._words()) if at_terminal else stdin_lines():
+            if not line.strip():
+                continue
+            if not at_terminal:
+                output.question(line)
+            try:
+                self._turn(line.strip(), output, at_terminal)
+            except KeyboardInterrupt:
+                # Behind a pipe nobody is there to type /quit.
+                if not at_terminal:
+                    raise
+                output.note("Cancelled.")
+            if self._is_over:
+                return
+            output.gap()
+
+    def _turn(self, line: str, output: Output, at_terminal: bool) -> None:
+        with output.working("Working. Ctrl-C cancels."):
+            reply = attempt(self._respond, line)
+        is_new_answer = reply.kind == "answer" and reply is not self._last_answer
+        if is_new_answer:
+            self._last_answer = reply
+        output.reply(reply, _ROWS_AT_FIRST if is_new_answer and at_terminal else None)
+
+    def _respond(self, line: str) -> Reply:
+        word, *rest = line.split(maxsplit=1)
+        for command in COMMANDS:
+            if word.lower() == command.name or line.lower() in command.aliases:
+                if bool(rest) != bool(command.argument):
+                    raise InputError(f"Type it as: {command.usage}")
+                return command.run(self, *rest)
+        if line.startswith("/"):
+            raise InputError("There is no such command. /help lists them.")
+        return self._conversation.ask(line)
+
+    def _words(self) -> list[str]:
+        tables = self._catalog.tables
+        names = [*(t.name for t in tables), *(c.name for t in tables for c in t.columns)]
+        return [*(command.name for command in COMMANDS), *filter(str.isprintable, names)]
+
+    def undo(self) -> Reply:
+        if not self._conversation.undo():
+            return Reply("chat", "There is nothing to undo.")
+        self._last_answer = None
+        return Reply("chat", "Undone. The next question continues from the answer before.")
+
+    def new(self) -> Reply:
+        self._conversation, self._last_answer = self._start(), None
+        return Reply("chat", "This is a new conversation.")
+
+    def all_rows(self) -> Reply:
+        return self._last_answer or Reply("chat", "There is no result to show. Ask a question.")
+
+    def tables(self) -> Reply:
+        rows = [[t.name, ", ".join(c.name for c in t.columns)] for t in self._catalog.tables]
+        return Reply("chat", "", columns=["table", "columns"], rows=rows)
+
+    def sql(self, query: str) -> Reply:
+        return self._database.sql(query)
+
+    def help(self) -> Reply:
+        return Reply(
+            "chat",
+            "Ask in plain English, then follow up: each question may build on the ones before. "
+            "Tab completes names, Up recalls questions, and Ctrl-C cancels a turn.",
+            columns=["command", "does"],
+            rows=[[command.usage, command.does] for command in COMMANDS],
+        )
+
+    def quit(self) -> Reply:
+        self._is_over = True
+        return Reply("chat", "Goodbye.")
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    does: str
+    run: Callable[..., Reply]
+    argument: str = ""
+    aliases: tuple[str, ...] = ()
+    """Whole lines that mean the same."""
+
+    @property
+    def usage(self) -> str:
+        return f"{self.name} {self.argument}".strip()
+
+
+COMMANDS = (
+    Command("/undo", "Forget the last answer.", Chat.undo, aliases=("undo",)),
+    Command("/new", "Start a new conversation.", Chat.new, aliases=("new",)),
+    Command("/all", "Show every row of the last result.", Chat.all_rows),
+    Command("/tables", "List the tables and their columns.", Chat.tables, aliases=("/schema",)),
+    Command("/sql", "Run your own query, outside the conversation.", Chat.sql, "QUERY"),
+    Command("/help", "Show this list.", Chat.help, aliases=("help", "?")),
+    Command("/quit", "Leave. So does Ctrl-D.", Chat.quit, aliases=("quit", "exit", "/exit", "/q")),
+)

@@ -1,0 +1,25 @@
+"""Turns whatever goes wrong into a reply of one line."""
+
+import os
+from collections.abc import Callable
+
+from rosesql.cli.streams import decoded
+from rosesql.errors import RoseSQLError
+from rosesql.reply import Reply
+
+
+def attempt(work: Callable[[str], Reply], text: str) -> Reply:
+    """One input's failure must cost neither the conversation nor the inputs after it."""
+    try:
+        return work(decoded(text))
+    except Exception as error:
+        return failure(error)
+
+
+def failure(error: Exception) -> Reply:
+    if isinstance(error, RoseSQLError):
+        return Reply("error", str(error))
+    if os.environ.get("ROSESQL_DEBUG"):
+        raise error
+    cause = f"{type(error).__name__}: {error}"[:200]
+    return Reply("error", f"rosesql failed ({cause}). To report it, rerun with ROSESQL_DEBUG=1.")

@@ -1,0 +1,98 @@
+"""Shows replies to a person."""
+
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from rich.console import Console
+from rich.syntax import Syntax
+from rich.text import Text
+
+from rosesql.cli.output import Output
+from rosesql.cli.streams import printable
+from rosesql.cli.tables import table
+from rosesql.reply import Reply
+
+_CHANGE_STYLES = {"kept": "dim", "added": "green", "changed": "yellow", "dropped": "red"}
+_MESSAGE_STYLES = {"clarify": "yellow", "unanswerable": "yellow", "refused": "yellow"}
+_NEVER_WRAPPED = 100_000
+
+
+class Screen(Output):
+    """Rich is handed only `Text`, so that nothing in the data is read as markup."""
+
+    def __init__(self) -> None:
+        self._out = Console()
+        self._err = Console(stderr=True)
+        self._is_unicode = self._out.encoding.startswith("utf")
+        if not self._out.is_terminal:
+            self._out.width = _NEVER_WRAPPED
+
+    def report(self, data: dict[str, Any], sections: list[Reply]) -> None:
+        for section in sections:
+            self.reply(section)
+
+    def note(self, text: str) -> None:
+        self._out.print(self._text(text, "dim"))
+
+    def question(self, text: str) -> None:
+        self._out.print(self._text(f"> {text}", "bold cyan"))
+
+    def gap(self) -> None:
+        self._out.line()
+
+    def working(self, label: str) -> AbstractContextManager[object]:
+        if not self._err.is_terminal:
+            return nullcontext()
+        spinner = "dots" if self._is_unicode else "line"
+        return self._err.status(self._text(label, "dim"), spinner=spinner)
+
+    def _complain(self, reply: Reply) -> None:
+        self._err.print(self._text(reply.message, "red"), soft_wrap=True)
+
+    def _show(self, reply: Reply, most_rows: int | None) -> None:
+        if reply.message:
+            self._out.print(self._text(reply.message, _MESSAGE_STYLES.get(reply.kind, "")))
+        self._changes(reply.changes)
+        self._options(reply)
+        if reply.rows:
+            if reply.message:
+                self._out.line()
+            self._out.print(table(reply.columns, reply.rows[:most_rows], self._out))
+            self._out.line()
+        if reply.sql:
+            self._sql(reply.sql)
+        if reply.kind == "answer" and reply.columns:
+            self.note(_footer(reply, most_rows))
+
+    def _changes(self, changes: dict[str, list[str]]) -> None:
+        # A first turn only adds, and the reading has already said what.
+        if not any(roles for action, roles in changes.items() if action != "added"):
+            return
+        for action, style in _CHANGE_STYLES.items():
+            if roles := changes[action]:
+                label = Text(f"  {action:<8} ", style)
+                self._out.print(Text.assemble(label, self._text("; ".join(roles), "dim")))
+
+    def _options(self, reply: Reply) -> None:
+        for number, option in enumerate(reply.options, start=1):
+            self._out.print(Text.assemble((f"  {number}. ", "bold"), self._text(option.label)))
+        if reply.options:
+            self.note("Answer with a number, or ask something else.")
+
+    def _sql(self, sql: str) -> None:
+        text = Syntax("", "sql", theme="ansi_dark").highlight(printable(sql, self._out.encoding))
+        text.rstrip()
+        # The terminal wraps it, so that a copy holds no line break inside a name or a string.
+        self._out.print(text, soft_wrap=True)
+
+    def _text(self, text: str, style: str = "") -> Text:
+        plain = text if self._is_unicode else text.replace("→", "->")
+        return Text(printable(plain, self._out.encoding), style)
+
+
+def _footer(reply: Reply, most_rows: int | None) -> str:
+    count = len(reply.rows)
+    footer = f"{count:,} {'row' if count == 1 else 'rows'} in {reply.seconds:.1f} s"
+    if most_rows is not None and count > most_rows:
+        return f"{footer}. The first {most_rows} are shown, and /all shows them all."
+    return footer

@@ -1,0 +1,78 @@
+"""Lays out a result for the width of the terminal."""
+
+from typing import Any
+
+from rich import box
+from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from rosesql.cli.streams import printable
+
+_LONGEST_CELL = 300
+_MOST_DECIMALS = 6
+_NARROWEST_WRAPPED = 16
+_GAP = 3
+
+
+def table(columns: list[str], rows: list[list[Any]], console: Console) -> RenderableType:
+    """A table or, where even wrapped columns would not fit, one record under the other."""
+    names = [Text(printable(name, console.encoding)) for name in columns]
+    values = [[row[index] for row in rows] for index in range(len(columns))]
+    cells = [_cells(column, console.encoding) for column in values]
+    widths = [
+        max(text.cell_len for text in (name, *column))
+        for name, column in zip(names, cells, strict=True)
+    ]
+    if sum(min(width, _NARROWEST_WRAPPED) + _GAP for width in widths) - _GAP > console.width:
+        return Group(*(_record(names, row) for row in zip(*cells, strict=True)))
+    rule = box.SIMPLE_HEAD if console.encoding.startswith("utf") else box.MARKDOWN
+    grid = Table(box=rule, show_edge=False, pad_edge=False, border_style="dim")
+    for name, column, width in zip(names, values, widths, strict=True):
+        is_numeric = any(isinstance(value, int | float) for value in column)
+        grid.add_column(
+            name,
+            justify="right" if is_numeric else "left",
+            no_wrap=width <= _NARROWEST_WRAPPED,
+            overflow="fold",
+        )
+    for row in zip(*cells, strict=True):
+        grid.add_row(*row)
+    return grid
+
+
+def _record(names: list[Text], row: tuple[Text, ...]) -> RenderableType:
+    record = Table.grid(padding=(0, 2))
+    record.add_column(style="bold", overflow="fold")
+    record.add_column(overflow="fold")
+    for name, cell in zip(names, row, strict=True):
+        record.add_row(name, cell)
+    return Padding(record, (0, 0, 1, 0), expand=False)
+
+
+def _cells(values: list[Any], encoding: str) -> list[Text]:
+    # The same number of decimals all the way down, so that the points line up.
+    decimals = max((_decimals(value) for value in values if _is_everyday(value)), default=0)
+    return [_cell(value, decimals, encoding) for value in values]
+
+
+def _cell(value: Any, decimals: int, encoding: str) -> Text:
+    if value is None:
+        return Text("NULL", "dim")
+    if isinstance(value, bytes):
+        return Text(f"({len(value):,} bytes)", "dim")
+    text = f"{value:.{decimals}f}" if _is_everyday(value) else str(value)
+    cell = Text(printable(text[:_LONGEST_CELL], encoding))
+    if len(text) > _LONGEST_CELL:
+        cell.append(f"... ({len(text):,} characters)", "dim")
+    return cell
+
+
+def _is_everyday(value: Any) -> bool:
+    """Whether this is a float that reads well without an exponent."""
+    return isinstance(value, float) and (value == 0 or 1e-3 <= abs(value) < 1e15)
+
+
+def _decimals(value: float) -> int:
+    return len(f"{value:.{_MOST_DECIMALS}f}".rstrip("0").partition(".")[2])
