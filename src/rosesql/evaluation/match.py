@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import sqlglot
-from sqlglot.tokens import TokenType
+from sqlglot.tokenizer_core import TokenType
 
 from rosesql.errors import RoseSQLError
 from rosesql.sources.base import Source

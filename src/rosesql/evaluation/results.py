@@ -20,6 +20,8 @@ class Outcome(msgspec.Struct, frozen=True):
     question: str
     run: str
     """The model, method and options, so that two runs are never mixed in one file."""
+    timed: bool = False
+    """Whether `seconds` is what a user would wait: no cache, and no other turn at once."""
 
 
 class ResultsFile:

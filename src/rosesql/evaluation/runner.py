@@ -5,18 +5,20 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 
 from rosesql.evaluation.dataset import Dialogue
-from rosesql.evaluation.match import execution_match
 from rosesql.evaluation.results import Outcome, ResultsFile
+from rosesql.evaluation.verdict import is_correct
 from rosesql.sources import open_source
 
 Ask = Callable[[str], tuple[str, str | None]]
 """Takes a question, and gives the kind of reply and its SQL."""
 Method = Callable[[Path], AbstractContextManager[Callable[[], Ask]]]
 """Opens a database, and gives a way to start conversations with it."""
+Progress = Callable[[str, int, int], AbstractContextManager[Callable[[int], object]]]
+"""Takes the run's label, its turns and those finished before, and gives a way to report more."""
 
 SCORING_TIMEOUT = 60.0
 
@@ -27,18 +29,18 @@ def evaluate(
     out: Path,
     run: str,
     jobs: int = 1,
-    on_progress: Callable[[int], None] = lambda turns: None,
+    progress: Progress = lambda *_: nullcontext(lambda turns: None),
+    cached: bool = False,
 ) -> list[Outcome]:
     """Play the dialogues that `out` lacks, and return the outcomes of all."""
     results = ResultsFile(out, run, dialogues)
     # One database after another, so that its prompt is read once.
     waiting: dict[Path, list[Dialogue]] = defaultdict(list)
     for dialogue in dialogues:
-        if results.of(dialogue):
-            on_progress(len(dialogue.turns))
-        else:
+        if not results.of(dialogue):
             waiting[dialogue.database].append(dialogue)
     stopping = threading.Event()
+    timed = jobs == 1 and not cached
 
     def play(database: Path) -> None:
         with method(database) as start, closing(open_source(database, SCORING_TIMEOUT)) as judge:
@@ -50,20 +52,33 @@ def evaluate(
                     began = time.perf_counter()
                     kind, sql = ask(turn.utterance)
                     seconds = round(time.perf_counter() - began, 3)
-                    correct = kind == "answer" and execution_match(judge, turn.query, sql)
+                    correct = is_correct(judge, turn, kind, sql)
                     place = (dialogue.position, number)
                     outcomes.append(
-                        Outcome(*place, kind, sql, correct, seconds, turn.utterance, run)
+                        Outcome(*place, kind, sql, correct, seconds, turn.utterance, run, timed)
                     )
-                    on_progress(1)
+                    advance(1)
                 results.add(outcomes)
 
-    longest_first = sorted(waiting, key=lambda database: -len(waiting[database]))
+    turns = sum(len(dialogue.turns) for dialogue in dialogues)
+    finished = sum(len(results.of(dialogue)) for dialogue in dialogues)
+    with progress(run, turns, finished) as advance:
+        _spread(play, sorted(waiting, key=lambda database: -len(waiting[database])), jobs, stopping)
+    return [outcome for dialogue in dialogues for outcome in results.of(dialogue)]
+
+
+def _spread(
+    play: Callable[[Path], None], databases: list[Path], jobs: int, stopping: threading.Event
+) -> None:
+    if jobs == 1:
+        # In this thread, so that Ctrl-C cancels the model's request at once.
+        for database in databases:
+            play(database)
+        return
     with ThreadPoolExecutor(jobs) as pool:
         try:
-            for played in as_completed([pool.submit(play, d) for d in longest_first]):
+            for played in as_completed([pool.submit(play, database) for database in databases]):
                 played.result()
         finally:
             stopping.set()
             pool.shutdown(cancel_futures=True)
-    return [outcome for dialogue in dialogues for outcome in results.of(dialogue)]

@@ -125,7 +125,8 @@ def _add_tensors(
     on_progress: Callable[[int, int], None],
 ) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    shards = [safe_open(path, framework="np") for path in sorted(folder.glob("*.safetensors"))]
+    paths = sorted(folder.glob("*.safetensors"))
+    shards: list[Any] = [safe_open(path, framework="np") for path in paths]
     tensors = [(shard, key) for shard in shards for key in shard.keys()]  # noqa: SIM118
     if not tensors:
         raise FileNotFoundError("no safetensors file")

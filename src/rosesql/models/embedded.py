@@ -89,7 +89,7 @@ def _stop(running: list[Any], folder: str) -> None:
 
 
 def _cpu_limit() -> int | None:
-    """The CPUs that this process may use, where fewer than the machine's, which llama.cpp counts."""
+    """The CPUs that this process may use. llama.cpp would count all of the machine's."""
     present = allowed = os.cpu_count() or 1
     if hasattr(os, "sched_getaffinity"):
         allowed = len(os.sched_getaffinity(0))

@@ -1,0 +1,90 @@
+"""The two systems that can be measured, behind one way of asking."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from rosesql.database import Database
+from rosesql.errors import ModelError, UnfinishedError
+from rosesql.evaluation.plain import PlainChat
+from rosesql.evaluation.runner import Ask
+from rosesql.models.base import Model, Request
+from rosesql.reasoning.settings import Settings
+from rosesql.sources import open_source
+
+_TIMEOUT = 30.0
+_MAX_ROWS = 1000
+
+
+@dataclass(frozen=True)
+class Plain:
+    model: Model
+
+    @property
+    def label(self) -> str:
+        return f"{self.model.name}, plain"
+
+    @contextmanager
+    def __call__(self, database: Path) -> Iterator[Callable[[], Ask]]:
+        with closing(open_source(database, _TIMEOUT)) as source:
+            yield lambda: PlainChat(source, self.model).ask
+
+
+@dataclass(frozen=True)
+class Full:
+    """The public `ask`, as a user's chat calls it."""
+
+    model: Model
+    settings: Settings
+    clarify: bool
+
+    @property
+    def label(self) -> str:
+        changed = [
+            f"{name} {getattr(self.settings, name)}"
+            for name in ("decoding", "effort")
+            if getattr(self.settings, name) != getattr(Settings(), name)
+        ]
+        without = [f"without {part}" for part in sorted(self.settings.without)]
+        return ", ".join([self.model.name, "full", *changed, *without])
+
+    @contextmanager
+    def __call__(self, database: Path) -> Iterator[Callable[[], Ask]]:
+        model = _WatchedModel(self.model)
+        with closing(open_source(database, _TIMEOUT)) as source:
+            opened = Database(source, model, None, self.settings, _MAX_ROWS)
+
+            def start() -> Ask:
+                chat = opened.conversation(clarify=self.clarify)
+
+                def ask(question: str) -> tuple[str, str | None]:
+                    reply = chat.ask(question)
+                    if model.outage:
+                        raise model.outage
+                    return reply.kind, reply.sql
+
+                return ask
+
+            yield start
+
+
+class _WatchedModel:
+    """`ask` turns a server that went down into a reply, which must not be scored as wrong."""
+
+    def __init__(self, model: Model) -> None:
+        self.name = model.name
+        self.takes_grammar = model.takes_grammar
+        self.outage: ModelError | None = None
+        self._model = model
+
+    def complete(self, request: Request) -> str:
+        try:
+            return self._model.complete(request)
+        except ModelError as error:
+            if not isinstance(error, UnfinishedError):
+                self.outage = error
+            raise
+
+    def close(self) -> None:
+        self._model.close()
