@@ -2,18 +2,22 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
 from rosesql.errors import InputError, QueryError, RoseSQLError, StateError
 from rosesql.indexing import Knowledge
 from rosesql.reasoning.composing.joins import NoJoinError
-from rosesql.reasoning.dependency import analyse
+from rosesql.reasoning.dependency import Dependency, analyse, restate
 from rosesql.reasoning.diagnosis import explain_empty, is_empty
 from rosesql.reasoning.evidence import gather
+from rosesql.reasoning.exchange import steps_of
 from rosesql.reasoning.history import Turn
 from rosesql.reasoning.intent import classify
 from rosesql.reasoning.linking import Linker
+from rosesql.reasoning.linking.links import Links
+from rosesql.reasoning.linking.mentions import Cue, Loose
 from rosesql.reasoning.notes import notes_on
 from rosesql.reasoning.settings import Settings
 from rosesql.reasoning.solver import Candidate, Solver
@@ -68,8 +72,13 @@ class Conversation:
         return had_turns
 
     def _answer(self, question: str) -> Reply:
-        links = self._linker.link(question, self._today or date.today())
-        match classify(links, has_history=bool(self._turns)):
+        *before, last = self._steps(question)
+        history = list(self._turns)
+        for links, restates in before:
+            with suppress(NoJoinError, StateError, QueryError):
+                history.append(self._solve(links, restates, history)[0].turn)
+        links, restates = last
+        match classify(links, has_history=bool(history)):
             case "write":
                 return Reply(
                     "refused", "I only read data, and never change it. Ask about it instead."
@@ -79,13 +88,35 @@ class Conversation:
             case "unrelated":
                 message = f"Nothing here matches those words. This database holds {self._topics()}."
                 return Reply("unanswerable", message)
-        dependency = analyse(links, self._turns, self._settings.uses("dependency"))
-        evidence = gather(links, self._knowledge, dependency)
-        candidate = self._solver().solve(evidence, len(self._turns))
+        candidate, dependency = self._solve(links, restates, history)
         earlier = dependency.turn.state.query if dependency.turn else None
         reply = self._reply(candidate, earlier)
         self._turns.append(candidate.turn)
         return reply
+
+    def _steps(self, question: str) -> list[tuple[Links, bool]]:
+        today = self._today or date.today()
+        steps = [(self._linker.link(s.text, today), s.restates) for s in steps_of(question)]
+        kept = [
+            s
+            for s in steps[1:]
+            if any(
+                not isinstance(m, Loose)
+                and not (isinstance(m, Cue) and m.means("pleasantry", "pointer", "pronoun", "not"))
+                for m in s[0].mentions
+            )
+        ]
+        return steps[:1] + kept
+
+    def _solve(
+        self, links: Links, restates: bool, history: list[Turn]
+    ) -> tuple[Candidate, Dependency]:
+        if restates and len(history) > len(self._turns):
+            dependency = restate(links, history)
+        else:
+            dependency = analyse(links, history, self._settings.uses("dependency"))
+        evidence = gather(links, self._knowledge, dependency)
+        return self._solver().solve(evidence, len(self._turns)), dependency
 
     def _reply(self, candidate: Candidate, earlier: Query | None) -> Reply:
         state, result = candidate.turn.state, candidate.result

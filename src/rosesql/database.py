@@ -112,7 +112,7 @@ class Database:
 
     @cached_property
     def _linker(self) -> Linker:
-        return Linker(self._knowledge)
+        return Linker(self._knowledge, literal=not self._settings.uses("linking"))
 
     @cached_property
     def _handles(self) -> Handles:

@@ -44,7 +44,7 @@ def _part(column: Column, table: Table, foreign: set[str]) -> Part:
     is_id = name[-1:] == ("id",) or (column.unique and column.name.lower().endswith("id"))
     if column.name in foreign or table.primary_key == (column.name,) or is_id:
         return Part.KEY
-    if column.holds is Holds.DATE or _TIME_WORDS & set(name):
+    if column.holds is Holds.DATE or column.part is Part.TIME or _TIME_WORDS & set(name):
         return Part.TIME
     if column.is_numeric:
         return Part.MEASURE

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from rosesql.catalog.schema import Catalog, Column, Holds, Table
+from rosesql.catalog.schema import Catalog, Column, Holds, Part, Table
 from rosesql.errors import DeadlineError, QueryError
 from rosesql.sources.base import Source
 
@@ -16,6 +16,7 @@ LONGEST_VALUE = 100
 
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([ T].*)?")
+_YEAR = re.compile(r"(1[89]\d\d|20[0-4]\d)(\.0)?")
 _STANDS_FOR_MISSING = frozenset({"", "null", "none", "n/a", "na", "-"})
 
 
@@ -53,6 +54,7 @@ def describe_column(column: Column, table: Table, samples: Samples) -> Column:
     return replace(
         column,
         holds=_holds(list(counts)) or column.holds,
+        part=Part.TIME if _are_years(list(counts)) else column.part,
         unique=is_key or (sample.complete and max(counts.values()) == 1),
         repeats=len(counts) <= 0.7 * sum(counts.values()) and len(counts) <= 300,
     )
@@ -68,6 +70,10 @@ def _sample_query(column: Column, dialect: str) -> str:
 
 def _is_short(value: Any) -> bool:
     return not isinstance(value, str | bytes) or len(value) <= LONGEST_VALUE
+
+
+def _are_years(values: list[Any]) -> bool:
+    return len(values) > 2 and all(_YEAR.fullmatch(str(value)) for value in values)
 
 
 def _holds(values: list[Any]) -> Holds | None:

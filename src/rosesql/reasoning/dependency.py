@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from rosesql.catalog.names import singular
 from rosesql.reasoning.history import Turn
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Text
-from rosesql.state.query import Block, Comparison, Field, Value
-from rosesql.state.tree import find, first_block
+from rosesql.state.query import Block, Comparison, Field, Star, Value
+from rosesql.state.tree import aggregates, find, first_block
 
 # An older turn must explain a whole mention more than the last one to be chosen over it.
 _RECENCY = 0.9
-_BEFORE_A_POINTER = frozenset("of in for from to by on at with is was does did about than".split())
+_BEFORE_A_POINTER = frozenset(
+    "of in for from to by on at with is was does did about than have has had".split()
+)
 _RANKING = ("high", "low", "superlative")
 
 
@@ -40,6 +41,15 @@ class Dependency:
     def block(self) -> Block | None:
         return self.base.plan.block if self.base else None
 
+    @property
+    def subject(self) -> str | None:
+        """The table whose rows the earlier turn showed."""
+        if not (block := self.block):
+            return None
+        plain = [item for item in block.shown if not aggregates(item)] or [*block.shown]
+        shown = [*find(Field, plain), *find(Star, plain)]
+        return next((part.source for part in shown if part.source), block.sources[0].name)
+
 
 def analyse(links: Links, history: Sequence[Turn], by_gain: bool = True) -> Dependency:
     """Without `by_gain`, every question follows the last turn."""
@@ -50,6 +60,13 @@ def analyse(links: Links, history: Sequence[Turn], by_gain: bool = True) -> Depe
     scores = gains(links, history)
     turn = history[max(range(len(history)), key=lambda index: (scores[index], index))]
     return Dependency(_relation(links, turn), turn)
+
+
+def restate(links: Links, history: Sequence[Turn]) -> Dependency:
+    """For words that correct the last question. If they say it all again, they replace it."""
+    if _stands_alone(links) and not any(_refers_back(cue, links) for cue in links.all(Cue)):
+        return analyse(links, history[:-1])
+    return Dependency(Relation.VARIES, history[-1])
 
 
 def gains(links: Links, history: Sequence[Turn]) -> list[float]:
@@ -97,6 +114,8 @@ def _relation(links: Links, turn: Turn) -> Relation:
         elsewhere = tables and names[0] is tables[0] and turn.tables.isdisjoint(tables[0].tables)
         whole_question = len(names) > 1 or links.cues("count", "which", "who")
         return Relation.NEW if elsewhere and whole_question and not refers else Relation.VARIES
+    if not refers and links.cues("also") and _stands_alone(links) and not links.cues("narrow"):
+        return Relation.NEW
     if refers or _edits_the_result(links) or _means_the_chosen_row(links, turn):
         return Relation.FOLLOWS
     if tables or _names_another_row(links):
@@ -111,6 +130,8 @@ def _relation(links: Links, turn: Turn) -> Relation:
 def _varies(links: Links) -> bool:
     if links.cues("again", "rest"):
         return True
+    if any(cue.means("narrow", "sort", "also", "remove") for cue in links.all(Cue)):
+        return False
     asks = links.cues("count", "which", "who", "when", "where") or any(
         word.folded in ("what", "how", "show", "list") for word in links.question.words
     )
@@ -158,14 +179,21 @@ def _means_the_chosen_row(links: Links, turn: Turn) -> bool:
     return any(
         links.word_before(name) == "the"
         and not turn.tables.isdisjoint(name.tables)
-        and singular(name.text.lower()) == name.text.lower()
+        and not name.is_plural
         and not isinstance(next(iter(links.after(name)), None), Loose)
         for name in links.all(Name)
     )
 
 
 def _names_another_row(links: Links) -> bool:
-    return bool(links.all(Name)) and any(text.certain for text in links.all(Text))
+    asks = links.all(Name) or links.cues("adjective", "who", "when", "where", "everything")
+    return bool(asks) and any(text.certain for text in links.all(Text))
+
+
+def _stands_alone(links: Links) -> bool:
+    names = links.all(Name)
+    has_condition = _has_values(links) or bool(links.cues("not", *_RANKING))
+    return has_condition and (len(names) > 1 or any(name.tables for name in names))
 
 
 def _has_values(links: Links) -> bool:

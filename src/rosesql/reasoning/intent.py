@@ -65,10 +65,16 @@ def _asks_to_write(links: Links, has_history: bool) -> bool:
         return False
     if verb not in _ALSO_EDIT_A_RESULT or not has_history:
         return True
-    sets_a_value = (
-        verb not in ("remove", "drop")
-        and "to" in words
-        and bool(links.all(Number) or links.all(Text))
+    if verb in ("increase", "decrease") or "new" in words:
+        return True
+    has_value = bool(links.all(Number) or links.all(Text))
+    if verb in ("change", "set"):
+        return "to" in words and has_value
+    target = next(
+        (m for m in links.mentions if m.start > position and not isinstance(m, Cue)), None
     )
+    if isinstance(target, Name) and not target.tables:
+        return False
+    is_one_more = verb == "add" and words[position + 1 : position + 2] in (["a"], ["an"])
     names_stored_data = bool(_ABOUT_STORED_DATA & set(words[position : position + 4]))
-    return sets_a_value or names_stored_data or verb in ("increase", "decrease") or "all" in words
+    return (is_one_more and has_value) or names_stored_data or (verb != "add" and "all" in words)

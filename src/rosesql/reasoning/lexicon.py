@@ -54,6 +54,13 @@ _NUMBERS = _TABLE["numbers"]
 
 GRAMMAR_WORDS = frozenset(_phrases(_TABLE["grammar"]))
 FILLER = GRAMMAR_WORDS | frozenset(_phrases(_TABLE["light"]))
+ENDS_A_REQUEST = frozenset(_phrases(_TABLE["ends_a_request"]))
+OPENS_A_REQUEST = frozenset(_phrases(_TABLE["opens_a_request"]))
+AGREEMENT = frozenset(_phrases(_TABLE["agreement"]))
+HEADS = frozenset(_phrases(_TABLE["heads"]))
+PLACES = frozenset(_phrases(_TABLE["places"]))
+SUMS_OF_MONEY = frozenset(_phrases(_TABLE["sums_of_money"]))
+COUNTS = frozenset(_phrases(_TABLE["counts"]))
 CUES = _cues()
 SCALES = _scales()
 CODES = _related(_TABLE["codes"])

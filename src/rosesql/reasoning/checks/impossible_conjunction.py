@@ -8,6 +8,7 @@ from rosesql.reasoning.checks.problem import Problem
 from rosesql.reasoning.columns import table_of
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import field
+from rosesql.reasoning.linking.mentions import Text
 from rosesql.state.query import AnyOf, Block, Comparison, Expression, Field, Nested, Shown, Value
 from rosesql.state.tree import find
 
@@ -55,6 +56,13 @@ def _shared_by(block: Block, condition: Comparison, evidence: Evidence) -> Field
     subject = table_of(block.sources[0].name, block, catalog)
     tested = table_of(find(Field, condition.left)[0].source, block, catalog)
     if not subject or not tested or evidence.links.cues("each"):
+        return None
+    links = evidence.links
+    values = links.all(Text)
+    is_owner = (
+        bool(values) and "of" in links.question.folded(values[0].start - 3, values[0].start).split()
+    )
+    if is_owner and not links.cues("both"):
         return None
     if graph.reaches_many(subject.name, tested.name) and subject.identity:
         return replace(field(subject.identity[0]), source=block.sources[0].name)

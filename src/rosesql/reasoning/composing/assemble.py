@@ -1,6 +1,6 @@
 """Builds the plan from the selected roles."""
 
-
+from rosesql.catalog.schema import Part
 from rosesql.reasoning.composing.carry import carry
 from rosesql.reasoning.composing.grouping import group
 from rosesql.reasoning.composing.joins import with_sources
@@ -76,9 +76,8 @@ def _conditions(evidence: Evidence, picks: list[tuple[Choice, Option]]) -> list[
         )
         if groups and any(cue in evidence.unused for cue in between):
             groups[-1] += _expressions(option)
-            while (
-                len(groups) > 1 and _subject_of(groups[-2][0]) == _subject_of(groups[-1][0]) != None
-            ):
+            listed = _subject_of(groups[-1][0])
+            while len(groups) > 1 and listed and _subject_of(groups[-2][0]) == listed:
                 groups[-2:] = [groups[-2] + groups[-1]]
         else:
             groups.append(_expressions(option))
@@ -98,7 +97,8 @@ def _partners(evidence: Evidence, subject: str) -> tuple[str, ...]:
     """Tables that are named and have no other role, as in "customers who have orders"."""
     tables = []
     for name in evidence.unused:
-        table = evidence.focus.table(name)
+        keys = [column for column in evidence.focus.columns(name) if column.part is Part.KEY]
+        table = evidence.focus.table(name) or next((key.table for key in keys), None)
         if table and isinstance(name, Name) and name.score >= _CLEAR_NAME and table != subject:
             distance = evidence.knowledge.graph.distance(subject, table)
             tables += [table] if distance is not None and distance <= _FARTHEST_PARTNER else []

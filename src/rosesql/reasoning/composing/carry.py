@@ -18,6 +18,7 @@ from rosesql.state.query import (
     Field,
     Nested,
     Node,
+    Ordering,
     Shown,
     Star,
     Value,
@@ -35,10 +36,10 @@ def carry(
         return block, must_match
     base = _without_removed(base, evidence)
     varies = evidence.dependency.relation is Relation.VARIES
-    if (
-        (evidence.links.cues("also")
-        and not aggregates(base.shown))
-        or _adds_to_groups(block, base, evidence)
+    if not varies and not aggregates(block.shown):
+        base = _as_ranking(base)
+    if evidence.links.cues("also") and (
+        base.groups or aggregates(block.shown) or not aggregates(base.shown)
     ):
         block = replace(block, shown=tuple(dict.fromkeys(base.shown + block.shown)))
     elif evidence.links.cues("remove") and not evidence.choices:
@@ -60,8 +61,13 @@ def carry(
     return _carry_shape(block, base), tuple(dict.fromkeys(earlier.must_match + must_match))
 
 
-def _adds_to_groups(block: Block, base: Block, evidence: Evidence) -> bool:
-    return bool(base.groups or aggregates(block.shown)) and bool(evidence.links.cues("also"))
+def _as_ranking(base: Block) -> Block:
+    """After "what is the highest price?", "which one is it?" means the row with that price."""
+    match base.shown:
+        case (Shown(Aggregate("min" | "max" as function, Field() as measure)),) if not base.groups:
+            order = (Ordering(measure, descending=function == "max"),)
+            return replace(base, shown=(Shown(measure),), order=order, limit=1)
+    return base
 
 
 def _without_removed(base: Block, evidence: Evidence) -> Block:
@@ -142,7 +148,7 @@ def _needs_pinning(block: Block, base: Block, evidence: Evidence, varies: bool) 
         if lists_members or counts_groups or (aggregates(block.shown) and not per_group):
             return True
     elif aggregates(block.shown):
-        return base.limit != 1 or any(a.function == "count" for a in find(Aggregate, block.shown))
+        return True
     return (base.limit or 0) > 1 and bool(block.order or block.filters)
 
 

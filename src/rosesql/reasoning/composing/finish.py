@@ -33,7 +33,7 @@ from rosesql.state.query import (
 from rosesql.state.tree import find, rewrite, rewrite_blocks
 
 _ORDERING_OPERATORS = ("<", "<=", ">", ">=", "between", "not between")
-_NAMED_KEY, _NAMED_TABLE, _EARLIER_KEY = 0.6, 0.4, 0.2
+_NAMED_KEY, _NAMED_TABLE, _EARLIER_KEY, _BRIDGE = 0.6, 0.4, 0.2, 0.15
 
 
 def finish(query: Query, evidence: Evidence) -> Query:
@@ -51,10 +51,17 @@ def join_tables(block: Block, evidence: Evidence) -> Block:
         {(f.source, f.column) for f in find(Field, base.state.query, nested=True)} if base else ()
     )
 
+    used = {node.source for node in find(Field, replace(block, sources=()))}
+    bridges = {source.table for source in block.sources[1:] if source.name not in used}
+    # A table that is named for no other reason is there to be joined through.
+    rest = sorted(block.sources[1:], key=lambda source: source.table not in bridges)
+    if not any(source.on for source in rest):
+        block = replace(block, sources=(*block.sources[:1], *rest))
+
     def discount(step: Step) -> float:
         key = (step.key.table, step.key.columns[0])
         named = max(_NAMED_KEY * named_keys.get(key, 0), _NAMED_TABLE * (step.end in named_tables))
-        return named + _EARLIER_KEY * (key in earlier)
+        return named + _EARLIER_KEY * (key in earlier) + _BRIDGE * (step.start in bridges)
 
     return connect(block, evidence.knowledge.graph, discount)
 

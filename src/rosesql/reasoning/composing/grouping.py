@@ -34,6 +34,8 @@ def _keys(block: Block, plain: list[Expression], evidence: Evidence) -> tuple[Ex
     ]
     if _is_named_as_a_whole(subject, evidence) or not fields:
         entities.append(subject)
+    if not fields:
+        entities += [t for name in evidence.links.all(Name) if (t := evidence.focus.table(name))]
     for table in entities:
         if table not in measured and (identity := catalog[table].identity):
             others = [
@@ -48,9 +50,10 @@ def _keys(block: Block, plain: list[Expression], evidence: Evidence) -> tuple[Ex
         field(c) for name in evidence.links.all(Name) for c in evidence.focus.columns(name)[:1]
     ]
     rows = catalog[subject]
+    parents = [column for column in rows.columns if catalog.key_from(column) and not column.unique]
     return tuple(
         [f for f in named if f not in find(Field, figures)][:1]
-        or map(field, rows.identity or rows.columns)
+        or map(field, parents[:1] or rows.identity or rows.columns)
     )
 
 

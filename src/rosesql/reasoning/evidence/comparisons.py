@@ -28,6 +28,8 @@ def read_comparisons(reading: Reading) -> None:
     for cue in reading.free_cues(*OPERATORS, "comparative"):
         later = reading.links.after(cue)
         figure = next((m for m in later if isinstance(m, Cue) and m.means(*_FUNCTIONS)), None)
+        if cue.text.lower() == "since":
+            continue
         row = next((c for c in reading.choices if c.mention in later), None)
         if figure is None and row is None and reading.base is None:
             continue

@@ -1,6 +1,6 @@
 """What a question shows when none of its words asks for anything: "only those in Paris"."""
 
-from rosesql.reasoning.evidence.choices import Clause, Option, field, option
+from rosesql.reasoning.evidence.choices import Clause, Option, count_of, field, option
 from rosesql.reasoning.evidence.reading import Reading
 from rosesql.reasoning.evidence.shown import identifying
 from rosesql.reasoning.linking.mentions import Name
@@ -18,6 +18,9 @@ def default_shown(reading: Reading) -> list[Option]:
         return [option(field(c)) for name in first for c in reading.focus.columns(name)] + rows
     earlier = [item.expression for item in base.shown]
     plain = [expression for expression in earlier if not aggregates(expression)]
+    named = [table for name in links.all(Name) if (table := reading.focus.table(name))]
+    if reading.varies and named and earlier == [count_of(reading.base_subject or "")]:
+        return [option(count_of(reading.subject))]
     if reading.varies or links.cues("sort", "narrow", "also", "remove", "ascending", "descending"):
         return [option(*earlier)]
     if not plain:

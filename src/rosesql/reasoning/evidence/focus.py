@@ -7,10 +7,12 @@ from rosesql.indexing import Knowledge
 from rosesql.reasoning.dependency import Dependency
 from rosesql.reasoning.evidence.choices import field
 from rosesql.reasoning.linking.links import Links
-from rosesql.reasoning.linking.mentions import Mention, Name, Text
+from rosesql.reasoning.linking.mentions import Loose, Mention, Name, Text
 
 _TIE = 0.035
+_CLEAR = 0.68
 _MOST_READINGS = 4
+_ENDS_A_NOUN_PHRASE = frozenset("that who which whose with where have has is are".split())
 
 
 class Focus:
@@ -20,9 +22,10 @@ class Focus:
         self._dependency = dependency
         self._earlier = dependency.turn.tables if dependency.turn else frozenset()
         self._tables = {n: t for n in links.all(Name) if (t := self._read_as_table(n))}
-        self._anchors = set(self._tables.values()) | (self._earlier if dependency.base else set())
+        self._named = {*self._tables.values(), *(n.owner for n in links.all(Name) if n.owner)}
+        self._anchors = self._named | (self._earlier if dependency.base else set())
         self._columns = {
-            name: self._best({c: s + self._fit(c, name) for c, s in name.columns.items()})
+            name: self._read_as_columns(name)
             for name in links.all(Name)
             if name not in self._tables
         }
@@ -63,15 +66,40 @@ class Focus:
             if self.table(earlier) and links.words_between(earlier, name) in ([], ["s"]):
                 return earlier if isinstance(earlier, Name) else None
         for later in links.after(name):
+            between = set(links.words_between(name, later))
+            if between & _ENDS_A_NOUN_PHRASE:
+                break
             if isinstance(later, Name) and self.table(later):
-                return later if {"of", "for"} & set(links.words_between(name, later)) else None
+                return later if {"of", "for"} & between else None
         return None
+
+    def _read_as_columns(self, name: Name) -> list[Column]:
+        owner = self.table(self.owner(name))
+        if name.text.lower() in ("name", "names"):
+            refers = self._dependency.block and not self._named and not self._is_of_something(name)
+            rows = owner or (self._dependency.subject if refers else None)
+            if rows and (labels := self._knowledge.catalog[rows].labels):
+                return list(labels[:1])
+        scores = {c: s for c, s in name.columns.items() if c.table == owner and s >= _CLEAR}
+        if self._is_of_something(name) and not owner and name.noun == "name":
+            scores = {c: s for c, s in name.columns.items() if c.table not in self._named}
+        return self._best({c: s + self._fit(c, name) for c, s in (scores or name.columns).items()})
+
+    def _is_of_something(self, name: Name) -> bool:
+        """Whether the column belongs to a thing that the schema has another word for."""
+        return any(
+            isinstance(later, Loose) and "of" in self._links.words_between(name, later)
+            for later in self._links.after(name, 1)
+        )
 
     def _read_as_table(self, name: Name) -> str | None:
         """A word that names both a table and a column is the column where its table is in play."""
         if not name.tables:
             return None
         others = {t for other in self._links.all(Name) if other is not name for t in other.tables}
+        for other in self._links.all(Name):
+            homes = {column.table for column in _candidates(other)}
+            others |= homes if other is not name and len(homes) == 1 else set()
         in_play = others | (self._earlier if self._dependency.base else set())
         for column in name.columns:
             if column.table in in_play - set(name.tables) and column.part is not Part.KEY:
@@ -86,20 +114,20 @@ class Focus:
 
     def _fit(self, column: Column, mention: Mention) -> float:
         score = self._support(column.table, mention) - 0.07 * self.distance(column.table)
-        if column.table in self._tables.values():
+        if column.table in self._named:
             score += 0.22
         if self.table(self.owner(mention)) == column.table:
             score += 0.25
         if base := self._dependency.base:
             score += 0.05 * (field(column) in base.fields)
-            block = base.plan.block
-            score += 0.04 * (block is not None and block.sources[0].table == column.table)
+            score += 0.08 * (self._dependency.subject == column.table)
         return score
 
     def _support(self, table: str, mention: Mention) -> float:
         """From the other mentions that this table could also serve, and from the last turn."""
         votes = sum(
             any(column.table == table for column in _candidates(other))
+            * (2 if isinstance(other, Text) and other.certain else 1)
             for other in self._links.mentions
             if other is not mention
         )

@@ -34,7 +34,9 @@ def read_negations(reading: Reading) -> None:
             scope.append(mention)
         choices = [c for c in reading.choices if c.clause is Clause.FILTER and c.mention in scope]
         names = [m for m in scope if isinstance(m, Name)]
-        if _exclude_partners(reading, cue, names, choices):
+        if _exclude_groups(reading, cue, names, choices) or _exclude_partners(
+            reading, cue, names, choices
+        ):
             continue
         if choices:
             _negate_values(reading, cue, choices)
@@ -65,6 +67,23 @@ def has_no_partner(
     if steps[0].upward and column and reading.knowledge.values.may_be_null(column):
         return AnyOf((Comparison(key, "is", (Value(None),)), absent))
     return absent
+
+
+def _exclude_groups(reading: Reading, cue: Cue, names: list[Name], choices: list[Choice]) -> bool:
+    """ "Cities with no shop over 50 m" are not the cities of the smaller shops."""
+    asked = [m for m in reading.links.before(cue) if isinstance(m, Name)]
+    columns = reading.focus.columns(asked[-1]) if len(asked) == 1 else []
+    if not columns or columns[0].unique or not choices or columns[0].table != reading.subject:
+        return False
+    if not any(reading.focus.table(name) == reading.subject for name in names):
+        return False
+    conditions = [c for each in choices for c in each.options[0].meant if isinstance(c, Expression)]
+    key = field(columns[0])
+    tables = dict.fromkeys(f.source for f in find(Field, (key, *conditions)))
+    having = Block((Shown(key),), tuple(Source(t, t) for t in tables), tuple(conditions))
+    reading.choices = [choice for choice in reading.choices if choice not in choices]
+    reading.use(*(name for name in names if reading.focus.table(name)))
+    return reading.offer(Clause.FILTER, cue, [option(Comparison(key, "not in", (Nested(having),)))])
 
 
 def _exclude_partners(reading: Reading, cue: Cue, names: list[Name], choices: list[Choice]) -> bool:
@@ -104,7 +123,8 @@ def _negate_values(reading: Reading, cue: Cue, choices: list[Choice]) -> None:
 
 def _negated(positive: Option) -> Option:
     written, meant = positive.written, positive.meant[0]
-    assert isinstance(written, Expression) and isinstance(meant, Expression)
+    assert isinstance(written, Expression)
+    assert isinstance(meant, Expression)
     return Option(opposite(written), (opposite(meant),))
 
 

@@ -21,6 +21,7 @@ from rosesql.state.tree import aggregates, find
 
 OPERATORS: dict[str, Operator] = {"above": ">", "below": "<", "at_least": ">=", "at_most": "<="}
 _FUNCTIONS: dict[str, Function] = {"sum": "sum", "average": "avg", "high": "max", "low": "min"}
+_OR_EQUAL: dict[Operator, Operator] = {">": ">=", "<": "<="}
 _YEARS = range(1500, 2200)
 _COMPARING = (*OPERATORS, "comparative", "between")
 
@@ -54,6 +55,14 @@ def comparing_cue(reading: Reading, mention: Mention) -> Cue | None:
 def operators(reading: Reading, cue: Cue | None, target: Expression) -> list[Operator]:
     if cue is None:
         return ["="]
+    strict = _direction(reading, cue, target)
+    near = (*reading.links.before(cue, 1), *reading.links.after(cue, 1))
+    if any(isinstance(mention, Cue) and mention.means("or_equal") for mention in near):
+        return [_OR_EQUAL.get(operator, operator) for operator in strict]
+    return strict
+
+
+def _direction(reading: Reading, cue: Cue, target: Expression) -> list[Operator]:
     if known := [operator for meaning, operator in OPERATORS.items() if cue.means(meaning)]:
         return known
     column = reading.column_of(target)
@@ -102,6 +111,11 @@ def _targets(
 ) -> tuple[list[Expression], bool]:
     """What the value is compared with, and whether that is a guess."""
     if isinstance(mention, Number):
+        for later in reading.links.after(mention, 2):
+            is_unit = isinstance(later, Cue) and later.means("adjective")
+            if is_unit and isinstance(later, Cue) and (aged := reading.measured_by(later.scales)):
+                reading.use(later)
+                return [field(column) for column, _ in aged], False
         if mention.counts_times:
             return _counted(reading, None), False
         if found := _unit_after(reading, mention, cue):
@@ -219,7 +233,7 @@ def _counted(reading: Reading, name: Name | None) -> list[Expression]:
     if columns := reading.focus.columns(name):
         return [Aggregate("count", field(column), distinct=True) for column in columns]
     earlier = [a for a in reading.earlier_aggregates() if a.function == "count"]
-    return [*earlier[:1]] or [reading.implied_count()]
+    return [*earlier[:1]] or reading.implied_counts()
 
 
 def _compared_earlier(reading: Reading, is_time: bool) -> list[Expression]:
@@ -280,7 +294,7 @@ def _compare(
         operator = "in"
     values = tuple(map(Value, sorted(numbers) if operator == "between" else numbers))
     written = option(target).written
-    assert not isinstance(written, tuple) and isinstance(written, Expression)
+    assert isinstance(written, Expression)
     return option(
         Comparison(target, operator, values), written=Comparison(written, operator, values)
     )
@@ -293,6 +307,9 @@ def _during(
     spans = [_span(reading, target, value, values) for value in values]
     if not all(spans):
         return []
+    if isinstance(values[0], Period) and values[0].clock and len(values) == 1:
+        instant = Value(f"{values[0].first} {values[0].clock}:00"[:19])
+        return [option(Comparison(target, operator, (instant,)))]
     bounds = [(Value(span[0].isoformat()), Value(span[1].isoformat())) for span in spans if span]
     if operator == "between":
         bounds, operator = [(bounds[0][0], bounds[-1][1])], "="

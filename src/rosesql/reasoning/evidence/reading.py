@@ -1,6 +1,6 @@
 """The working state while a question's mentions are given their roles."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rosesql.catalog.names import singular, words
 from rosesql.catalog.schema import Column, Part
@@ -10,8 +10,8 @@ from rosesql.reasoning.evidence.choices import Choice, Clause, Option, count_of
 from rosesql.reasoning.evidence.focus import Focus
 from rosesql.reasoning.lexicon import Scale
 from rosesql.reasoning.linking.links import Links
-from rosesql.reasoning.linking.mentions import Cue, Mention, Name
-from rosesql.state.query import Aggregate, Expression, Field, Star
+from rosesql.reasoning.linking.mentions import Cue, Mention, Name, Number, Text
+from rosesql.state.query import Aggregate, Expression, Field
 from rosesql.state.tree import find
 
 _MOST_OPTIONS = 24
@@ -24,6 +24,7 @@ class Reading:
         self.knowledge = knowledge
         self.catalog = knowledge.catalog
         self.base = dependency.block
+        self.base_subject = dependency.subject
         self.varies = dependency.relation is Relation.VARIES and self.base is not None
         self.focus = Focus(links, knowledge, dependency)
         linked = self.focus.tables()
@@ -74,19 +75,29 @@ class Reading:
 
     def nearby(self, part: Part) -> list[Column]:
         """Columns in focus that play this part, or else those one key away."""
-        steps = (step for table in self.tables for step in self.knowledge.graph.steps_from(table))
-        beyond = (column for step in steps for column in self.catalog[step.end].columns)
-        return self.columns(part) or [column for column in beyond if column.part is part]
+        return self.columns(part) or [column for column in self.beyond() if column.part is part]
 
-    def measured_by(self, scales: Iterable[Scale]) -> list[tuple[Column, bool]]:
+    def beyond(self) -> list[Column]:
+        """The columns of the tables that are one key away."""
+        steps = (step for table in self.tables for step in self.knowledge.graph.steps_from(table))
+        return [column for step in steps for column in self.catalog[step.end].columns]
+
+    def measured_by(self, scales: Sequence[Scale]) -> list[tuple[Column, bool]]:
         """The columns that an adjective is about, each with whether it asks for more."""
-        ordered = self.columns(Part.MEASURE, Part.TIME)
+        for columns in (self.columns(), self.beyond()):
+            for scale in scales:
+                ordered = (c for c in columns if c.part in (Part.MEASURE, Part.TIME))
+                if named := [c for c in ordered if has_word(c, scale.words)]:
+                    return [(column, scale.high) for column in self._likeliest(named)]
         for scale in scales:
-            named = [c for c in ordered if scale.words & {singular(w) for w in words(c.name)}]
-            if found := named or (self.nearby(scale.part) if scale.part else []):
-                own = [column for column in found if column.table == self.subject]
-                return [(column, scale.high) for column in own or found]
+            if scale.part and (found := self.nearby(scale.part)):
+                return [(column, scale.high) for column in self._likeliest(found)]
         return []
+
+    def _likeliest(self, columns: list[Column]) -> list[Column]:
+        """Those that some word hints at, or else the subject's own."""
+        hinted = [c for c in columns if any(c in name.columns for name in self.links.all(Name))]
+        return hinted or [column for column in columns if column.table == self.subject] or columns
 
     def column_of(self, expression: Expression | None) -> Column | None:
         table = self.catalog.table(expression.source) if isinstance(expression, Field) else None
@@ -99,17 +110,27 @@ class Reading:
         base = self.base
         return find(Aggregate, (*base.order, *base.group_filters, *base.shown)) if base else []
 
-    def implied_count(self) -> Aggregate:
+    def implied_counts(self) -> list[Expression]:
         """What is counted when no word says: the rows that each subject has several of."""
         graph = self.knowledge.graph
         many = [table for table in self.tables if self.is_many(table)]
-        children = {step.end for step in graph.steps_from(self.subject) if graph.multiplies(step)}
-        named = any(self.focus.table(name) == self.subject for name in self.links.all(Name))
-        return count_of((many or [*children] * (named and len(children) == 1) or [self.subject])[0])
+        children = [step.end for step in graph.steps_from(self.subject) if graph.multiplies(step)]
+        first = self.links.all(Name)[:1]
+        by_row = any(
+            self.focus.table(name) or any(c.unique for c in self.focus.columns(name))
+            for name in first
+        )
+        tables = many[:1] or (children if by_row else []) or [self.subject]
+        return [count_of(table) for table in dict.fromkeys(tables)]
+
+    def _introduces_a_value(self, name: Name) -> bool:
+        return any(isinstance(m, Text | Number) for m in self.links.after(name, 1))
 
     def _subject(self) -> str:
         """The table whose rows the question is about."""
         for mention in self.links.mentions:
+            if self.varies and isinstance(mention, Name) and self._introduces_a_value(mention):
+                break
             if isinstance(mention, Cue) and self.base:
                 modifies = isinstance(next(iter(self.links.after(mention)), None), Name)
                 takes_an_object = mention.means("not", "high", "low", "above", "below", "at_least")
@@ -120,7 +141,8 @@ class Reading:
             if columns := self.focus.columns(mention):
                 owner = self.focus.table(self.focus.owner(mention))
                 return owner if owner in {c.table for c in columns} else columns[0].table
-        if not self.base:
-            return self.tables[0]
-        shown = [*find(Field, self.base.shown), *find(Star, self.base.shown)]
-        return next((s.source for s in shown if s.source), self.base.sources[0].name)
+        return self.base_subject or self.tables[0]
+
+
+def has_word(column: Column, wanted: frozenset[str]) -> bool:
+    return not wanted.isdisjoint(map(singular, words(column.name)))

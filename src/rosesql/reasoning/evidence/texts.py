@@ -5,9 +5,11 @@ from rosesql.reasoning.evidence.choices import Clause, Option, field, option
 from rosesql.reasoning.evidence.reading import Reading
 from rosesql.reasoning.linking.mentions import Cue, Loose, Name, Text
 from rosesql.state.query import Block, Comparison, Field, Nested, Shown, Source, Value
+from rosesql.state.tree import find
 
 _PATTERNS = {"contains": "%{}%", "starts": "{}%", "ends": "%{}"}
 _FARTHEST_UNNAMED_TABLE = 2
+_BEFORE_A_VALUE = frozenset("in of for from at by is are was were".split())
 
 
 def read_texts(reading: Reading) -> None:
@@ -34,7 +36,8 @@ def read_flags(reading: Reading) -> None:
         asked_for = before in ("the", "their", "its", "and") and not reading.focus.table(
             next(iter(links.after(name)), None)
         )
-        if asked_for or links.cue_before(name, "each", "by"):
+        wonders = "whether" in links.question.folded(0, name.start).split()
+        if asked_for or wonders or links.cue_before(name, "each", "by"):
             continue
         flags = {c: reading.knowledge.values.flag(c) for c in reading.focus.columns(name)}
         options = [
@@ -57,7 +60,8 @@ def _read_stored(reading: Reading, text: Text, host: Name | None) -> None:
     is_marked = reading.links.question.is_marked(text.start)
     distance = reading.focus.distance(places[0].table)
     is_near = distance == 0 or places[0].part is Part.CATEGORY or text.length > 1 or distance == 1
-    required = bool(hosted) or is_marked or (text.certain and is_near)
+    is_object = text.exact and bool(_BEFORE_A_VALUE & set(_words_before(reading, text)))
+    required = bool(hosted) or is_marked or ((text.certain or is_object) and is_near)
     if not required and distance > _FARTHEST_UNNAMED_TABLE:
         return
     options = [_through_own_key(reading, host, _match(text, column)) for column in places]
@@ -81,6 +85,11 @@ def _read_stored(reading: Reading, text: Text, host: Name | None) -> None:
             reading.use(near)
 
 
+def _words_before(reading: Reading, text: Text) -> list[str]:
+    nearest = reading.links.question.folded(text.start - 2, text.start).split()
+    return nearest if nearest[-1:] == ["the"] else nearest[-1:]
+
+
 def _match(text: Text, column: Column) -> Option:
     values = text.places[column]
     if not text.exact and len({value.lower() for value in values}) > 1:
@@ -91,10 +100,11 @@ def _match(text: Text, column: Column) -> Option:
 def _through_own_key(reading: Reading, host: Name | None, match: Option) -> Option:
     """In "whose manager is Ada", Ada is another row of the same table."""
     [condition] = match.meant
-    assert isinstance(condition, Comparison) and isinstance(condition.left, Field)
+    [tested] = find(Field, condition)
+    assert isinstance(condition, Comparison)
     for column in reading.focus.columns(host):
         key = reading.catalog.key_from(column)
-        if key and key.table == key.target == condition.left.source:
+        if key and key.table == key.target == tested.source:
             shown = (Shown(Field(key.target, key.target_columns[0])),)
             rows = Nested(Block(shown, (Source(key.target, key.target),), (condition,)))
             return Option(match.written, (Comparison(field(column), "in", (rows,)),))
@@ -119,7 +129,8 @@ def _host(reading: Reading, text: Text) -> Name | None:
     after = [m for m in links.after(text, 2) if isinstance(m, Name) and reading.focus.columns(m)]
     for name in after[:1]:
         between = links.words_between(text, name)
-        holds = not between and any(column in text.places for column in name.columns)
+        beside = not between or (between[0] in ("as", "in") and len(between) <= 2)
+        holds = beside and any(column in text.places for column in name.columns)
         if holds or (between[:1] in (["in"], ["as"]) and len(between) <= 2 and not text.exact):
             return name
     for earlier in links.before(text, 4):

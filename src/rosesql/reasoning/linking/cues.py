@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rosesql.catalog.names import singular
 from rosesql.reasoning.lexicon import CUES, FILLER, ORDINALS, SCALES
 from rosesql.reasoning.linking.mentions import Cue
 from rosesql.reasoning.linking.words import Question
@@ -18,11 +19,20 @@ def find_cues(question: Question) -> Iterator[Cue]:
         answers_no = phrase == "no" and question.words[start].opens_sentence
         if answers_no or (meanings and phrase != "t" and _ends_filler_phrase(question, start)):
             continue
+        if phrase == "number of" and _is_one_thing(question, end):
+            continue
         if end == start + 1 and not meanings:
             meanings = _degree(question, start)
         if meanings:
             scales = tuple(SCALES.get(phrase, ()))
             yield Cue(start, end, question.written(start, end), meanings, scales)
+
+
+def _is_one_thing(question: Question, index: int) -> bool:
+    """ "The number of that room" is its number, and no count."""
+    noun = question.folded(index + 1)
+    ends = question.folded(index + 2) in ("", "with", "that", "which")
+    return question.folded(index) in ("the", "that", "this") and singular(noun) == noun and ends
 
 
 def _ends_filler_phrase(question: Question, index: int) -> bool:

@@ -38,7 +38,7 @@ def find_periods(question: Question, today: date) -> Iterator[Period]:
             except (ValueError, OverflowError):
                 continue  # No such day: the words stay in the question as they are.
             guessed = read in (_calendar, _quarter) and "year" not in parts
-            yield Period(*span, match[0], first, after, guessed)
+            yield Period(*span, match[0], first, after, guessed, parts.get("clock", ""))
 
 
 def shift(day: date, unit: str, steps: int) -> date:
@@ -99,7 +99,7 @@ def _rolling(parts: dict[str, str], today: date) -> Span:
 
 
 _FORMS: tuple[tuple[str, Callable[[dict[str, str], date], Span]], ...] = (
-    (rf"{_YEAR}[-/](?P<month>[01]?\d)(?:[-/]{_DAY})?", _calendar),
+    (rf"{_YEAR}[-/](?P<month>[01]?\d)(?:[-/]{_DAY}(?:[ T](?P<clock>\d\d:\d\d(?::\d\d)?))?)?", _calendar),
     (rf"(?P<one>\d\d?)[/.](?P<other>\d\d?)[/.]{_YEAR}", _slashed),
     (rf"{_MONTH} {_DAY}(?:,? {_YEAR})?", _calendar),
     (rf"{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?", _calendar),

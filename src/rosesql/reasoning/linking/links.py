@@ -13,6 +13,11 @@ M = TypeVar("M", bound=Mention)
 class Links:
     question: Question
     mentions: tuple[Mention, ...]
+    request: frozenset[int]
+    """The positions of the words that say what is wanted."""
+
+    def is_requested(self, mention: Mention) -> bool:
+        return mention.start in self.request
 
     def all(self, kind: type[M]) -> list[M]:
         return [mention for mention in self.mentions if isinstance(mention, kind)]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
+from rosesql.catalog.names import singular
 from rosesql.catalog.schema import Column
 from rosesql.reasoning.lexicon import Scale
 
@@ -16,6 +17,19 @@ class Mention:
     @property
     def length(self) -> int:
         return self.end - self.start
+
+    @property
+    def noun(self) -> str:
+        """The last word, in the singular."""
+        return singular(self.text.lower().rpartition(" ")[2])
+
+    @property
+    def is_plural(self) -> bool:
+        return self.noun != self.text.lower().rpartition(" ")[2]
+
+    @property
+    def is_verb(self) -> bool:
+        return self.length == 1 and len(self.text) > 5 and self.text.lower().endswith(("ed", "ing"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +47,8 @@ class Name(Mention):
 
     tables: dict[str, float]
     columns: dict[Column, float]
+    owner: str | None = None
+    """The table that is named along with the column, as in "rating stars"."""
 
     @property
     def score(self) -> float:
@@ -63,6 +79,8 @@ class Period(Mention):
     first: date
     after: date
     year_is_guessed: bool = False
+    clock: str = ""
+    """The time of day, where one is given."""
 
 
 @dataclass(frozen=True, eq=False)

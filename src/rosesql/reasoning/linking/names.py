@@ -1,16 +1,16 @@
 """Links words to tables and columns."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from os.path import commonprefix
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from rosesql.catalog.names import singular, words
 from rosesql.catalog.parts import own_words
-from rosesql.catalog.schema import Catalog, Column
+from rosesql.catalog.schema import Catalog, Column, Part, Table
 from rosesql.reasoning.lexicon import CUES, FILLER, GRAMMAR_WORDS, SYNONYMS
 from rosesql.reasoning.linking.mentions import Name
 from rosesql.reasoning.linking.words import Question, stem
@@ -18,7 +18,9 @@ from rosesql.reasoning.linking.words import Question, stem
 STRONG = 0.9
 _WEAKEST = 0.42
 _LONGEST_NAME = 6
-_VIEW_PENALTY = 0.75
+_IN_A_VIEW = 0.75
+_BY_ITS_KEY = 0.95
+_WITHIN_A_NAME = frozenset("of for the a an all s in their its".split())
 # People leave these out: they say "status" for status_code.
 _SUFFIXES = frozenset(
     {"code", "id", "count", "num", "number", "no", "yn", "flag", "is", "ref", "at"}
@@ -31,15 +33,16 @@ class _Element:
     words: tuple[str, ...]
     weights: tuple[float, ...]
     """How much each word matters when the question leaves it out."""
-    in_view: bool
+    trust: float
+    """Below 1 for a view, and for a table that goes by the name of its key."""
 
 
 class NameLinker:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, literal: bool = False) -> None:
+        self._least_likeness = 1.0 if literal else 0.5
         self._by_word: dict[str, list[_Element]] = defaultdict(list)
         for table in catalog.tables:
-            targets: list[str | Column] = [table.name, *table.columns]
-            for element in (_element(target, table.is_view) for target in targets):
+            for element in _elements(table, catalog):
                 for word in set(element.words):
                     self._by_word[word].append(element)
 
@@ -53,8 +56,13 @@ class NameLinker:
                 continue
             if all(question.folded(i) in GRAMMAR_WORDS for i in inner):
                 continue
+            skipped = {question.folded(i) for i in inner if i not in needed} - _WITHIN_A_NAME
             elements = {id(e): e for word in matches[start] for e in self._by_word[word]}
-            scores = {e.target: _score(e, question, matches, needed) for e in elements.values()}
+            scores: dict[str | Column, float] = defaultdict(float)
+            for element in elements.values():
+                target = element.target
+                if skipped <= set(words(target if isinstance(target, str) else target.name)):
+                    scores[target] = max(scores[target], _score(element, question, matches, needed))
             if found := _best(scores, whole_only=question.folded(start, end) in FILLER):
                 yield Name(start, end, question.written(start, end), *found)
 
@@ -66,7 +74,7 @@ class NameLinker:
                 continue
             for word in self._by_word:
                 strength = _likeness(parts[0], word) if len(parts) == 1 else _joined(parts, word)
-                for index in range(start, end) if strength else ():
+                for index in range(start, end) if strength >= self._least_likeness else ():
                     if strength > matches[index].get(word, _Match(0, 0, 0)).strength:
                         matches[index][word] = _Match(strength, start, end)
         return matches
@@ -81,16 +89,33 @@ class _Match:
     end: int
 
 
-def _element(target: str | Column, in_view: bool) -> _Element:
-    name = target if isinstance(target, str) else target.name
+def _elements(table: Table, catalog: Catalog) -> Iterator[_Element]:
+    trust = _IN_A_VIEW if table.is_view else 1.0
+    parents = {key.target for key in catalog.foreign_keys if key.table == table.name} - {table.name}
+    borrowed = {word for parent in parents for word in _parts(parent)}
+    own = [word for word in _parts(table.name) if word not in borrowed]
+    yield _element(table.name, _parts(table.name), own, trust)
+    for column in table.columns:
+        yield _element(column, _parts(column.name), own_words(column), trust)
+    for column in table.identity if len(table.identity) == 1 else ():
+        *thing, suffix = _parts(column.name) or [""]
+        if thing and suffix in _SUFFIXES and not catalog.key_from(column):
+            yield _element(table.name, thing, thing, _BY_ITS_KEY * trust)
+
+
+def _parts(name: str) -> list[str]:
     parts = [singular(word) for word in words(name)]
-    parts = [part for part in parts if part not in GRAMMAR_WORDS] or parts
-    own = parts if isinstance(target, str) else own_words(target) or parts
+    return [part for part in parts if part not in GRAMMAR_WORDS] or parts
+
+
+def _element(target: str | Column, parts: list[str], own: list[str], trust: float) -> _Element:
+    """Words that are not `own` only repeat a table's name, and may be left out."""
+    own = [word for word in own if word in parts] or parts
     weights = [
         0.02 if part not in own else 0.2 if part in _SUFFIXES and len(own) > 1 else 1.0
         for part in parts
     ]
-    return _Element(target, tuple(parts), tuple(weights), in_view)
+    return _Element(target, tuple(parts), tuple(weights), trust)
 
 
 def _score(
@@ -112,7 +137,7 @@ def _score(
         said[best] = fitting[best]
     covered = 0.0
     for word, weight in zip(element.words, element.weights, strict=True):
-        elsewhere = any(word in found and found[word].strength >= STRONG for found in matches)
+        elsewhere = any(word in found and found[word].strength >= 0.75 for found in matches)
         covered += weight * (1 if word in said else 0.7 if elsewhere else 0)
     coverage = covered / sum(element.weights)
     strength = sum(match.strength for match in said.values()) / len(said)
@@ -124,7 +149,7 @@ def _score(
     # The last word of a name says what the thing is: a unit price is a price, not a unit.
     head = 0.06 if element.words[-1] in said and coverage < 0.8 else 0
     score = strength * (0.4 + 0.6 * coverage) + head
-    return score * (_VIEW_PENALTY * coverage if element.in_view else 1)
+    return score * element.trust * (coverage if element.trust == _IN_A_VIEW else 1)
 
 
 def _only_cues(question: Question, indexes: list[int]) -> bool:
@@ -137,8 +162,11 @@ def _best(
     floor = 0.99 if whole_only else _WEAKEST
     tables = {t: score for t, score in scores.items() if isinstance(t, str) and score >= floor}
     columns = {c: score for c, score in scores.items() if isinstance(c, Column) and score >= floor}
-    best_table, best_column = max(tables.values(), default=0), max(columns.values(), default=0)
-    tables = {t: s for t, s in tables.items() if s >= max(best_table - 0.1, best_column - 0.2)}
+    best_table = max(tables.values(), default=0)
+    # A word that fits a key speaks of the rows behind it, more often than of the key.
+    rivals = (score - (0.3 if c.part is Part.KEY else 0.12) for c, score in columns.items())
+    least = max([best_table - 0.1, *rivals])
+    tables = {table: score for table, score in tables.items() if score >= least}
     if tables:
         columns = {column: score for column, score in columns.items() if score >= best_table}
     return (tables, columns) if tables or columns else None
@@ -157,7 +185,7 @@ def _likeness(asked: str, stored: str) -> float:
         stored in SYNONYMS.get(form, ()) for form in (root, stem(asked), asked.removesuffix("d"))
     ):
         return 0.78
-    shared = len(commonprefix([root, stored]))
+    shared = Prefix.similarity(root, stored)
     if min(len(root), len(stored)) >= 5 and shared and OSA.distance(root, stored) == 1:
         return 0.8
     if shared >= 5 and shared >= max(len(stem(asked)), len(stem(stored))) - 2:
@@ -199,4 +227,5 @@ def _abbreviates(short: str, word: str) -> bool:
         return short not in SYNONYMS and short not in FILLER and not short.endswith("e")
     letters = iter(word)
     clipped = word.startswith(short[:-1]) or not set(short[1:]) & set("aeiou")
-    return clipped and short[-1] == word[-1] and all(letter in letters for letter in short)
+    skeleton = re.sub(r"(?<=.)[aeiou]", "", word).startswith(short)
+    return skeleton or (clipped and short[-1] == word[-1] and all(c in letters for c in short))

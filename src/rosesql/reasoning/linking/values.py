@@ -8,10 +8,15 @@ from rosesql.catalog.schema import Part
 from rosesql.indexing.values import Places, ValueIndex
 from rosesql.reasoning.lexicon import CODES, CUES, FILLER
 from rosesql.reasoning.linking.mentions import Text
-from rosesql.reasoning.linking.words import Question
+from rosesql.reasoning.linking.words import Question, stem
 
 _LONGEST_VALUE = 12
 _SHORTEST_TYPO = 5
+# Among more values than this, some value resembles any ordinary word.
+_FEW_VALUES = 500
+_BEFORE_A_VALUE = frozenset(
+    "named called word letter string substring containing contain contains".split()
+)
 # Canadian, Japanese, Swedish: what to take off, and what to try in its place.
 _ADJECTIVE_ENDINGS = {
     "n": ("", "o"),
@@ -27,7 +32,15 @@ def find_quoted(question: Question, index: ValueIndex) -> Iterator[Text]:
         yield _look_up(start, end, text, index, certain=True)
 
 
-def find_stored(question: Question, index: ValueIndex) -> Iterator[Text]:
+def is_a_full_name(quoted: Text, stored: list[Text]) -> bool:
+    """A given name and a family name, which are stored apart."""
+    inside = [text for text in stored if quoted.start <= text.start and text.end <= quoted.end]
+    labels = [text for text in inside if any(c.part is Part.LABEL for c in text.places)]
+    at_an_end = any(text.end == quoted.end or text.start == quoted.start for text in labels)
+    return at_an_end and not quoted.places and quoted.length <= 3
+
+
+def find_stored(question: Question, index: ValueIndex, literal: bool) -> Iterator[Text]:
     for start, end in question.spans(_LONGEST_VALUE):
         text, phrase = question.written(start, end), question.folded(start, end)
         capitalised = any(question.is_capitalised(i) for i in range(start, end))
@@ -37,9 +50,14 @@ def find_stored(question: Question, index: ValueIndex) -> Iterator[Text]:
             named = plain and question.is_capitalised(start)
             written = {c: v for c, v in places.items() if text in v and (named or not plain)}
             places = written if named or end > start + 1 else {}
-        elif not places:
+            if not places and named and text.isupper() and phrase in CODES:
+                places = _other_forms(phrase, index)
+        elif not places and not literal:
             places = _other_forms(phrase, index)
         if places:
+            starts_a_phrase = question.folded(start) == "the" and not capitalised
+            if starts_a_phrase and end - start == 2:
+                continue
             category = any(column.part in (Part.CATEGORY, Part.LABEL) for column in places)
             yield Text(start, end, text, places, capitalised or category or end > start + 1)
 
@@ -55,9 +73,9 @@ def find_inexact(question: Question, index: ValueIndex, free: list[int]) -> Iter
             continue
         for position in run:
             word = question.words[position].text
-            if any(map(str.isdigit, word)) or question.folded(position - 1) in ("named", "called"):
+            if any(map(str.isdigit, word)) or question.folded(position - 1) in _BEFORE_A_VALUE:
                 yield _look_up(position, position + 1, word, index, certain=True)
-            elif len(word) >= _SHORTEST_TYPO and (places := index.nearly(word)):
+            elif len(word) >= _SHORTEST_TYPO and (places := _of_few(index.nearly(word), index)):
                 yield Text(position, position + 1, word, places, certain=True, exact=False)
             elif places := _of_categories(index.containing(word)):
                 yield Text(position, position + 1, word, places, certain=False, exact=False)
@@ -80,9 +98,13 @@ def _of_categories(places: Places) -> Places:
     return {column: values for column, values in places.items() if column.part is Part.CATEGORY}
 
 
+def _of_few(places: Places, index: ValueIndex) -> Places:
+    return {c: values for c, values in places.items() if len(index.of(c)) <= _FEW_VALUES}
+
+
 def _other_forms(phrase: str, index: ValueIndex) -> Places:
     """Plurals, codes and adjectives, which only categories and labels are called by."""
-    forms = [singular(phrase), f"{phrase}s"]
+    forms = [singular(phrase), f"{phrase}s", stem(phrase)]
     for ending, replacements in _ADJECTIVE_ENDINGS.items():
         if phrase.endswith(ending) and len(phrase) >= len(ending) + 4:
             forms += [phrase.removesuffix(ending) + new for new in replacements]

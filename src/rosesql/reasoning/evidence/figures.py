@@ -1,0 +1,165 @@
+"""Counts, sums and averages."""
+
+from rosesql.catalog.names import singular, words
+from rosesql.catalog.schema import Column, Part
+from rosesql.reasoning.evidence.choices import Clause, count_of, field, option
+from rosesql.reasoning.evidence.money import sums_of_money
+from rosesql.reasoning.evidence.reading import Reading, has_word
+from rosesql.reasoning.evidence.shown import coordinated
+from rosesql.reasoning.lexicon import COUNTS, SUMS_OF_MONEY
+from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period
+from rosesql.state.query import Aggregate, Expression, Field, Function
+from rosesql.state.tree import aggregates, find
+
+_ENDS_A_TARGET = frozenset("is are were was do does did in for have has".split())
+
+
+def read_figures(reading: Reading) -> None:
+    links = reading.links
+    for cue in reading.free_cues("money"):
+        average = links.cue_before(cue, "average", reach=2)
+        totals = (Aggregate("avg" if average else "sum", a) for a in sums_of_money(reading))
+        if reading.offer(Clause.SHOW, cue, map(option, totals), assumed=True):
+            reading.use(average, *links.cues("sum", "how_much", "money"))
+    for cue in reading.free_cues("count", "sum", "average", "how_much"):
+        target = _target(reading, cue)
+        asks_a_degree = (after := links.next_of(Cue, cue)) and after.means("adjective")
+        ranks = any(choice.clause is Clause.ORDER for choice in reading.choices)
+        is_extreme = any(aggregates(c.options[0].meant) for c in reading.choices)
+        if (asks_a_degree and not target) or (cue.means("how_much") and is_extreme and not ranks):
+            reading.use(cue)
+        elif cue.means("count") or (cue.means("sum") and _is_sum_of_rows(reading, cue, target)):
+            _read_count(reading, cue, target)
+        else:
+            _read_figure(reading, cue, target)
+
+
+def _is_sum_of_rows(reading: Reading, cue: Cue, target: Name | Loose | None) -> bool:
+    """ "Total customers" counts them, but "the total amount of invoices" adds them up."""
+    table = reading.focus.table(target)
+    return bool(table) and not (cue.length > 1 and _amounts_of(reading, table))
+
+
+def _amounts_of(reading: Reading, table: str | None) -> list[Column]:
+    columns = reading.catalog[table].columns if table else ()
+    return [c for c in columns if c.part is Part.MEASURE and has_word(c, SUMS_OF_MONEY)]
+
+
+def _target(reading: Reading, cue: Cue) -> Name | Loose | None:
+    """What is counted or summed: the next name, past any words that describe it."""
+    links, loose = reading.links, None
+    previous: Mention = cue
+    for later in links.after(cue):
+        if _ENDS_A_TARGET & set(links.words_between(previous, later)):
+            break
+        previous = later
+        describes = later in reading.used or (later.is_verb and not later.is_plural)
+        if isinstance(later, Name) and not (describes and links.next_of(Name, later)):
+            return _owned(reading, later) or later
+        if isinstance(later, Loose):
+            loose = later if not (loose and later.is_verb) else loose
+        elif isinstance(later, Cue) and later.means("each", "by", "pronoun", "not", "who"):
+            break
+        elif isinstance(later, Number | Period) and later not in reading.used:
+            break
+    before = next(iter(links.before(cue)), None)
+    if not loose and isinstance(before, Name) and before.end == cue.start:
+        return None if before in reading.used else before
+    return loose
+
+
+def _owned(reading: Reading, name: Name) -> Name | None:
+    """The column in "customer names"."""
+    following = reading.links.next_of(Name, name)
+    owned = following and reading.focus.owner(following) is name and following not in reading.used
+    return following if owned and reading.focus.columns(following) else None
+
+
+def _read_count(reading: Reading, cue: Cue, target: Name | Loose | None) -> None:
+    distinct = bool(target and reading.links.cue_before(target, "distinct", reach=2))
+    if table := reading.focus.table(target):
+        figures: list[Expression] = [count_of(table)]
+    elif target and (columns := reading.focus.columns(target)):
+        figures = [_count(column, target, distinct) for column in columns]
+    else:
+        figures = _count_of_earlier_rows(reading) if not isinstance(target, Loose) else []
+        figures = figures or (
+            reading.implied_counts() if reading.groups else [count_of(reading.subject)]
+        )
+    unknown = target if isinstance(target, Loose) and not target.is_verb else None
+    if unknown and distinct:
+        kinds = reading.columns(Part.CATEGORY, Part.DETAIL)
+        figures += [Aggregate("count", field(column), distinct=True) for column in kinds]
+    if reading.offer(Clause.SHOW, unknown or cue, map(option, figures), assumed=bool(unknown)):
+        reading.use(cue, target)
+
+
+def _count(column: Column, target: Mention, distinct: bool) -> Expression:
+    """ "How many bedrooms" adds up a column of counts. "How many grades" counts its values."""
+    last = words(column.name)[-1:]
+    holds_counts = has_word(column, COUNTS) or last != tuple(map(singular, last))
+    adds_up = holds_counts or not target.is_plural or target.noun not in words(column.name)
+    if column.part is Part.MEASURE and adds_up and not distinct:
+        return Aggregate("sum", field(column))
+    if column.part is Part.LABEL and not distinct:
+        return count_of(column.table)
+    return Aggregate("count", field(column), distinct=True)
+
+
+def _count_of_earlier_rows(reading: Reading) -> list[Expression]:
+    base = reading.base
+    if not base or reading.groups:
+        return []
+    if reading.links.cues("each", "also") or base.limit == 1:
+        earlier: list[Expression] = [
+            a for a in reading.earlier_aggregates() if a.function == "count"
+        ]
+        return earlier[:1] or reading.implied_counts()
+    shown = [item.expression for item in base.shown]
+    if len(shown) == 1 and isinstance(shown[0], Aggregate) and shown[0].function == "count":
+        return shown
+    listed = base.groups or (shown if base.distinct or reading.links.cues("distinct") else ())
+    if len(listed) == 1 and isinstance(listed[0], Field):
+        return [Aggregate("count", listed[0], distinct=True)]
+    return []
+
+
+def _read_figure(reading: Reading, cue: Cue, target: Name | Loose | None) -> None:
+    function: Function = "avg" if cue.means("average") else "sum"
+    names = coordinated(reading, target) if isinstance(target, Name) else []
+    measured = {
+        name: [c for c in reading.focus.columns(name) if c.is_numeric]
+        or _amounts_of(reading, reading.focus.table(name))
+        for name in names
+    }
+    if not any(measured.values()):
+        if cue.means("sum") and any(other is not cue for other in reading.links.cues("count")):
+            reading.use(cue)
+            return
+        later = [
+            name
+            for name in reading.free_names()
+            if any(c.part is Part.MEASURE for c in reading.focus.columns(name))
+        ]
+        measured = {name: reading.focus.columns(name) for name in later[:1]}
+    # "How much is the rent?" asks for a row's own figure, unless it asks for the total.
+    plain = cue.means("how_much") and not reading.groups and not reading.links.cues("sum", "all")
+    for name, columns in measured.items():
+        figures: list[Expression] = [Aggregate(function, field(column)) for column in columns]
+        figures += map(field, columns) if plain else ()
+        if reading.offer(Clause.SHOW, name, map(option, figures)):
+            reading.use(cue)
+    if cue not in reading.used:
+        _read_unnamed_figure(reading, cue, target if isinstance(target, Loose) else None, function)
+
+
+def _read_unnamed_figure(
+    reading: Reading, cue: Cue, word: Loose | None, function: Function
+) -> None:
+    """ "And the average?", or a word for the measure that only the model may know."""
+    shown = find(Field, reading.base.shown) if reading.base and not word else []
+    known = [c for f in shown if (c := reading.column_of(f)) and c.part is Part.MEASURE]
+    figures = [Aggregate(function, field(c)) for c in known or reading.nearby(Part.MEASURE)]
+    figures += [count_of(reading.subject)] if cue.means("sum") and not known else []
+    if reading.offer(Clause.SHOW, word or cue, map(option, figures), assumed=not known):
+        reading.use(cue)

@@ -1,0 +1,82 @@
+"""What the result is grouped by."""
+
+from rosesql.reasoning.evidence.choices import Clause, field, option
+from rosesql.reasoning.evidence.reading import Reading
+from rosesql.reasoning.evidence.shown import coordinated, identifying
+from rosesql.reasoning.linking.mentions import Cue, Loose, Name, Number, Text
+from rosesql.state.query import Field, Star
+from rosesql.state.tree import aggregates, find
+
+_SUMMARIES = ("count", "sum", "average", "how_much", "money")
+
+
+def read_groups(reading: Reading) -> None:
+    links = reading.links
+    summarises = links.cues(*_SUMMARIES) or any(
+        aggregates(choice.options[0].meant) for choice in reading.choices
+    )
+    if not summarises and not (reading.base and aggregates(reading.base.shown)):
+        return
+    various = [c for c in reading.free_cues("distinct") if links.word_before(c) in ("for", "in")]
+    for cue in (*reading.free_cues("each", "by"), *various):
+        name = links.next_of(Name, cue, "distinct", "possessive", "pointer")
+        if cue.means("by") and name and (name in reading.used or _has_value(reading, name)):
+            continue
+        if cue.means("each") and _stands_for_earlier_rows(reading, cue, name):
+            _group_by_earlier_rows(reading, cue)
+            continue
+        for each in coordinated(reading, name):
+            _group_by(reading, each)
+            reading.use(cue)
+    for cue in reading.free_cues("possessive"):
+        counts = links.next_of(Cue, cue)
+        if cue.text.lower() == "their" and counts and counts.means("count") and not reading.groups:
+            _group_by_earlier_rows(reading, cue)
+
+
+def _stands_for_earlier_rows(reading: Reading, cue: Cue, name: Name | None) -> bool:
+    """ "Each of them", "how many does each have?"."""
+    if name:
+        return bool({"have", "has"} & set(reading.links.words_between(cue, name)))
+    return not isinstance(next(iter(reading.links.after(cue)), None), Loose)
+
+
+def _group_by_earlier_rows(reading: Reading, cue: Cue) -> None:
+    base = reading.base
+    if not base or not reading.base_subject:
+        return
+    plain = [item.expression for item in base.shown if not aggregates(item)]
+    listed = [f for a in reading.earlier_aggregates() if a.distinct for f in find(Field, a)]
+    if find(Star, plain) or not (plain or listed):
+        rows = reading.catalog[reading.base_subject]
+        reading.groups += map(field, rows.identity or rows.labels)
+        reading.offer(Clause.SHOW, cue, identifying(reading, rows.name, False))
+    else:
+        reading.groups += base.groups
+        reading.offer(Clause.SHOW, cue, [option(*(plain or listed))])
+
+
+def _group_by(reading: Reading, name: Name) -> None:
+    if table := reading.focus.table(name):
+        rows = reading.catalog[table]
+        reading.groups += map(field, rows.identity or rows.labels)
+        described = any(
+            column.table == table
+            for other in reading.free_names()
+            if other is not name and reading.links.is_requested(other)
+            if not reading.links.cue_before(other, *_SUMMARIES, "high", "low", reach=2)
+            for column in reading.focus.columns(other)[:1]
+        )
+        if not described:
+            reading.offer(Clause.SHOW, name, identifying(reading, table, False))
+        reading.use(name)
+    elif columns := reading.focus.columns(name):
+        reading.groups += [field(columns[0])] if len(columns) == 1 else []
+        reading.offer(Clause.SHOW, name, (option(field(column)) for column in columns))
+
+
+def _has_value(reading: Reading, name: Name) -> bool:
+    return any(
+        isinstance(m, Text | Number) and m.start <= name.end + 1
+        for m in reading.links.after(name, 1)
+    )

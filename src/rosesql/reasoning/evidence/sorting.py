@@ -1,0 +1,64 @@
+"""Sort orders."""
+
+from rosesql.reasoning.evidence.choices import Clause, count_of, field, option
+from rosesql.reasoning.evidence.keys import RANKING, Key, by_adjective, key_after, targets_of
+from rosesql.reasoning.evidence.reading import Reading
+from rosesql.reasoning.evidence.shown import coordinated
+from rosesql.reasoning.linking.mentions import Cue, Name
+from rosesql.state.query import Aggregate, Expression, Field, Ordering
+
+_SORTING = ("sort", "ascending", "descending", "alphabetical")
+
+
+def read_sorting(reading: Reading) -> None:
+    cues = reading.free_cues(*_SORTING)
+    if not cues:
+        return
+    links = reading.links
+    if reading.free_cues(*RANKING) and reading.limit:
+        reading.use(*cues)
+        return
+    by = next((cue for cue in reading.free_cues("by") if cue.start > cues[0].start - 7), None)
+    keys = (key_after(reading, cue) for cue in ([by] if by else []) + cues[::-1])
+    key = next((k for k in keys if k.cues or reading.focus.columns(k.name)), Key())
+    from_the_top = [c for c in reading.free_cues(*RANKING, "adjective") if c.start > cues[0].start]
+    descending = bool(links.cues("descending")) or any(c.means("high") for c in from_the_top[:1])
+    if reading.base and reading.base.order and cues[0].text.lower().startswith("revers"):
+        descending = not reading.base.order[0].descending
+    adjective = key.adjective or next((cue for cue in from_the_top if cue.scales), None)
+    targets = _counted_here(reading, key) or targets_of(reading, key, counts=False)
+    orderings = by_adjective(reading, adjective, True)
+    if targets or not orderings:
+        implied = {ordering.expression: ordering.descending for ordering in orderings}
+        targets = targets or _shown_or_earlier(reading, cues)
+        orderings = [Ordering(target, implied.get(target, descending)) for target in targets]
+    others = [n for n in coordinated(reading, key.name)[1:] if reading.focus.columns(n)]
+    then = [Ordering(field(reading.focus.columns(name)[0]), descending) for name in others]
+    if reading.offer(Clause.ORDER, cues[0], (option(first, *then) for first in orderings)):
+        reading.use(*cues, *from_the_top, by, *key.cues, *others)
+        is_only_name = links.all(Name) == [key.name] and not reading.base
+        reading.use(None if is_only_name else key.name)
+
+
+def _counted_here(reading: Reading, key: Key) -> list[Expression]:
+    """ "Count the guests of each city, and sort by that count"."""
+    if not key.function or not key.function.means("count") or key.name:
+        return []
+    counted = (reading.links.next_of(Name, cue) for cue in reading.links.cues("count"))
+    return [count_of(table) for name in counted if (table := reading.focus.table(name))][:1]
+
+
+def _shown_or_earlier(reading: Reading, cues: list[Cue]) -> list[Expression]:
+    """What a sort with no stated key may be about."""
+    named: list[Expression] = [
+        field(column) for name in reading.free_names() for column in reading.focus.columns(name)
+    ]
+    base = reading.base
+    earlier = [part.expression for part in (*base.order, *base.shown)] if base else []
+    labels = [field(column) for column in reading.catalog[reading.subject].labels]
+    candidates = named or [e for e in earlier if isinstance(e, Field | Aggregate)] or [*labels]
+    if any(cue.means("alphabetical") for cue in cues):
+        texts = [e for e in candidates if (c := reading.column_of(e)) and not c.is_numeric]
+        return texts[:1] or [*labels[:1]]
+    figures = [e for e in candidates if not (c := reading.column_of(e)) or c.is_numeric]
+    return candidates if base and base.order else figures + candidates

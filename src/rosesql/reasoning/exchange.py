@@ -1,0 +1,30 @@
+"""A pasted exchange, "question | question back | reply", as the steps that it amounts to."""
+
+from dataclasses import dataclass
+
+from rosesql.reasoning.lexicon import AGREEMENT
+from rosesql.reasoning.linking.words import Question
+
+_SEPARATOR = " | "
+_ASKS_BACK = frozenset("do did would are what which can could please".split())
+
+
+@dataclass(frozen=True)
+class Step:
+    text: str
+    restates: bool = False
+    """Whether it corrects the step before, and does not follow on from it."""
+
+
+def steps_of(text: str) -> list[Step]:
+    first, *rest = text.split(_SEPARATOR)
+    if not rest or len(rest) % 2:
+        return [Step(text)]
+    steps = [Step(first)]
+    for asked_back, reply in zip(rest[::2], rest[1::2], strict=True):
+        words = Question(reply)
+        is_question = "?" in asked_back or Question(asked_back).folded(0) in _ASKS_BACK
+        if is_question and any(words.folded(0, length) in AGREEMENT for length in (1, 3)):
+            steps.append(Step(asked_back, restates=True))
+        steps.append(Step(reply, restates=is_question))
+    return steps

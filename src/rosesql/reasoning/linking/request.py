@@ -1,0 +1,65 @@
+"""Finds the words that say what is wanted, as against those that only describe it.
+
+In "the titles of films that have a director", the titles are wanted and the director is not.
+"""
+
+from collections.abc import Sequence
+
+from rosesql.reasoning.lexicon import ENDS_A_REQUEST, OPENS_A_REQUEST
+from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name
+from rosesql.reasoning.linking.names import STRONG
+from rosesql.reasoning.linking.words import Question
+
+BEFORE_A_NOUN = frozenset(
+    "the their its his her and s what which of all many much each per".split()
+)
+_LEADING_PHRASE = frozenset("for in of among from within out on at with".split())
+
+
+def find_request(question: Question, mentions: Sequence[Mention]) -> frozenset[int]:
+    starting = {mention.start: mention for mention in mentions}
+    inside = {
+        index
+        for mention in mentions
+        for index in range(mention.start + isinstance(mention, Cue | Loose), mention.end)
+    }
+    request: set[int] = set()
+    asking, has_head, leads_in = True, False, False
+    for index, word in enumerate(question.words):
+        mention = starting.get(index)
+        if word.opens_sentence or (leads_in and "," in word.gap):
+            asking, has_head, leads_in = True, False, word.folded in _LEADING_PHRASE
+        if index not in inside and _opens(question, index, starting):
+            asking, has_head, leads_in = True, False, False
+        elif has_head and index not in inside and word.folded in ENDS_A_REQUEST:
+            asking = False
+        elif has_head and mention and _is_participle(question, mention):
+            asking = False
+        if asking:
+            request.add(index)
+        has_head = has_head or (mention is not None and _is_head(question, mention))
+    return frozenset(request)
+
+
+def _opens(question: Question, index: int, starting: dict[int, Mention]) -> bool:
+    if any(question.folded(index, index + length) in OPENS_A_REQUEST for length in (1, 2, 3)):
+        return True
+    # "Products with the price" shows it. "Products with a price" only requires one.
+    following = starting.get(index + 1 + (question.folded(index + 1) == "the"))
+    is_column = isinstance(following, Name) and not following.tables
+    return question.folded(index) == "with" and is_column and question.folded(index + 1) == "the"
+
+
+def _is_participle(question: Question, mention: Mention) -> bool:
+    unsure = isinstance(mention, Loose) or (isinstance(mention, Name) and mention.score < STRONG)
+    listed = "," in question.words[mention.start].gap
+    describes = listed or question.folded(mention.start - 1) in BEFORE_A_NOUN
+    return unsure and mention.is_verb and not describes
+
+
+def _is_head(question: Question, mention: Mention) -> bool:
+    before = question.folded(mention.start - 1)
+    if isinstance(mention, Cue):
+        stands_alone = question.folded(mention.end) in ENDS_A_REQUEST and not mention.start
+        return mention.means("everything") or (mention.means("which", "count") and stands_alone)
+    return isinstance(mention, Name) or (isinstance(mention, Loose) and before in BEFORE_A_NOUN)
