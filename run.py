@@ -62,7 +62,7 @@ def install(extra):
             [sys.executable, "-m", "venv", "--clear", ENVIRONMENT],
             "Check that this folder is yours to write to. Debian and Ubuntu need python3-venv.",
         )
-    extras = sorted({extra, *stamp[2:]})
+    extras = sorted({"all", extra, *stamp[2:]})
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     set_up(
         [*pip, "--prefer-binary", "--editable", f".[{','.join(extras)}]"],

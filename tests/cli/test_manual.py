@@ -18,7 +18,7 @@ MANUAL = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding
 
 def test_the_manual_names_every_command_flag_and_field():
     commands = get_command(app).commands
-    # `eval` has a page of its own.
+    # The manual leaves the options of `eval` to its help.
     parameters = [p for name in commands.keys() - {"eval"} for p in commands[name].params]
     names = [
         *(f"rosesql {name}" for name in commands),

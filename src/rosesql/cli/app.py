@@ -12,9 +12,10 @@ from typer import Argument, Exit, Option, Typer, TyperException, echo
 
 import rosesql
 from rosesql.cli import options
+from rosesql.cli.evaluate import evaluate
 from rosesql.cli.failures import attempt, failure
 from rosesql.cli.output import JsonLines, Output
-from rosesql.cli.streams import inputs, prepare_streams, printable
+from rosesql.cli.streams import inputs, is_interactive, prepare_streams, printable
 
 app = Typer(
     add_completion=False,
@@ -115,7 +116,7 @@ def chat(
         example = 'Try "Which employee has the highest salary?"' if db is None else "Ask away."
         output.note(f"{example} /help lists the commands.")
         output.gap()
-        talk.run(output, at_terminal=not as_json and sys.stdin.isatty() and sys.stdout.isatty())
+        talk.run(output, at_terminal=not as_json and is_interactive())
         output.failed = False  # A turn that failed is no failure of the chat.
 
 
@@ -228,3 +229,6 @@ def doctor(
 
     with _output(as_json) as output:
         examine(db, timeout, model, model_name, output)
+
+
+app.command("eval")(evaluate)

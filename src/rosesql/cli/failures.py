@@ -21,5 +21,7 @@ def failure(error: Exception) -> Reply:
         return Reply("error", str(error))
     if os.environ.get("ROSESQL_DEBUG"):
         raise error
+    if isinstance(error, OSError) and error.strerror:
+        return Reply("error", f"The system reported: {error}. Put that right, then try again.")
     cause = f"{type(error).__name__}: {error}"[:200]
     return Reply("error", f"rosesql failed ({cause}). To report it, rerun with ROSESQL_DEBUG=1.")

@@ -5,6 +5,7 @@ from typing import Any
 
 from rich.console import Console
 from rich.syntax import Syntax
+from rich.table import Table
 from rich.text import Text
 
 from rosesql.cli.output import Output
@@ -28,7 +29,9 @@ class Screen(Output):
             self._out.width = _NEVER_WRAPPED
 
     def report(self, data: dict[str, Any], sections: list[Reply]) -> None:
-        for section in sections:
+        for number, section in enumerate(sections):
+            if number:
+                self.gap()
             self.reply(section)
 
     def note(self, text: str) -> None:
@@ -56,9 +59,10 @@ class Screen(Output):
         self._options(reply)
         if reply.rows:
             if reply.message:
-                self._out.line()
+                self.gap()
             self._out.print(table(reply.columns, reply.rows[:most_rows], self._out))
-            self._out.line()
+            if reply.sql:
+                self.gap()
         if reply.sql:
             self._sql(reply.sql)
         if reply.kind == "answer" and reply.columns:
@@ -68,10 +72,13 @@ class Screen(Output):
         # A first turn only adds, and the reading has already said what.
         if not any(roles for action, roles in changes.items() if action != "added"):
             return
+        grid = Table.grid(padding=(0, 2))
+        grid.add_column(no_wrap=True)
+        grid.add_column(overflow="fold")
         for action, style in _CHANGE_STYLES.items():
             if roles := changes[action]:
-                label = Text(f"  {action:<8} ", style)
-                self._out.print(Text.assemble(label, self._text("; ".join(roles), "dim")))
+                grid.add_row(Text(f"  {action}", style), self._text("; ".join(roles), "dim"))
+        self._out.print(grid)
 
     def _options(self, reply: Reply) -> None:
         for number, option in enumerate(reply.options, start=1):

@@ -21,6 +21,10 @@ def prepare_streams() -> None:
         sys.stdin.reconfigure(errors="surrogateescape")
 
 
+def is_interactive() -> bool:
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+
+
 def stdin_lines() -> Iterator[str]:
     for line in sys.stdin or ():
         yield line.removeprefix("\ufeff").rstrip("\r\n")
@@ -35,7 +39,7 @@ def inputs(arguments: Iterable[str]) -> Iterator[str]:
 def decoded(text: str) -> str:
     """`text`, unless it holds bytes that did not decode: guessing them would change its meaning."""
     if _UNDECODED.search(text):
-        raise InputError("The input is not in the terminal's encoding. Convert it to UTF-8.")
+        raise InputError("The input does not decode. Use UTF-8 for both it and the terminal.")
     return text
 
 

@@ -3,8 +3,7 @@
 from typing import Any
 
 from rich import box
-from rich.console import Console, Group, RenderableType
-from rich.padding import Padding
+from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
@@ -16,7 +15,7 @@ _NARROWEST_WRAPPED = 16
 _GAP = 3
 
 
-def table(columns: list[str], rows: list[list[Any]], console: Console) -> RenderableType:
+def table(columns: list[str], rows: list[list[Any]], console: Console) -> Table:
     """A table or, where even wrapped columns would not fit, one record under the other."""
     names = [Text(printable(name, console.encoding)) for name in columns]
     values = [[row[index] for row in rows] for index in range(len(columns))]
@@ -26,7 +25,7 @@ def table(columns: list[str], rows: list[list[Any]], console: Console) -> Render
         for name, column in zip(names, cells, strict=True)
     ]
     if sum(min(width, _NARROWEST_WRAPPED) + _GAP for width in widths) - _GAP > console.width:
-        return Group(*(_record(names, row) for row in zip(*cells, strict=True)))
+        return _records(names, cells)
     rule = box.SIMPLE_HEAD if console.encoding.startswith("utf") else box.MARKDOWN
     grid = Table(box=rule, show_edge=False, pad_edge=False, border_style="dim")
     for name, column, width in zip(names, values, widths, strict=True):
@@ -42,13 +41,16 @@ def table(columns: list[str], rows: list[list[Any]], console: Console) -> Render
     return grid
 
 
-def _record(names: list[Text], row: tuple[Text, ...]) -> RenderableType:
-    record = Table.grid(padding=(0, 2))
-    record.add_column(style="bold", overflow="fold")
-    record.add_column(overflow="fold")
-    for name, cell in zip(names, row, strict=True):
-        record.add_row(name, cell)
-    return Padding(record, (0, 0, 1, 0), expand=False)
+def _records(names: list[Text], cells: list[list[Text]]) -> Table:
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="bold", overflow="fold")
+    grid.add_column(overflow="fold")
+    for number, row in enumerate(zip(*cells, strict=True)):
+        if number:
+            grid.add_row()
+        for name, cell in zip(names, row, strict=True):
+            grid.add_row(name, cell)
+    return grid
 
 
 def _cells(values: list[Any], encoding: str) -> list[Text]:
