@@ -15,6 +15,7 @@ _RECENCY = 0.9
 _BEFORE_A_POINTER = frozenset(
     "of in for from to by on at with is was does did about than have has had".split()
 )
+_AFTER_A_MISSING_NOUN = frozenset("is are was were has have had do does did one ones".split())
 _RANKING = ("high", "low", "superlative")
 
 
@@ -139,7 +140,21 @@ def _varies(links: Links) -> bool:
     return not asks and (opener or all(isinstance(m, Text | Period) for m in links.mentions))
 
 
+def lacks_a_noun(cue: Cue, links: Links) -> bool:
+    """ "How many are red?" and "which has the most?" leave out what they are about."""
+    asks = cue.means("which") or cue.text.lower() == "how many"
+    leads = not any(isinstance(mention, Name | Text | Loose) for mention in links.before(cue))
+    after = links.question.folded(cue.end)
+    is_inverted = (
+        after in ("is", "are", "was", "were") and links.question.folded(cue.end + 1) == "the"
+    )
+    names_it_later = is_inverted and any(name.tables for name in links.all(Name))
+    return asks and leads and after in _AFTER_A_MISSING_NOUN and not names_it_later
+
+
 def _refers_back(cue: Cue, links: Links) -> bool:
+    if lacks_a_noun(cue, links):
+        return True
     earlier_names = [m for m in links.before(cue) if isinstance(m, Name)]
     before, after = links.word_before(cue), links.question.folded(cue.end)
     named_already = any(name.tables and name.end <= cue.start for name in links.all(Name))
@@ -153,7 +168,16 @@ def _refers_back(cue: Cue, links: Links) -> bool:
         return False
     if cue.text.lower() != "that":
         return not (named_already and earlier_names and after in ("who", "that", "with"))
-    return not earlier_names or before in _BEFORE_A_POINTER or not after
+    follows_a_noun = any(m.end == cue.start and not m.is_plural for m in links.before(cue, 1))
+    follows_a_noun = follows_a_noun or any(m.end == cue.start for m in earlier_names)
+    following = links.next_of(Name, cue)
+    determines = following is not None and following.start == cue.end and not following.is_verb
+    return (
+        not earlier_names
+        or before in _BEFORE_A_POINTER
+        or not after
+        or (determines and not follows_a_noun)
+    )
 
 
 def _edits_the_result(links: Links) -> bool:
@@ -179,7 +203,7 @@ def _means_the_chosen_row(links: Links, turn: Turn) -> bool:
     return any(
         links.word_before(name) == "the"
         and not turn.tables.isdisjoint(name.tables)
-        and not name.is_plural
+        and (not name.is_plural or (aggregates(block.shown) and not links.cues("count")))
         and not isinstance(next(iter(links.after(name)), None), Loose)
         for name in links.all(Name)
     )

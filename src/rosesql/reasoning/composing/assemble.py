@@ -101,5 +101,6 @@ def _partners(evidence: Evidence, subject: str) -> tuple[str, ...]:
         table = evidence.focus.table(name) or next((key.table for key in keys), None)
         if table and isinstance(name, Name) and name.score >= _CLEAR_NAME and table != subject:
             distance = evidence.knowledge.graph.distance(subject, table)
-            tables += [table] if distance is not None and distance <= _FARTHEST_PARTNER else []
+            farthest = 1 if name.is_verb else _FARTHEST_PARTNER
+            tables += [table] if distance is not None and distance <= farthest else []
     return tuple(dict.fromkeys(tables))

@@ -20,6 +20,7 @@ from rosesql.state.query import (
     Node,
     Ordering,
     Shown,
+    Source,
     Star,
     Value,
 )
@@ -51,7 +52,8 @@ def carry(
         }
         kept = tuple(c for c in base.filters if inside.isdisjoint(f.source for f in find(Field, c)))
         base, earlier = replace(base, filters=kept), Plan(base)
-    if _names_a_row(block, evidence):
+    base = replace(base, filters=tuple(c for c in base.filters if not _is_undone(c, block)))
+    if _names_a_row(block, evidence) or _is_about_all(block, base, evidence):
         base = replace(base, group_filters=(), order=(), limit=None, offset=None)
     if _needs_pinning(block, base, evidence, varies) and (pin := _pin(base, earlier, evidence)):
         return replace(block, filters=(pin, *block.filters)), must_match
@@ -59,6 +61,28 @@ def carry(
     having = _merge(base.group_filters, block.group_filters, varies, adds=False)
     block = replace(block, filters=filters, group_filters=having)
     return _carry_shape(block, base), tuple(dict.fromkeys(earlier.must_match + must_match))
+
+
+def _is_undone(condition: Expression, block: Block) -> bool:
+    """Whether the new roles make no sense under this earlier condition."""
+    if excludes(condition):
+        absent = {source.name for source in find(Source, condition, nested=True)[:1]}
+        return any(part.source in absent for part in (*find(Field, block), *find(Star, block)))
+    compared = [*block.groups, *(a.argument for a in find(Aggregate, block.shown) if a.distinct)]
+    return (
+        isinstance(condition, Comparison)
+        and condition.operator == "="
+        and condition.left in compared
+    )
+
+
+def _is_about_all(block: Block, base: Block, evidence: Evidence) -> bool:
+    """An average over the one row that was picked is not what anyone asks for."""
+    if base.limit != 1 or evidence.dependency.relation is Relation.VARIES:
+        return False
+    words = {cue.text.lower() for cue in evidence.links.cues("pronoun", "pointer", "possessive")}
+    functions = {figure.function for figure in find(Aggregate, block.shown)}
+    return bool(functions & {"avg", "min", "max"}) and words <= {"those", "these", "them", "they"}
 
 
 def _as_ranking(base: Block) -> Block:

@@ -6,7 +6,7 @@ from rosesql.catalog.schema import Part
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import field
 from rosesql.reasoning.linking.mentions import Name
-from rosesql.state.query import Aggregate, Block, Expression, Field, Star
+from rosesql.state.query import Aggregate, Block, Expression, Field, Shown, Star
 from rosesql.state.tree import aggregates, find
 
 
@@ -14,9 +14,28 @@ def group(block: Block, evidence: Evidence) -> Block:
     if not aggregates((*block.shown, *block.group_filters, *block.order)):
         return replace(block, groups=())
     plain = [item.expression for item in block.shown if not aggregates(item)]
+    if block.groups and not plain and block.limit is None and not _counts_groups(block):
+        return replace(block, shown=(*map(Shown, _names_of(block.groups, evidence)), *block.shown))
     if block.groups or not (plain or aggregates((*block.group_filters, *block.order))):
         return block
     return replace(block, groups=_keys(block, plain, evidence))
+
+
+def _counts_groups(block: Block) -> bool:
+    grouped = [*block.groups, *(Star(key.source) for key in find(Field, block.groups))]
+    counted = [a for a in find(Aggregate, block.shown) if a.argument in grouped]
+    return any(
+        a not in find(Aggregate, block.group_filters) for a in counted if block.group_filters
+    )
+
+
+def _names_of(groups: tuple[Expression, ...], evidence: Evidence) -> list[Expression]:
+    """Figures for each group say nothing without the group's name."""
+    for key in find(Field, groups)[:1]:
+        rows = evidence.knowledge.catalog[key.source]
+        if rows.labels and tuple(map(field, rows.identity)) == groups:
+            return [field(column) for column in rows.labels]
+    return list(groups)
 
 
 def _keys(block: Block, plain: list[Expression], evidence: Evidence) -> tuple[Expression, ...]:

@@ -28,7 +28,9 @@ def read_comparisons(reading: Reading) -> None:
     for cue in reading.free_cues(*OPERATORS, "comparative"):
         later = reading.links.after(cue)
         figure = next((m for m in later if isinstance(m, Cue) and m.means(*_FUNCTIONS)), None)
-        if cue.text.lower() == "since":
+        has_than = "than" in reading.links.question.folded(cue.end, cue.end + 5).split()
+        is_plain_word = cue.text.lower() in ("since", "under", "over") and not figure
+        if is_plain_word and not has_than and not reading.links.next_of(Cue, cue):
             continue
         row = next((c for c in reading.choices if c.mention in later), None)
         if figure is None and row is None and reading.base is None:

@@ -26,7 +26,11 @@ def read_figures(reading: Reading) -> None:
         asks_a_degree = (after := links.next_of(Cue, cue)) and after.means("adjective")
         ranks = any(choice.clause is Clause.ORDER for choice in reading.choices)
         is_extreme = any(aggregates(c.options[0].meant) for c in reading.choices)
-        if (asks_a_degree and not target) or (cue.means("how_much") and is_extreme and not ranks):
+        modified = links.cue_before(cue, "average", "sum")
+        stored = any(column.part is Part.MEASURE for column in reading.focus.columns(target))
+        if cue.means("count") and modified and stored:
+            reading.use(cue)
+        elif (asks_a_degree and not target) or (cue.means("how_much") and is_extreme and not ranks):
             reading.use(cue)
         elif cue.means("count") or (cue.means("sum") and _is_sum_of_rows(reading, cue, target)):
             _read_count(reading, cue, target)

@@ -1,6 +1,6 @@
 """What the result is grouped by."""
 
-from rosesql.reasoning.evidence.choices import Clause, field, option
+from rosesql.reasoning.evidence.choices import Clause, count_of, field, option
 from rosesql.reasoning.evidence.reading import Reading
 from rosesql.reasoning.evidence.shown import coordinated, identifying
 from rosesql.reasoning.linking.mentions import Cue, Loose, Name, Number, Text
@@ -15,12 +15,21 @@ def read_groups(reading: Reading) -> None:
     summarises = links.cues(*_SUMMARIES) or any(
         aggregates(choice.options[0].meant) for choice in reading.choices
     )
+    told = [cue for cue in reading.free_cues("each") if cue.text.lower().endswith("by")]
     if not summarises and not (reading.base and aggregates(reading.base.shown)):
-        return
+        if not told or reading.links.cues("high", "low"):
+            return
+        reading.offer(Clause.SHOW, told[0], [option(count_of(reading.subject))])
+        reading.used.discard(told[0])
     various = [c for c in reading.free_cues("distinct") if links.word_before(c) in ("for", "in")]
     for cue in (*reading.free_cues("each", "by"), *various):
         name = links.next_of(Name, cue, "distinct", "possessive", "pointer")
-        if cue.means("by") and name and (name in reading.used or _has_value(reading, name)):
+        is_passive = links.word_before(cue).endswith("ed")
+        if (
+            cue.means("by")
+            and name
+            and (name in reading.used or is_passive or _has_value(reading, name))
+        ):
             continue
         if cue.means("each") and _stands_for_earlier_rows(reading, cue, name):
             _group_by_earlier_rows(reading, cue)

@@ -92,6 +92,7 @@ def _exclude_partners(reading: Reading, cue: Cue, names: list[Name], choices: li
 
     if any(aggregates(choice.options[0].meant) for choice in choices):
         return False
+    names = [name for name in names if not name.is_verb] or names
     named = [t for name in names if (t := reading.focus.table(name)) and t != reading.subject]
     inner = [c for c in choices if any(map(reading.is_many, tables_of(c)))]
     if not inner and (choices or not named):

@@ -18,7 +18,7 @@ from rosesql.reasoning.linking.mentions import Cue, Loose, Name, Number
 from rosesql.state.query import Aggregate, Expression, Field, Ordering
 from rosesql.state.tree import aggregates, find
 
-_COUNTING_WORDS = ("most", "least", "fewest")
+_COUNTING_WORDS = ("most", "least", "fewest", "more", "fewer")
 _COMPARING = ("above", "below", "at_least", "at_most", "between", "comparative")
 _BEFORE_A_LIMIT = frozenset("the which what show list me any".split())
 _BEFORE_A_CRITERION = frozenset("with has have had one".split())
@@ -36,11 +36,17 @@ def read_limit(reading: Reading) -> None:
         ranks_before = (cue := links.cue_before(number, *RANKING)) and cue.end == number.start
         following = next((m for m in links.after(number, 1) if m.start == number.end), None)
         ranks_after = isinstance(following, Cue) and following.means(*RANKING)
-        introduced = links.word_before(number) in _BEFORE_A_LIMIT and isinstance(following, Name)
-        if ranks_before or ranks_after or introduced:
+        before, is_ranked = links.word_before(number), bool(links.cues(*RANKING))
+        is_first = not any(isinstance(m, Name) and m.tables for m in links.before(number))
+        introduces = before in _BEFORE_A_LIMIT or (before == "of" and is_ranked and is_first)
+        counts_rows = introduces and (isinstance(following, Name | Loose) or before == "which")
+        refers_back = before in ("those", "these") or (
+            before == "the" and not is_ranked and reading.base
+        )
+        if ranks_before or ranks_after or (counts_rows and not refers_back):
             reading.limit = number.value
             reading.use(number)
-        elif links.word_before(number) in ("those", "these"):
+        elif refers_back and following:
             reading.use(number)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from rosesql.catalog.names import singular, words
 from rosesql.catalog.schema import Column, Part
 from rosesql.indexing import Knowledge
-from rosesql.reasoning.dependency import Dependency, Relation
+from rosesql.reasoning.dependency import Dependency, Relation, lacks_a_noun
 from rosesql.reasoning.evidence.choices import Choice, Clause, Option, count_of
 from rosesql.reasoning.evidence.focus import Focus
 from rosesql.reasoning.lexicon import Scale
@@ -132,6 +132,8 @@ class Reading:
             if self.varies and isinstance(mention, Name) and self._introduces_a_value(mention):
                 break
             if isinstance(mention, Cue) and self.base:
+                if lacks_a_noun(mention, self.links):
+                    break
                 modifies = isinstance(next(iter(self.links.after(mention)), None), Name)
                 takes_an_object = mention.means("not", "high", "low", "above", "below", "at_least")
                 if takes_an_object or (mention.means("pronoun", "pointer") and not modifies):

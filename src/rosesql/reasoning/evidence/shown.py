@@ -85,12 +85,13 @@ def read_entities(reading: Reading) -> None:
 
 
 def identifying(reading: Reading, table: str, may_be_whole: bool) -> list[Option]:
-    """How to show a row to a person: by its name, if it has one."""
+    """A table that is simply asked for is shown whole. Rows that were picked out go by name."""
     rows = reading.catalog[table]
     known_by = [field(column) for column in rows.labels or rows.identity]
-    whole = [option(Star(table))] if may_be_whole or not known_by else []
-    named = [option(*known_by)] if known_by else []
-    return named + whole if rows.labels else whole + named
+    is_plain = not reading.choices and not reading.base and len(reading.links.all(Name)) == 1
+    if not known_by or (may_be_whole and (is_plain or not rows.labels)):
+        return [option(Star(table))]
+    return [option(*known_by)]
 
 
 def _shows_something(reading: Reading) -> bool:

@@ -145,6 +145,8 @@ def _is_asked_for(reading: Reading, host: Name, text: Text) -> bool:
     """ "The country of Oslo" asks for a country; "in the city of Oslo" does not ask for a city."""
     is_first = reading.links.all(Name)[0] is host
     between = reading.links.words_between(host, text)
+    if is_first and reading.links.question.folded(0) == "which" and host.start <= 3:
+        return True
     introduced = reading.links.question.folded(host.start - 2, host.start).split()
     return is_first and bool({"of", "for"} & set(between)) and not {"in", "with"} & set(introduced)
 

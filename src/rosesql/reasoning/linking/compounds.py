@@ -22,8 +22,16 @@ def join_compounds(question: Question, mentions: list[Mention]) -> list[Mention]
                 text = question.written(first.start, mention.end)
                 joined[-1] = replace(meant, start=first.start, end=mention.end, text=text)
                 continue
+        if isinstance(first, Name) and _is_its_number(first, mention):
+            continue
         joined.append(mention)
     return joined
+
+
+def _is_its_number(first: Name, second: Mention) -> bool:
+    """ "The phone number of" asks for no count."""
+    follows = second.start == first.end and second.text.lower() in ("number of", "numbers of")
+    return follows and not first.is_plural and not first.is_verb and _holds_names(first)
 
 
 def _meant(question: Question, first: Name, second: Name) -> Name | None:
@@ -53,8 +61,10 @@ def _of_a_table(first: Name, second: Name) -> Name | None:
     owned = {c: s for c, s in second.columns.items() if c.table in first.tables and s >= _CLEAR}
     if second.noun == "name":
         return None  # A row's name may be several columns.
-    if owned and not second.tables:
-        return replace(second, columns=dict.fromkeys(_likeliest(owned), 1.0), owner=first.table)
+    if owned and max(second.tables.values(), default=0) < STRONG:
+        return replace(
+            second, tables={}, columns=dict.fromkeys(_likeliest(owned), 1.0), owner=first.table
+        )
     both_tables = bool(second.tables) and not first.is_plural and second.score >= STRONG
     return second if both_tables else None
 

@@ -8,6 +8,7 @@ from rosesql.reasoning.linking.mentions import Cue
 from rosesql.reasoning.linking.words import Question
 
 _LONGEST_CUE = 5
+_UNFINISHED = {"more": "high", "higher": "high", "fewer": "low", "less": "low", "lower": "low"}
 
 
 def find_cues(question: Question) -> Iterator[Cue]:
@@ -21,11 +22,22 @@ def find_cues(question: Question) -> Iterator[Cue]:
             continue
         if phrase == "number of" and _is_one_thing(question, end):
             continue
+        if phrase == "first" and (not start or question.folded(start - 1) in ("you", "please")):
+            continue
+        if phrase in _UNFINISHED and _compares_with_nothing(question, end):
+            meanings = frozenset({_UNFINISHED[phrase]})
         if end == start + 1 and not meanings:
             meanings = _degree(question, start)
         if meanings:
             scales = tuple(SCALES.get(phrase, ()))
             yield Cue(start, end, question.written(start, end), meanings, scales)
+
+
+def _compares_with_nothing(question: Question, index: int) -> bool:
+    """ "Which has more orders?" asks for the most."""
+    rest = question.folded(index, len(question.words))
+    is_bare = "than" not in rest and "that" not in rest and not any(map(str.isdigit, question.text))
+    return is_bare and question.folded(0) in ("which", "who") and question.folded(index - 2) != "or"
 
 
 def _is_one_thing(question: Question, index: int) -> bool:

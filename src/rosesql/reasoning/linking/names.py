@@ -41,12 +41,19 @@ class NameLinker:
     def __init__(self, catalog: Catalog, literal: bool = False) -> None:
         self._least_likeness = 1.0 if literal else 0.5
         self._by_word: dict[str, list[_Element]] = defaultdict(list)
+        self._by_spelling: dict[str, list[str | Column]] = defaultdict(list)
         for table in catalog.tables:
             for element in _elements(table, catalog):
                 for word in set(element.words):
                     self._by_word[word].append(element)
+                if len(element.words) > 1 and element.trust == 1:
+                    self._by_spelling["".join(element.words)].append(element.target)
 
     def find(self, question: Question) -> Iterator[Name]:
+        for index, word in enumerate(question.words):
+            spelled = dict.fromkeys(self._by_spelling.get(singular(word.folded), ()), 1.0)
+            if found := _best(spelled, whole_only=True):
+                yield Name(index, index + 1, word.text, *found)
         matches = self._match_words(question)
         for start, end in question.spans(_LONGEST_NAME):
             inner = range(start, end)
@@ -92,6 +99,7 @@ class _Match:
 def _elements(table: Table, catalog: Catalog) -> Iterator[_Element]:
     trust = _IN_A_VIEW if table.is_view else 1.0
     parents = {key.target for key in catalog.foreign_keys if key.table == table.name} - {table.name}
+    parents |= {t.name for t in catalog.tables if len(_parts(t.name)) == 1} - {table.name}
     borrowed = {word for parent in parents for word in _parts(parent)}
     own = [word for word in _parts(table.name) if word not in borrowed]
     yield _element(table.name, _parts(table.name), own, trust)
@@ -137,7 +145,9 @@ def _score(
         said[best] = fitting[best]
     covered = 0.0
     for word, weight in zip(element.words, element.weights, strict=True):
-        elsewhere = any(word in found and found[word].strength >= 0.75 for found in matches)
+        elsewhere = isinstance(element.target, Column) and any(
+            word in found and found[word].strength >= 0.75 for found in matches
+        )
         covered += weight * (1 if word in said else 0.7 if elsewhere else 0)
     coverage = covered / sum(element.weights)
     strength = sum(match.strength for match in said.values()) / len(said)
@@ -208,6 +218,8 @@ def _joined(parts: tuple[str, ...], stored: str) -> float:
         return 1.0
     if stored in SYNONYMS.get(singular("".join(parts)), ()):
         return 0.95
+    if parts[0] in FILLER:
+        return 0.0
     if len(parts) == 3 and stored == "".join(part[0] for part in parts):
         return 0.76
     front = stored.removesuffix(singular(last))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from rosesql.reasoning.lexicon import CUES, MULTIPLIERS, NUMBER_WORDS, TIMES
+from rosesql.reasoning.lexicon import CUES, FILLER, MULTIPLIERS, NUMBER_WORDS, TIMES
 from rosesql.reasoning.linking.mentions import Number
 from rosesql.reasoning.linking.words import Question
 
@@ -53,9 +53,10 @@ def _is_pronoun_one(question: Question, index: int) -> bool:
     """ "The one with" and "which one" count nothing."""
     if question.folded(index) != "one":
         return False
-    nearby = [
-        question.folded(*span)
-        for span in ((index - 2, index), (index - 1, index), (index + 1, index + 3))
-    ]
-    compared = any(CUES.get(phrase, frozenset()) & _AROUND_A_COUNTED_ONE for phrase in nearby)
-    return not compared and question.folded(index - 1) not in ("than", "exactly", "have", "has")
+    before, after = question.folded(index - 1), question.folded(index + 1)
+    nearby = (question.folded(index - 2, index), before, question.folded(index + 1, index + 3))
+    if any(CUES.get(phrase, frozenset()) & _AROUND_A_COUNTED_ONE for phrase in nearby):
+        return False
+    counts_a_noun = bool(after) and after not in FILLER and after not in CUES
+    is_object = before in FILLER and before not in ("the", "a")
+    return before not in ("than", "exactly", "have", "has") and not (counts_a_noun and is_object)

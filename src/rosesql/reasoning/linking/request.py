@@ -6,7 +6,7 @@ In "the titles of films that have a director", the titles are wanted and the dir
 from collections.abc import Sequence
 
 from rosesql.reasoning.lexicon import ENDS_A_REQUEST, OPENS_A_REQUEST
-from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name
+from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Text
 from rosesql.reasoning.linking.names import STRONG
 from rosesql.reasoning.linking.words import Question
 
@@ -62,4 +62,6 @@ def _is_head(question: Question, mention: Mention) -> bool:
     if isinstance(mention, Cue):
         stands_alone = question.folded(mention.end) in ENDS_A_REQUEST and not mention.start
         return mention.means("everything") or (mention.means("which", "count") and stands_alone)
-    return isinstance(mention, Name) or (isinstance(mention, Loose) and before in BEFORE_A_NOUN)
+    return isinstance(mention, Name) or (
+        isinstance(mention, Loose | Text) and before in BEFORE_A_NOUN
+    )

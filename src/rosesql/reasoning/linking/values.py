@@ -104,11 +104,11 @@ def _of_few(places: Places, index: ValueIndex) -> Places:
 
 def _other_forms(phrase: str, index: ValueIndex) -> Places:
     """Plurals, codes and adjectives, which only categories and labels are called by."""
-    forms = [singular(phrase), f"{phrase}s", stem(phrase)]
+    forms = [singular(phrase), f"{phrase}s"]
     for ending, replacements in _ADJECTIVE_ENDINGS.items():
         if phrase.endswith(ending) and len(phrase) >= len(ending) + 4:
             forms += [phrase.removesuffix(ending) + new for new in replacements]
-    found: Places = {}
+    found = _of_few(index.exactly(stem(phrase)), index) if stem(phrase) not in forms else {}
     for form in (*forms, *sorted(CODES.get(phrase, ()))):
         for column, values in index.exactly(form).items():
             is_code = len(form) == 1
