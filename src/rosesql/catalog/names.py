@@ -5,6 +5,11 @@ import unicodedata
 
 _CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
+_SPOKEN_WORD = re.compile(r"(?:[A-Za-z]|[^\x00-\x7f\s])+|[0-9]+")
+_IRREGULAR = {"people": "person", "children": "child", "buses": "bus"}
+_UNCHANGED = ("series", "species", "news", "ss", "us", "is")
+# These only look as if they took -ies or -es.
+_PLAIN_S = ("movies", "cookies", "calories", "rookies", "ouses", "auses", "caches", "niches")
 
 
 def fold(text: str) -> str:
@@ -21,14 +26,19 @@ def words(name: str) -> tuple[str, ...]:
 
 
 def spoken(name: str) -> str:
-    return " ".join(_WORD.findall(_CASE_CHANGE.sub(" ", name))).lower() or name
+    """Unlike `words`, this keeps accents and the vowel signs of other scripts."""
+    return " ".join(_SPOKEN_WORD.findall(_CASE_CHANGE.sub(" ", name))).lower() or name
 
 
 def singular(word: str) -> str:
+    if word in _IRREGULAR or word.endswith(_UNCHANGED):
+        return _IRREGULAR.get(word, word)
+    if word.endswith(_PLAIN_S):
+        return word[:-1]
     if word.endswith("ies") and len(word) > 4:
         return word[:-3] + "y"
-    if word.endswith(("sses", "xes", "ches", "shes", "uses")) and len(word) > 5:
+    if word.endswith("xes") or (word.endswith(("sses", "ches", "shes", "uses")) and len(word) > 5):
         return word[:-2]
-    if word.endswith("s") and not word.endswith(("ss", "us", "is")) and len(word) > 2:
+    if word.endswith("s") and len(word) > 2:
         return word[:-1]
     return word

@@ -24,7 +24,8 @@ def infer_keys(catalog: Catalog, samples: Samples) -> tuple[ForeignKey, ...]:
         for target in targets["".join(words(column.name))]:
             pair = frozenset((column.table, target.table))
             own, other = samples[column.table, column.name], samples[target.table, target.name]
-            if len(pair) == 2 and pair not in linked and _is_contained(own, other):
+            is_new = len(pair) == 2 and pair not in linked
+            if is_new and _may_point(column, target, catalog) and _is_contained(own, other):
                 linked.add(pair)
                 keys.append(
                     ForeignKey(column.table, (column.name,), target.table, (target.name,), False)
@@ -44,9 +45,22 @@ def _names_that_point_at(column: Column, catalog: Catalog) -> set[str]:
     return names
 
 
+def _may_point(column: Column, target: Column, catalog: Catalog) -> bool:
+    """Two tables that both number their rows as `row_id` match perfectly, and are not related."""
+    if catalog[column.table].primary_key != (column.name,):
+        return True
+    name, table = "".join(words(column.name)), "".join(words(target.table))
+    return name.startswith((table, singular(table)))
+
+
+def _comparable(sample: Sample) -> set[str]:
+    """Imported files store a key as 7, 7.0 or '7', and its absence as NULL or ''."""
+    whole = (int(v) if isinstance(v, float) and v.is_integer() else v for v in sample.counts)
+    return {str(value) for value in whole if value not in (None, "")}
+
+
 def _is_contained(own: Sample, target: Sample) -> bool:
-    values = {str(value) for value in own.counts if value is not None}
-    known = {str(value) for value in target.counts}
+    values, known = _comparable(own), _comparable(target)
     if not target.complete:
         return bool(values & known)
     return bool(values) and len(values & known) >= _SHARE_THAT_MUST_MATCH * len(values)
