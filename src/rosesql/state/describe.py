@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rosesql.catalog.names import singular, spoken
+from rosesql.state.join_reading import has_unjoined_sources, unexpected_conditions
 from rosesql.state.query import (
     Aggregate,
     AllOf,
@@ -14,6 +15,7 @@ from rosesql.state.query import (
     Comparison,
     Definition,
     Exists,
+    Expression,
     Field,
     Formula,
     Negation,
@@ -22,12 +24,13 @@ from rosesql.state.query import (
     Ordering,
     Output,
     Query,
+    Shown,
     Source,
     Star,
     Value,
 )
 from rosesql.state.roles import Kind, Role
-from rosesql.state.tree import first_block, joined_fields
+from rosesql.state.tree import find, first_block
 
 _OPERATORS = {
     "=": "is",
@@ -36,8 +39,8 @@ _OPERATORS = {
     "<=": "is at most",
     ">": "is above",
     ">=": "is at least",
-    "like": "matches",
-    "not like": "does not match",
+    "like": "matches the pattern",
+    "not like": "does not match the pattern",
     "in": "is among",
     "not in": "is not among",
     "between": "is between",
@@ -57,7 +60,21 @@ _COMBINATIONS = {
     "intersect": "if also among",
     "except": "leaving out",
 }
-_NUMBER_CAST = re.compile(r"CAST\(_1 AS (REAL|INTEGER)\)")
+_JOINS = {
+    "inner": "",
+    "left": " if any",
+    "right": " even if unmatched",
+    "full": " even if either is unmatched",
+}
+_FORMULAS = {
+    "CAST(_1 AS REAL)": "_1 (as a number)",
+    "CAST(_1 AS INTEGER)": "_1 (as a whole number)",
+    "STRFTIME('%Y', _1)": "year of _1",
+    "STRFTIME('%m', _1)": "month of _1",
+    "STRFTIME('%Y-%m', _1)": "year and month of _1",
+    "_1 COLLATE NOCASE": "_1 (in any case)",
+}
+_TEXT_OR_SLOT = re.compile(r"'[^']*'|\b_(\d+)\b")
 
 
 def describe(query: Query) -> str:
@@ -95,43 +112,66 @@ def listing(items: Iterable[str], conjunction: str = "and") -> str:
     return f"{', '.join(most)} {conjunction} {last}" if most else last
 
 
-def _query(query: Query) -> str:
+def _query(query: Query, labelled: bool = False) -> str:
+    """`labelled` is for a query whose columns another one calls by their labels."""
     reader = _Reader(first_block(query))
     if isinstance(query, Block):
-        parts = reader.clauses()
+        parts = reader.clauses(labelled)
     else:
-        parts = [_query(query.left), f"{_COMBINATIONS[query.operator]} {_query(query.right)}"]
+        left, right = _query(query.left, labelled), _query(query.right)
+        left = f"({left})" if _has_tail(query.left) else left
+        grouped = _has_tail(query.right) or isinstance(query.right, Combination)
+        parts = [left, f"{_COMBINATIONS[query.operator]} {f'({right})' if grouped else right}"]
+        if query.operator != "union all":
+            parts.append("all without repeats")
     if query.order:
-        parts.append("sorted by " + ", then ".join(map(reader.say, query.order)))
+        lead = "sorted by " if isinstance(query, Block) else "all sorted by "
+        parts.append(lead + ", then ".join(map(reader.say, query.order)))
     if query.offset:
         parts.append(f"skipping {query.offset}")
     if query.limit is not None:
-        parts.append("the first only" if query.limit == 1 else f"the first {query.limit} only")
+        which = "next" if query.offset else "first"
+        parts.append(f"the {which} only" if query.limit == 1 else f"the {which} {query.limit} only")
     return "; ".join([", ".join(parts), *map(reader.say, query.definitions)])
+
+
+def _has_tail(query: Query) -> bool:
+    return bool(query.order or query.offset or query.definitions) or query.limit is not None
+
+
+def _owner(source: str) -> str:
+    """One row of a source: `employees_2` gives employee 2."""
+    return re.sub(r"[^\W\d]+(?=[ \d]*$)", lambda word: singular(word[0]), spoken(source))
+
+
+def _value(value: object) -> str:
+    if isinstance(value, str):
+        return f"'{value}'"
+    return "missing" if value is None else str(value).lower()
 
 
 @dataclass(frozen=True)
 class _Reader:
     block: Block
 
-    def clauses(self) -> list[str]:
+    def clauses(self, labelled: bool) -> list[str]:
         block = self.block
-        head = listing(self.say(item.expression) for item in block.shown)
+        head = listing(self._shown(item, labelled) for item in block.shown)
         if block.sources:
             first, *others = map(self.say, block.sources)
-            if head == "number of rows" and not others:
+            if head == "number of rows" and not others and block.sources[0].table:
                 head = f"number of {first}"
             else:
                 head += f" of {first}" + (f" with {listing(others)}" if others else "")
+        if has_unjoined_sources(block):
+            head += " (in every pairing)"
         if block.filters:
-            head += " where " + " and ".join(map(self._inside, block.filters))
+            head += f" where {self._all(block.filters)}"
         parts = [f"the {head}"]
         if block.groups:
             parts.append(f"for each {listing(map(self.say, block.groups))}")
         if block.group_filters:
-            parts.append(
-                "keeping those whose " + " and ".join(map(self._inside, block.group_filters))
-            )
+            parts.append(f"keeping those whose {self._all(block.group_filters)}")
         return [*parts, "without repeats"] if block.distinct else parts
 
     def say(self, node: Node) -> str:
@@ -139,28 +179,21 @@ class _Reader:
             case Field():
                 return self._field(node)
             case Star(source):
-                return f"{singular(spoken(source))} details" if source else "details"
+                return f"{_owner(source)} details" if source else "details"
             case Value(value):
-                return (
-                    "missing"
-                    if value is None
-                    else f"'{value}'"
-                    if isinstance(value, str)
-                    else str(value)
-                )
+                return _value(value)
             case Output(position):
-                return f"column {position}"
+                shown = self.block.shown[:position]
+                known = len(shown) == position and not find(Star, shown)
+                return self.say(shown[-1].expression) if known else f"column {position}"
             case Aggregate("count", argument, distinct):
                 counted = f"{self.say(argument)} values" if argument else "rows"
                 return f"number of {'different ' * distinct}{counted}"
             case Aggregate(function, argument, distinct):
                 measured = self.say(argument) if argument else "row"
                 return f"{_FUNCTIONS[function]} {'distinct ' * distinct}{measured}"
-            case Formula(template, arguments):
-                if _NUMBER_CAST.fullmatch(template):
-                    return f"{self.say(arguments[0])} (as a number)"
-                said = {f"_{n}": self.say(argument) for n, argument in enumerate(arguments, 1)}
-                return re.sub(r"\b_\d+\b", lambda slot: said.get(slot[0], slot[0]), template)
+            case Formula():
+                return self._formula(node)
             case Nested(query):
                 return f"({_query(query)})"
             case Comparison():
@@ -170,54 +203,84 @@ class _Reader:
             case Exists(query):
                 return f"something is found for ({_query(query)})"
             case Negation(condition):
-                return f"it is not true that {self._inside(condition)}"
+                return f"it is not true that ({self.say(condition)})"
             case AllOf(conditions):
-                return " and ".join(map(self._inside, conditions))
+                return self._all(conditions)
             case AnyOf(conditions):
                 return " or ".join(map(self._inside, conditions))
-            case Ordering(expression, descending):
-                return f"{self.say(expression)} ({'highest' if descending else 'lowest'} first)"
-            case Definition(name, query):
-                return f"{spoken(name)} is {_query(query)}"
+            case Ordering(expression, descending, nulls_first):
+                nulls = {None: "", True: ", missing ones first", False: ", missing ones last"}
+                direction = "highest" if descending else "lowest"
+                return f"{self.say(expression)} ({direction} first{nulls[nulls_first]})"
+            case Definition(name, query, columns):
+                named = f" ({', '.join(map(spoken, columns))})" if columns else ""
+                return f"{spoken(name)}{named} is {_query(query, labelled=not columns)}"
             case Source():
                 return self._source(node)
         raise TypeError(f"{type(node).__name__} has no reading")
+
+    def _shown(self, item: Shown, labelled: bool) -> str:
+        said = self.say(item.expression)
+        return f"{said} (as {spoken(item.label)})" if labelled and item.label else said
+
+    def _all(self, conditions: Iterable[Expression]) -> str:
+        return " and ".join(map(self._inside, conditions))
 
     def _inside(self, condition: Node) -> str:
         said = self.say(condition)
         return f"({said})" if isinstance(condition, AllOf | AnyOf) else said
 
     def _field(self, field: Field) -> str:
-        column, owner = spoken(field.column), singular(spoken(field.source))
-        alone = [source.name for source in self.block.sources] == [field.source]
-        return column if alone or column.startswith(owner) else f"{owner} {column}"
+        column, owner = spoken(field.column), _owner(field.source)
+        names = [source.name for source in self.block.sources]
+        if names and field.source not in names:
+            return f"that {owner}'s {column}"
+        return column if len(names) == 1 or column.startswith(owner) else f"{owner} {column}"
+
+    def _formula(self, formula: Formula) -> str:
+        def fill(found: re.Match[str]) -> str:
+            if not found[1]:
+                return found[0]
+            argument = formula.arguments[int(found[1]) - 1]
+            # After WHEN or WHERE, a condition has keywords to set it apart.
+            apart = found.string[: found.start()].endswith(("WHEN ", "WHERE "))
+            computed = isinstance(argument, Formula) and argument.template not in _FORMULAS
+            if computed and not apart:
+                return f"({self.say(argument)})"
+            return self.say(argument) if apart else self._operand(argument)
+
+        return _TEXT_OR_SLOT.sub(fill, _FORMULAS.get(formula.template, formula.template))
+
+    def _operand(self, node: Expression) -> str:
+        is_condition = isinstance(node, Comparison | Exists | Negation | AllOf | AnyOf)
+        return f"({self.say(node)})" if is_condition else self.say(node)
 
     def _source(self, source: Source) -> str:
-        said = f"({_query(source.query)})" if source.query else spoken(source.name)
-        own = [c for c in source.on if not joined_fields(c)]
-        if source.table and source.name != source.table:
-            own = list(source.on)  # A table that is in play twice needs its key spelled out.
-        if own:
-            said += f" (matched where {' and '.join(map(self._inside, own))})"
-        return (
-            said
-            + {
-                "inner": "",
-                "left": " if any",
-                "right": " even if unmatched",
-                "full": " even if either is unmatched",
-            }[source.join]
-        )
+        if source.query:
+            said = f"({_query(source.query, labelled=True)})"
+            renamed = len(self.block.sources) > 1
+        else:
+            said = spoken(source.table or "")
+            renamed = source.name not in (source.table, "")
+        remarks = [f"as {_owner(source.name)}"] if renamed else []
+        if conditions := unexpected_conditions(source, self.block):
+            remarks.append(f"matched where {self._all(conditions)}")
+        return said + (f" ({', '.join(remarks)})" if remarks else "") + _JOINS[source.join]
 
     def _comparison(self, comparison: Comparison) -> str:
-        left, verb = self.say(comparison.left), _OPERATORS[comparison.operator]
+        left, verb = self._operand(comparison.left), _OPERATORS[comparison.operator]
+        right = [self._operand(side) for side in comparison.right]
         match comparison:
             case Comparison(_, "like" | "not like", (Value(str(pattern)),)):
                 core = pattern.strip("%")
                 verbs = _PATTERNS.get((pattern.startswith("%"), pattern.endswith("%")))
-                if verbs and "%" not in core:
+                if verbs and not {"%", "_"} & set(core):
                     return f"{left} {verbs[comparison.operator != 'like']} '{core}'"
+            case Comparison(_, "=" | "!=", (Value(None),)):
+                return f"{left} {comparison.operator} NULL (which is never true)"
+            case Comparison(_, "not in", values) if Value(None) in values:
+                return f"{left} is not {listing(right, 'or')} (which is never true)"
             case Comparison(_, "in" | "not in", (Value(), *_)):
                 verb = _OPERATORS["=" if comparison.operator == "in" else "!="]
-                return f"{left} {verb} {listing(map(self.say, comparison.right), 'or')}"
-        return f"{left} {verb} {listing(map(self.say, comparison.right))}"
+                return f"{left} {verb} {listing(right, 'or')}"
+        return f"{left} {verb} {listing(right) or 'nothing'}"

@@ -1,12 +1,13 @@
 """What one turn did to a state: the roles that it kept, added, changed and dropped."""
 
-from collections.abc import Callable, Hashable
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from rosesql.state.query import Combination, Field, Query, Source
+from rosesql.state.query import Combination, Field, Ordering, Query, Source
 from rosesql.state.roles import Kind, Role, roles
-from rosesql.state.tree import find, joined_fields
+from rosesql.state.tree import find, first_block, joined_fields
 
 Action = Literal["kept", "added", "changed", "dropped"]
 _Key = Callable[[Role], Hashable]
@@ -25,8 +26,11 @@ def edits(before: Query | None, after: Query) -> list[Edit]:
     new = roles(after)
     found: dict[int, Edit] = {}
     passes: tuple[tuple[Action, _Key], ...] = (("kept", _identity), ("changed", _topic))
+    rekeyed = _rekeyed(before, after) if before else set()
     for action, key in passes:
         for index, role in enumerate(new):
+            if action == "kept" and role.element in rekeyed:
+                continue
             old = next((old for old in unmatched if key(old) == key(role)), None)
             if old and index not in found:
                 unmatched.remove(old)
@@ -37,6 +41,20 @@ def edits(before: Query | None, after: Query) -> list[Edit]:
     ]
 
 
+def _rekeyed(before: Query, after: Query) -> set[Source]:
+    """The sources of `after` that meet the same partner as before, but on other columns."""
+    old, new = _keys(first_block(before).sources), _keys(first_block(after).sources)
+    changed = {pair for pair in old.keys() & new.keys() if old[pair] != new[pair]}
+    return {source for source in first_block(after).sources if changed & _keys([source]).keys()}
+
+
+def _keys(sources: Iterable[Source]) -> dict[frozenset[str], set[frozenset[Field]]]:
+    keys = defaultdict(set)
+    for fields in filter(None, (joined_fields(c) for source in sources for c in source.on)):
+        keys[frozenset(field.source for field in fields)].add(frozenset(fields))
+    return keys
+
+
 def _identity(role: Role) -> Hashable:
     match role.element:
         case Source(name, table, query, join, on):
@@ -45,6 +63,9 @@ def _identity(role: Role) -> Hashable:
             return name, table, query, join, frozenset(own)
         case Combination(operator, _, right):
             return operator, right
+        case Ordering():
+            # The same keys in another order are another sort.
+            return role.element, role.at.rpartition("/")[2]
     return role.kind, role.element
 
 

@@ -1,15 +1,16 @@
 """Lifts SQL into a state, binding every name to the catalog."""
 
 from difflib import get_close_matches
+from itertools import combinations
 
 from msgspec.structs import replace
 from sqlglot import exp
 
 from rosesql.catalog.schema import Catalog, Table
 from rosesql.errors import StateError
-from rosesql.state.lift_expressions import ExpressionLifter
+from rosesql.state.lift_expressions import NO_VALUES, ExpressionLifter
 from rosesql.state.normal_form import place_join_conditions
-from rosesql.state.outputs import output_names, position_of
+from rosesql.state.outputs import output_names
 from rosesql.state.parsing import close_operator_gaps, may_be_quoted_text, parse_statements
 from rosesql.state.query import (
     Block,
@@ -20,7 +21,6 @@ from rosesql.state.query import (
     Field,
     Join,
     Ordering,
-    Output,
     Query,
     SetOperator,
     Shown,
@@ -29,7 +29,8 @@ from rosesql.state.query import (
     Value,
 )
 from rosesql.state.scope import Entry, Scope
-from rosesql.state.tree import find
+from rosesql.state.sort_keys import combined_sort_key, sort_key
+from rosesql.state.validity import check_valid
 
 _TAIL_CLAUSES = {"with_", "order", "limit", "offset"}
 _BLOCK_CLAUSES = _TAIL_CLAUSES | {
@@ -54,9 +55,11 @@ class Lifter:
         if len(statements) > 1:
             raise StateError("A role state holds one query. Remove all statements but one.")
         try:
-            return self._query(statements[0], Scope())
+            query = self._query(statements[0], Scope())
         except RecursionError as error:
             raise StateError("The SQL nests too deeply. Flatten it.") from error
+        check_valid(query)
+        return query
 
     def table(self, name: str) -> Table:
         if table := self.catalog.table(name):
@@ -64,10 +67,15 @@ class Lifter:
         raise _unknown("table", name, [table.name for table in self.catalog.tables])
 
     def unbound(self, column: exp.Column, scope: Scope) -> Expression:
+        # SQLite names an unlabelled column after its own text, which this might be.
+        unlabelled = any("" in entry.columns for seen in scope.chain() for entry in seen.entries)
+        if unlabelled and not column.name.isidentifier():
+            raise StateError(
+                f"{column.name!r} may be text or a nested query's column. "
+                "Put text in single quotes, and label the column with AS."
+            )
         if may_be_quoted_text(column):
             return Value(column.name)
-        if column.name.lower() == "rowid" and len(scope.entries) == 1:
-            return Field(scope.entries[0].source.name, "rowid")
         known = [name for entry in scope.entries for name in entry.columns]
         raise _unknown("column", ".".join(part.name for part in column.parts), known)
 
@@ -85,7 +93,8 @@ class Lifter:
             node = node.this
         if not isinstance(node, exp.Select | exp.SetOperation):
             raise StateError(f"A role state cannot hold {node.key.upper()}. Give a SELECT query.")
-        scope = Scope(outer, sees_outer=_names_outer_source(node))
+        scope = Scope(outer, sees_outer=isinstance(node, exp.Select) and _names_outer_source(node))
+        _check_order_of_definitions(node.ctes)
         definitions = tuple(self._definition(cte, scope) for cte in node.ctes)
         query = self._block(node, scope) if isinstance(node, exp.Select) else self._set(node, scope)
         limit, offset = _count(node.args.get("limit")), _count(node.args.get("offset"))
@@ -93,11 +102,14 @@ class Lifter:
 
     def _definition(self, cte: exp.CTE, scope: Scope) -> Definition:
         name, declared = cte.alias, tuple(cte.alias_column_names)
-        recursive = isinstance(cte.this, exp.Union) and any(
-            table.name.lower() == name.lower() for table in cte.this.expression.find_all(exp.Table)
-        )
+        recursive = name.lower() in _tables_read(cte.this)
         if recursive:
-            start = self._query(cte.this.this, scope)
+            first = cte.this
+            while isinstance(first, exp.SetOperation):
+                first = first.this
+            if name.lower() in _tables_read(first):
+                raise StateError(f"{name} is defined by itself. Give the WITH query another name.")
+            start = self._query(first, scope)
             scope.definitions[name.lower()] = (name, list(declared) or self._names(start, scope))
         query = self._query(cte.this, scope)
         scope.definitions[name.lower()] = (name, list(declared) or self._names(query, scope))
@@ -113,7 +125,8 @@ class Lifter:
         left, right = self._query(node.this, scope), self._query(node.expression, scope)
         names = self._names(left, scope)
         order = tuple(
-            _ordering(item, Output(position_of(item.this, node, names))) for item in _ordered(node)
+            _ordering(item, combined_sort_key(item.this, node, names, self.catalog.dialect))
+            for item in _ordered(node)
         )
         return Combination(operator, left, right, order)
 
@@ -142,7 +155,9 @@ class Lifter:
             _check_clauses(distinct, set())
 
         def key(item: exp.Expr, labels_first: bool) -> Expression:
-            return _sort_key(item, shown, lifter, labels_first or not scope.fields(item.name))
+            return sort_key(
+                item, shown, lifter, lambda name: labels_first or not scope.fields(name)
+            )
 
         block = Block(
             shown,
@@ -156,18 +171,23 @@ class Lifter:
         return place_join_conditions(replace(block, sources=sources))
 
     def _add_source(self, node: exp.Expr, scope: Scope) -> Entry:
+        if node.find(exp.Values):
+            raise StateError(NO_VALUES)
         if node.alias_column_names:
             raise StateError("A role state cannot rename a source's columns. Use AS inside it.")
         if isinstance(node, exp.Subquery) and isinstance(node.unnest(), exp.Query):
             query = self._query(node, Scope(scope.outer, scope.definitions))
-            source = Source(scope.free_name(node.alias or "result"), query=query)
+            source = Source(scope.free_name(node.alias or "result", everywhere=True), query=query)
             scope.entries.append(Entry(node.alias.lower(), source, self._names(query, scope)))
         elif not isinstance(node, exp.Table) or not isinstance(node.this, exp.Identifier):
             raise StateError("A role state reads only tables and nested SELECTs. Rewrite FROM.")
+        elif node.db and (node.db.lower() != "main" or scope.definition(node.name)):
+            raise StateError(f"A role state cannot hold the prefix {node.db}. Leave it out.")
         elif defined := scope.definition(node.name):
             source = Source(scope.free_name(defined[0]), defined[0])
             scope.entries.append(Entry(node.alias_or_name.lower(), source, defined[1]))
         else:
+            _check_clauses(node, {"this", "alias", "db", "indexed"})
             self.add_table(scope, self.table(node.name), node.alias_or_name)
         return scope.entries[-1]
 
@@ -177,14 +197,14 @@ class Lifter:
                 return [Shown(Star(entry.source.name))]
             raise _unknown("table", node.table, [entry.written for entry in scope.entries])
         if not isinstance(node, exp.Star):
-            return [
-                Shown(
-                    lifter.lift(node.unalias()), node.alias if node is not node.unalias() else None
-                )
-            ]
+            label = node.alias if isinstance(node, exp.Alias) else None
+            return [Shown(lifter.lift(node.unalias()), label)]
         _check_clauses(node, set())
         if not any(entry.merged for entry in scope.entries):
             return [Shown(Star())]
+        for entry in scope.entries:
+            if len({name.lower() for name in entry.columns if name}) < len(entry.columns):
+                raise StateError(f"* needs a name for each column of {entry.source.name}. Use AS.")
         return [
             Shown(Field(entry.source.name, column))
             for entry in scope.entries
@@ -193,16 +213,30 @@ class Lifter:
         ]
 
     def bind(self, column: exp.Column, scope: Scope) -> Expression:
+        nearer: set[str] = set()
         for visible in scope.chain():
-            if column.table:
-                entry = visible.entry(column.table)
-                if field := entry and entry.field(column.name):
-                    return field
-            elif fields := visible.fields(column.name):
-                return fields[0] if len(fields) == 1 else self.ambiguous(column, fields)
-            elif visible is scope and column.name.lower() in scope.labels:
-                return scope.labels[column.name.lower()]
+            if field := self._field(column, visible):
+                if field.source.lower() in nearer:
+                    raise StateError(f"Two sources go by {field.source} here. Give one an alias.")
+                return field
+            if not column.table and (labelled := visible.labels.get(column.name.lower())):
+                if visible is not scope:
+                    raise StateError(
+                        f"A nested query cannot use the label {column.name}. Write it out there."
+                    )
+                return labelled
+            nearer |= {entry.source.name.lower() for entry in visible.entries}
         return self.unbound(column, scope)
+
+    def _field(self, column: exp.Column, scope: Scope) -> Field | None:
+        if column.table:
+            entries = (entry for entry in scope.entries if entry.written == column.table.lower())
+            fields = [field for entry in entries if (field := entry.field(column.name))]
+        else:
+            fields = scope.fields(column.name)
+        if len(fields) > 1:
+            return self.ambiguous(column, fields)
+        return fields[0] if fields else scope.row_id(column.table, column.name)
 
     def _names(self, query: Query, scope: Scope) -> list[str]:
         def columns_of(table: str) -> list[str]:
@@ -210,29 +244,6 @@ class Lifter:
             return defined[1] if defined else [c.name for c in self.catalog[table].columns]
 
         return output_names(query, columns_of)
-
-
-def _sort_key(
-    node: exp.Expr, shown: tuple[Shown, ...], lifter: ExpressionLifter, by_label: bool
-) -> Expression:
-    """An item of ORDER BY or GROUP BY, which may name a shown column by label or position."""
-    labels = [(item.label or "").lower() for item in shown]
-    if isinstance(node, exp.Literal) and node.is_int:
-        position = int(node.name)
-        if position > 0 and find(Star, shown):
-            return Output(position)
-        if not 0 < position <= len(shown):
-            raise StateError(f"The result has no column {position}. Check the query.")
-    elif (
-        by_label and isinstance(node, exp.Column) and not node.table and node.name.lower() in labels
-    ):
-        position = labels.index(node.name.lower()) + 1
-    else:
-        return lifter.lift(node)
-    expression = shown[position - 1].expression
-    # Written out again, a constant would read as a position, and random() would be drawn twice.
-    constant = isinstance(expression, Value) or getattr(expression, "arguments", None) == ()
-    return Output(position) if constant else expression
 
 
 def _merge_columns(join: exp.Join, entry: Entry, scope: Scope) -> tuple[Expression, ...]:
@@ -257,17 +268,42 @@ def _merge_columns(join: exp.Join, entry: Entry, scope: Scope) -> tuple[Expressi
 
 
 def _inline_named_windows(node: exp.Select) -> None:
-    named = {window.name.lower(): window for window in node.args.get("windows") or ()}
-    for window in list(node.find_all(exp.Window)) if named else ():
+    definitions = node.args.get("windows") or ()
+    named = {window.name.lower(): window for window in definitions}
+    uses = [w for w in node.find_all(exp.Window) if w.parent_select is node] if named else []
+    # A definition may extend an earlier one, so those are completed first.
+    for window in (*definitions, *uses):
         if base := named.get(window.alias.lower()):
             window.set("alias", None)
             for part in ("partition_by", "order", "spec"):
                 window.set(part, window.args.get(part) or base.copy().args.get(part))
 
 
+def _tables_read(node: exp.Expr) -> set[str]:
+    own = {cte.alias.lower() for cte in node.find_all(exp.CTE)}
+    return {table.name.lower() for table in node.find_all(exp.Table) if not table.db} - own
+
+
+def _check_order_of_definitions(ctes: list[exp.CTE]) -> None:
+    """In SQLite, a later definition hides a table of its name from the earlier ones too."""
+    for earlier, later in combinations(ctes, 2):
+        if later.alias.lower() in _tables_read(earlier.this):
+            raise StateError(f"{later.alias} is used before WITH defines it. Define it first.")
+
+
 def _names_outer_source(node: exp.Expr) -> bool:
-    own = {source.alias_or_name.lower() for source in node.find_all(exp.Table, exp.Subquery)}
-    return any(c.table and c.table.lower() not in own for c in node.find_all(exp.Column))
+    for column in (c for c in node.find_all(exp.Column) if c.table):
+        select = column.parent_select
+        while select and select.depth >= node.depth and column.table.lower() not in _own(select):
+            select = select.parent_select
+        if not select or select.depth < node.depth:
+            return True
+    return False
+
+
+def _own(select: exp.Select) -> set[str]:
+    clauses = [select.args.get("from_"), *(select.args.get("joins") or ())]
+    return {clause.this.alias_or_name.lower() for clause in clauses if clause}
 
 
 def _ordered(node: exp.Expr) -> list[exp.Expr]:
@@ -280,8 +316,10 @@ def _ordering(node: exp.Expr, expression: Expression) -> Ordering:
 
 
 def _count(clause: exp.Expr | None) -> int | None:
-    if clause is None:
+    # sqlglot reads a negative LIMIT, which means none, as ALL.
+    if clause is None or clause.expression == exp.var("ALL"):
         return None
+    _check_clauses(clause, {"expression"})
     if clause.expression is None or not clause.expression.is_int:
         raise StateError("A role state needs a whole number after LIMIT and OFFSET. Write one.")
     number = int(clause.expression.to_py())
@@ -297,4 +335,4 @@ def _check_clauses(node: exp.Expr, known: set[str]) -> None:
 def _unknown(kind: str, name: str, known: list[str]) -> StateError:
     close = get_close_matches(name.rpartition(".")[2], known, n=1)
     advice = f"Did you mean {close[0]}?" if close else "See the names with: rosesql schema."
-    return StateError(f"There is no {kind} {name}. {advice}")
+    return StateError(" ".join(f"There is no {kind} {name}. {advice}".split()))

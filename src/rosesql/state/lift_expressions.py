@@ -1,6 +1,7 @@
 """Lifts sqlglot expressions into the state's own."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -47,7 +48,10 @@ NEGATED: dict[Operator, Operator] = {
     "between": "not between",
     "is": "is not",
 }
+NO_VALUES = "A role state cannot hold VALUES. Write SELECT ... UNION ALL SELECT ..."
 _LARGEST_INTEGER = 2**63 - 1
+_TIME_TYPE = re.compile("DATE|TIME")
+_RANGES = (exp.In, exp.Between, exp.Like, exp.Glob, exp.Escape, exp.RegexpLike, exp.Match)
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,10 @@ class ExpressionLifter:
 
     def _structure(self, node: exp.Expr) -> Expression | None:
         """Whatever has a type of its own in the state; nothing for what belongs in a formula."""
+        _check_grouping(node)
         match node:
+            case exp.Column(this=exp.Star()):
+                raise StateError(f"{node.sql()} is not one value. Name a column, or use COUNT(*).")
             case exp.Column():
                 return self.bind(node)
             case exp.Query():
@@ -87,6 +94,10 @@ class ExpressionLifter:
                 return AnyOf(tuple(condition for group in flat for condition in group))
             case exp.Not():
                 return negate(self.lift(node.this))
+            case exp.Values():
+                raise StateError(NO_VALUES)
+            case exp.Cast() if self.dialect == "sqlite" and _TIME_TYPE.match(node.to.sql()):
+                raise StateError("In SQLite, a CAST to a date keeps only the year. Use DATE().")
             case exp.Placeholder() | exp.Parameter():
                 raise StateError("The query has a parameter. Write its value in its place.")
         if isinstance(node.parent, exp.Window | exp.Filter | exp.Escape) and node.arg_key == "this":
@@ -100,8 +111,11 @@ class ExpressionLifter:
             if node.args.get("field") or node.args.get("unnest"):
                 raise StateError("A role state cannot hold IN over a table. Use IN (SELECT ...).")
             right = [node.args["query"]] if node.args.get("query") else node.expressions
+            if len(right) == 1 and isinstance(right[0].this, exp.Subquery):
+                # The first row to some releases of SQLite, and every row to others.
+                raise StateError("IN ((SELECT ...)) has two meanings. Remove one pair of brackets.")
             return Comparison(self.lift(node.this), "in", tuple(map(self.lift, right)))
-        if isinstance(node, exp.Between):
+        if isinstance(node, exp.Between) and not node.args.get("symmetric"):
             bounds = (self.lift(node.args["low"]), self.lift(node.args["high"]))
             return Comparison(self.lift(node.this), "between", bounds)
         if operator := OPERATORS.get(type(node)):
@@ -139,6 +153,18 @@ def negate(condition: Expression) -> Expression:
     if isinstance(condition, Comparison) and condition.operator in NEGATED:
         return Comparison(condition.left, NEGATED[condition.operator], condition.right)
     return Negation(condition)
+
+
+def _check_grouping(node: exp.Expr) -> None:
+    """In `a = b IN (...)` and `a LIKE b < c`, sqlglot and SQLite group the operands differently."""
+    if isinstance(node, exp.EQ | exp.NEQ):
+        sides = [node.expression]
+    elif isinstance(node, exp.LT | exp.LTE | exp.GT | exp.GTE):
+        sides = [node.this, node.expression]
+    else:
+        return
+    if any(isinstance(side.this if isinstance(side, exp.Not) else side, _RANGES) for side in sides):
+        raise StateError("Two comparisons follow each other. Put one of them in parentheses.")
 
 
 def _aggregates(template: exp.Expr) -> bool:

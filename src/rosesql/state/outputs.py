@@ -1,10 +1,7 @@
-"""The names and positions of a query's result columns."""
+"""The names of a query's result columns."""
 
 from collections.abc import Callable
 
-from sqlglot import exp
-
-from rosesql.errors import StateError
 from rosesql.state.query import Field, Query, Star
 from rosesql.state.tree import first_block
 
@@ -31,19 +28,3 @@ def output_names(query: Query, columns_of: Callable[[str], list[str]]) -> list[s
                 nested = output_names(source.query, table_columns) if source.query else None
                 names += nested or table_columns(source.table or "")
     return names
-
-
-def position_of(item: exp.Expr, combined: exp.SetOperation, names: list[str]) -> int:
-    """Which result column, from 1, an ORDER BY item after a set operation means."""
-    if item.is_int and 0 < int(item.to_py()) <= len(names):
-        return int(item.to_py())
-    lowered = [name.lower() for name in names]
-    if isinstance(item, exp.Column) and not item.table and item.name.lower() in lowered:
-        return lowered.index(item.name.lower()) + 1
-    for side in combined.find_all(exp.Select):
-        for position, shown in enumerate(side.expressions, 1):
-            if item == shown.unalias() or (
-                isinstance(item, exp.Column) and item.name == shown.alias
-            ):
-                return position
-    raise StateError(f"ORDER BY {item.sql()} names no column of the result. Show it, or drop it.")

@@ -1,13 +1,14 @@
 """SQL text to sqlglot trees, with limits and one-line errors."""
 
 import logging
+import re
 from itertools import accumulate, pairwise
 
-from sqlglot import Dialect, exp
+from sqlglot import Dialect, Token, TokenType, exp
 from sqlglot.errors import ParseError, SqlglotError
-from sqlglot.tokens import Token, TokenType
 
 from rosesql.errors import StateError
+from rosesql.state.as_written import note_spellings, restore_cast_types
 
 MAX_SQL_LENGTH = 100_000
 MAX_NESTING = 30
@@ -15,6 +16,7 @@ MAX_NESTING = 30
 # sqlglot warns about statements that it only half understands; those are refused here anyway.
 logging.getLogger("sqlglot").setLevel(logging.ERROR)
 
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _DEPTH_CHANGE = {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}
 _MAY_PRECEDE_EQUALS = (TokenType.GT, TokenType.LT, TokenType.NOT)
 
@@ -25,6 +27,8 @@ def parse_statements(sql: str, dialect: str) -> list[exp.Expr]:
     depths = accumulate(_DEPTH_CHANGE.get(token.token_type, 0) for token in tokens)
     if max(depths, default=0) > MAX_NESTING:
         raise StateError(f"The SQL nests more than {MAX_NESTING} levels deep. Flatten it.")
+    if dialect == "sqlite":
+        note_spellings(tokens, sql)
     try:
         trees = Dialect.get_or_raise(dialect).parser().parse(tokens, sql)
     except ParseError as error:
@@ -33,15 +37,26 @@ def parse_statements(sql: str, dialect: str) -> list[exp.Expr]:
         raise StateError(f"The SQL does not parse{place}. Check its syntax.") from error
     except RecursionError as error:
         raise StateError("The SQL nests too deeply. Flatten it.") from error
+    except (SqlglotError, ArithmeticError, AttributeError, LookupError, ValueError) as error:
+        # sqlglot builds some calls and numbers before it checks them.
+        raise StateError("The SQL does not parse. Check its calls and numbers.") from error
     statements = [tree for tree in trees if tree and not isinstance(tree, exp.Semicolon)]
     if not statements:
         raise StateError("The SQL is empty. Give a SELECT query.")
+    if dialect == "sqlite":
+        for statement in statements:
+            restore_cast_types(statement)
     return statements
 
 
 def first_word(sql: str, dialect: str) -> str:
     tokens = _tokenize(sql, dialect)
-    return tokens[0].text.lower() if tokens else ""
+    return next((t.text.lower() for t in tokens if t.token_type is not TokenType.SEMICOLON), "")
+
+
+def holds_query(sql: str, dialect: str) -> bool:
+    starts = (TokenType.SELECT, TokenType.VALUES, TokenType.SEMICOLON)
+    return any(token.token_type in starts for token in _tokenize(sql, dialect))
 
 
 def close_operator_gaps(sql: str, dialect: str) -> str:
@@ -71,6 +86,8 @@ def may_be_quoted_text(column: exp.Column) -> bool:
 def _tokenize(sql: str, dialect: str) -> list[Token]:
     if len(sql) > MAX_SQL_LENGTH:
         raise StateError(f"The SQL is longer than {MAX_SQL_LENGTH:,} characters. Shorten it.")
+    if _NOT_TEXT.search(sql):
+        raise StateError("The SQL holds a byte that is not text. Type it again.")
     try:
         return Dialect.get_or_raise(dialect).tokenize(sql)
     except SqlglotError as error:

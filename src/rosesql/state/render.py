@@ -1,15 +1,13 @@
 """Compiles a state to SQL."""
 
-import re
 from dataclasses import dataclass, replace
-from functools import lru_cache, reduce
+from functools import reduce
 
 from sqlglot import exp
 
 from rosesql.errors import StateError
 from rosesql.state.identifiers import identifier
 from rosesql.state.lift_expressions import FUNCTIONS, NEGATED, OPERATORS
-from rosesql.state.parsing import parse_statements
 from rosesql.state.query import (
     Aggregate,
     AllOf,
@@ -32,38 +30,25 @@ from rosesql.state.query import (
     Star,
     Value,
 )
+from rosesql.state.templates import parse_template
 
 _OPERATOR_NODES = {operator: node for node, operator in OPERATORS.items()}
 _FUNCTION_NODES = {function: node for node, function in FUNCTIONS.items()}
 _POSITIVE = {negated: operator for operator, negated in NEGATED.items()}
 _SET_NODES = {"intersect": exp.Intersect, "except": exp.Except}
-_SLOT = re.compile(r"_([1-9]\d*)")
 
 
 def render(query: Query, dialect: str) -> str:
-    return _Renderer(dialect).query(query).sql(dialect, copy=False)
+    try:
+        return _Renderer(dialect).query(query).sql(dialect, copy=False, comments=False)
+    except RecursionError as error:
+        raise StateError("The state nests too deeply. Flatten it.") from error
 
 
 def render_expression(expression: Expression, dialect: str) -> str:
     """Columns are qualified, unless their source has the empty name."""
-    return _Renderer(dialect, only_source="").expression(expression).sql(dialect, copy=False)
-
-
-@lru_cache(maxsize=512)
-def parse_template(template: str, dialect: str) -> exp.Expr:
-    """A formula's template, which may have come from JSON and so is checked."""
-    try:
-        tree, *others = parse_statements(template, dialect)
-    except ValueError as error:
-        raise StateError(f"A formula names the unknown dialect {dialect!r}.") from error
-    structural = tree.find(exp.Query, exp.Table, exp.Join, exp.Command, exp.DML, exp.DDL)
-    unbound = any(c.table or not _SLOT.fullmatch(c.name) for c in tree.find_all(exp.Column))
-    if others or structural or unbound or isinstance(tree.unnest(), exp.And | exp.Alias):
-        raise StateError(
-            f"The formula {template!r} is not one scalar expression over _1, _2... "
-            "Move its columns, conditions and queries into its arguments."
-        )
-    return tree
+    node = _Renderer(dialect, only_source="").expression(expression)
+    return node.sql(dialect, copy=False, comments=False)
 
 
 @dataclass(frozen=True)
@@ -199,13 +184,11 @@ class _Renderer:
         def fill(node: exp.Expr) -> exp.Expr:
             if not isinstance(node, exp.Column):
                 return node
-            if int(node.name[1:]) > len(formula.arguments):
-                raise StateError(f"The formula {formula.template!r} lacks an argument. Add it.")
             argument = formula.arguments[int(node.name[1:]) - 1]
             enclosed = isinstance(node.parent, exp.If | exp.Paren | exp.Where)
             return self.expression(argument) if enclosed else self._operand(argument)
 
-        return parse_template(formula.template, formula.dialect).transform(fill)
+        return parse_template(formula).transform(fill)
 
     def _connect(self, kind: type[exp.Expr], conditions: tuple[Expression, ...]) -> exp.Expr:
         parts = [self.expression(condition) for condition in conditions]

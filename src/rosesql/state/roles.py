@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from textwrap import shorten
 from typing import Any, Literal
 
 import msgspec
@@ -18,8 +19,10 @@ from rosesql.state.query import (
     Query,
     Value,
 )
+from rosesql.state.validity import check_valid
 
 FORMAT_VERSION = 1
+_LONGEST_REASON = 200
 
 
 class Kind(StrEnum):
@@ -126,8 +129,12 @@ def from_json(data: Any) -> RoleState:
             f"{FORMAT_VERSION}. Upgrade rosesql."
         )
     try:
-        return msgspec.convert(data, RoleState)
-    except (msgspec.ValidationError, RecursionError) as error:
+        state = msgspec.convert(data, RoleState)
+        msgspec.json.encode(state)  # Python's json module lets through half a surrogate pair.
+    except (msgspec.ValidationError, RecursionError, UnicodeError) as error:
+        reason = shorten(str(error), _LONGEST_REASON)
         raise StateError(
-            f"This is not a role state ({error}). Pass the `state` of a reply."
+            f"This is not a role state ({reason}). Pass the `state` of a reply."
         ) from error
+    check_valid(state.query)
+    return state

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from rosesql.state.query import Expression, Field, Source
 
+_ROW_IDS = frozenset({"rowid", "oid", "_rowid_"})
+
 
 @dataclass
 class Entry:
@@ -15,7 +17,9 @@ class Entry:
     """Columns that USING made one with an earlier source's."""
 
     def field(self, name: str) -> Field | None:
-        spelled = next((c for c in self.columns if c.lower() == name.lower()), None)
+        # The exact spelling wins, because SQLite tells "É" from "é".
+        alike = (c for c in self.columns if c.lower() == name.lower())
+        spelled = name if name in self.columns else next(alike, None)
         return None if spelled is None else Field(self.source.name, spelled)
 
 
@@ -35,15 +39,24 @@ class Scope:
         found = (scope.definitions.get(name.lower()) for scope in self.chain())
         return next(filter(None, found), None)
 
-    def free_name(self, wanted: str) -> str:
+    def free_name(self, wanted: str, everywhere: bool = False) -> str:
         """A source is named after its table, so that equal queries lift to equal states."""
-        scopes = self.chain() if self.sees_outer else [self]
+        scopes = self.chain() if self.sees_outer or everywhere else [self]
         taken = {entry.source.name.lower() for scope in scopes for entry in scope.entries}
         name, number = wanted, 1
         while name.lower() in taken:
             number += 1
             name = f"{wanted}_{number}"
         return name
+
+    def row_id(self, table: str, name: str) -> Field | None:
+        """SQLite's hidden column, which only a stored table has."""
+        entries = [entry for entry in self.entries if table.lower() in ("", entry.written)]
+        if name.lower() not in _ROW_IDS or len(entries) != 1:
+            return None
+        source = entries[0].source
+        stored = source.table and not self.definition(source.table)
+        return Field(source.name, name.lower()) if stored else None
 
     def entry(self, written: str) -> Entry | None:
         return next((entry for entry in self.entries if entry.written == written.lower()), None)

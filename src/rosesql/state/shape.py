@@ -85,7 +85,7 @@ class _Matcher:
         if not isinstance(one, tuple):
             for extended in self.pair(one, other, renaming):
                 yield from self._all(rest, extended)
-        elif not one:
+        elif not one or all(isinstance(item, Value) for item in one):
             yield from self._all(rest, renaming)
         else:
             for index, item in enumerate(other if name in _UNORDERED else other[:1]):

@@ -38,6 +38,13 @@ def find(kind: type[N], nodes: Node | Iterable[Node], nested: bool = False) -> l
     return found
 
 
+def depth(node: Node) -> int:
+    levels, level = 0, [node]
+    while level:
+        levels, level = levels + 1, [child for parent in level for child in children(parent)]
+    return levels
+
+
 def rewrite(node: N, change: Callable[[Node], Node], nested: bool = True) -> N:
     """Apply `change` to every node, children first."""
 
