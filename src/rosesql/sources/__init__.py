@@ -1,5 +1,6 @@
 """Databases, behind the read-only guard."""
 
+import os
 from pathlib import Path
 
 from rosesql.errors import SourceError
@@ -17,4 +18,4 @@ def open_source(target: str | Path, timeout: float) -> Source:
         # Only the scheme is repeated, because the rest may hold a password.
         scheme = location.partition("://")[0]
         raise SourceError(f"Cannot open {scheme}:// addresses. Pass the path of a SQLite file.")
-    return SQLiteSource(Path(location).expanduser(), timeout)
+    return SQLiteSource(Path(os.path.expanduser(location)), timeout)

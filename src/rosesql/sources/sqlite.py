@@ -5,8 +5,8 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from sqlglot import exp
 
@@ -14,11 +14,11 @@ from rosesql.catalog.schema import Catalog
 from rosesql.errors import DeadlineError, QueryError, RefusedError, SourceError
 from rosesql.sources.base import Result
 from rosesql.sources.guard import check_read_only
+from rosesql.sources.sqlite_file import MAX_CELL_BYTES, SQLiteFile, result_code
 from rosesql.sources.sqlite_schema import read_catalog
 from rosesql.state.parsing import may_be_quoted_text
 
-_LOCK_WAIT_SECONDS = 2.0
-_MAX_CELL_BYTES = 64 * 1024 * 1024
+_MAX_RESULT_BYTES = 128 * 1024 * 1024
 _STEPS_BETWEEN_DEADLINE_CHECKS = 5_000
 _READING_ACTIONS = frozenset(
     {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
@@ -33,18 +33,18 @@ class SQLiteSource:
     dialect = "sqlite"
 
     def __init__(self, path: Path, timeout: float) -> None:
-        _check_file(path)
+        self._file = SQLiteFile(path)
         self.name = path.name
         self._path = path
-        self._timeout = timeout
+        self._timeout = min(timeout, threading.TIMEOUT_MAX)
         self._lock = threading.Lock()
+        self._closed = False
         with self._plain_errors():
-            self._connection = self._connect()
-        self._connection.set_authorizer(_authorize)
+            self._open()
 
     def catalog(self) -> Catalog:
         # On a connection of its own, because the authorizer forbids the pragmas that it needs.
-        with self._plain_errors(), closing(self._connect()) as connection:
+        with self._plain_errors(), closing(self._file.connect(self._file.stamp())) as connection:
             catalog = read_catalog(connection)
         if not catalog.tables:
             raise SourceError(f"{self._path} has no tables. Pass a database that holds data.")
@@ -52,29 +52,33 @@ class SQLiteSource:
 
     def run(self, sql: str, max_rows: int) -> Result:
         query = check_read_only(sql, self.dialect)
-        with self._lock, self._plain_errors(), self._deadline():
+        with self._lock, self._plain_errors(), self._unchanged_file(), self._deadline():
             self._check_quoted_names(sql, query)
             with closing(self._connection.execute(sql)) as cursor:
-                rows = [list(row) for row in islice(cursor, max_rows + 1)]
-                columns = [description[0] for description in cursor.description]
-        return Result(columns, rows[:max_rows], truncated=len(rows) > max_rows)
+                return _fetch(cursor, max_rows)
 
     def close(self) -> None:
         with self._lock:
+            self._closed = True
             self._connection.close()
 
-    def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(
-            f"{self._path.resolve().as_uri()}?mode=ro",
-            uri=True,
-            timeout=_LOCK_WAIT_SECONDS,
-            check_same_thread=False,
-        )
-        connection.text_factory = lambda data: data.decode("utf-8", "replace")
-        connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
-        connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_CELL_BYTES)
-        connection.execute("PRAGMA query_only = ON")
-        return connection
+    def _open(self) -> None:
+        stamp = self._file.stamp()
+        self._connection = self._file.connect(stamp)
+        self._connection.set_authorizer(_authorize)
+        self._stamp = stamp
+
+    @contextmanager
+    def _unchanged_file(self) -> Iterator[None]:
+        if self._closed:
+            raise SourceError(f"{self._path} was closed. Connect to it again.")
+        if self._file.stamp() != self._stamp:
+            stale = self._connection
+            self._open()
+            stale.close()
+        yield
+        if self._stamp and self._file.stamp() != self._stamp:
+            raise SourceError(f"{self._path} changed while it was being read. Try again.")
 
     def _check_quoted_names(self, sql: str, query: exp.Expr) -> None:
         """SQLite reads a mistyped "column" as text. In backticks it reports the mistake."""
@@ -96,29 +100,39 @@ class SQLiteSource:
         self._connection.set_progress_handler(
             lambda: time.monotonic() > end, _STEPS_BETWEEN_DEADLINE_CHECKS
         )
+        # The handler counts steps, and a few steps over huge values can take minutes.
+        timer = threading.Timer(self._timeout, self._connection.interrupt)
         try:
+            timer.start()
             yield
         except sqlite3.OperationalError as error:
-            if _code(error) != sqlite3.SQLITE_INTERRUPT:
+            if result_code(error) != sqlite3.SQLITE_INTERRUPT:
                 raise
-            if time.monotonic() <= end:
+            if time.monotonic() < end:
                 # Ctrl-C landed inside the progress handler, where sqlite3 swallows it.
                 raise KeyboardInterrupt from None
             raise DeadlineError(
                 f"The query was stopped after {self._timeout:g} s. Narrow it, or raise --timeout."
             ) from error
+        finally:
+            timer.cancel()
 
     @contextmanager
     def _plain_errors(self) -> Iterator[None]:
         try:
             yield
-        except UnicodeEncodeError as error:
-            raise QueryError("The query is not valid Unicode. Type it again.") from error
+        except UnicodeDecodeError as error:
+            raise QueryError("A column's name is not UTF-8. Leave it out, or rename it.") from error
+        except OSError as error:
+            reason = f"cannot be read ({error.strerror}). Check the path"
+            raise SourceError(f"{self._path} {reason}.") from error
         except sqlite3.Error as error:
             raise self._explain(error) from error
 
     def _explain(self, error: sqlite3.Error) -> SourceError | RefusedError:
-        match _code(error):
+        match result_code(error):
+            case sqlite3.SQLITE_READONLY if error.sqlite_errorname == "SQLITE_READONLY_ROLLBACK":
+                advice = "holds an unfinished write. Open it once with sqlite3, which undoes that"
             case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
                 advice = "is locked by another program. Let it finish writing, then try again"
             case sqlite3.SQLITE_NOTADB:
@@ -129,26 +143,25 @@ class SQLiteSource:
                 advice = "cannot be opened. Check its permissions, or copy it to your own folder"
             case sqlite3.SQLITE_AUTH:
                 return RefusedError("rosesql only reads, and SQLite found more than that here.")
+            case sqlite3.SQLITE_TOOBIG:
+                size = f"{MAX_CELL_BYTES // 2**20} MiB"
+                return QueryError(f"A value is larger than {size}. Leave that column out.")
             case _:
-                return QueryError(f"SQLite rejected the query: {str(error).rstrip('.')}.")
+                reason = " ".join(str(error).split()).rstrip(".")
+                return QueryError(f"SQLite rejected the query: {reason}.")
         return SourceError(f"{self._path} {advice}.")
 
 
-def _check_file(path: Path) -> None:
-    try:
-        if path.is_dir():
-            raise SourceError(f"{path} is a folder. Pass the SQLite file inside it.")
-        if not path.is_file():
-            raise SourceError(f"There is no database file at {path}. Check the path.")
-        if path.stat().st_size == 0:
-            raise SourceError(f"{path} is empty. Pass a database that holds data.")
-    except OSError as error:
-        raise SourceError(f"{path} cannot be read ({error.strerror}). Check the path.") from error
-
-
-def _code(error: sqlite3.Error) -> int:
-    """The primary result code, without the bits that extend it."""
-    return int(getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)) & 0xFF
+def _fetch(cursor: sqlite3.Cursor, max_rows: int) -> Result:
+    columns = [description[0] for description in cursor.description]
+    rows: list[list[Any]] = []
+    size = 0
+    for row in cursor:
+        if len(rows) == max_rows or size > _MAX_RESULT_BYTES:
+            return Result(columns, rows, truncated=True)
+        rows.append(list(row))
+        size += sum(len(cell) for cell in row if isinstance(cell, str | bytes))
+    return Result(columns, rows)
 
 
 def _authorize(action: int, subject: str | None, *_: str | None) -> int:

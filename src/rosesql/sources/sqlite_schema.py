@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from rosesql.catalog.schema import Catalog, Column, ForeignKey, Holds, Table
+from rosesql.sources.sqlite_file import result_code
 
 _HOLDS_BY_TYPE = (
     (("DATE", "TIME"), Holds.DATE),
@@ -18,7 +19,9 @@ def read_catalog(connection: sqlite3.Connection) -> Catalog:
         "SELECT name, type FROM sqlite_master "
         "WHERE type IN ('table', 'view') AND substr(name, 1, 7) <> 'sqlite_' ORDER BY rowid"
     ).fetchall()
-    tables = (_read_table(connection, name, kind == "view") for name, kind in listed)
+    # Full-text and R-tree tables keep their innards in these. Before 3.37, the pragma is empty.
+    inner = {row[1] for row in connection.execute("PRAGMA table_list") if row[2] == "shadow"}
+    tables = (_read_table(connection, n, kind == "view") for n, kind in listed if n not in inner)
     catalog = Catalog(tuple(table for table in tables if table))
     keys = (key for table in catalog.tables for key in _read_keys(connection, table, catalog))
     return Catalog(catalog.tables, tuple(dict.fromkeys(keys)))
@@ -30,13 +33,15 @@ def _read_table(connection: sqlite3.Connection, name: str, is_view: bool) -> Tab
             'SELECT name, type, "notnull", pk FROM pragma_table_xinfo(?) WHERE hidden <> 1', (name,)
         ).fetchall()
     except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode != sqlite3.SQLITE_ERROR:
+        if result_code(error) != sqlite3.SQLITE_ERROR:
             raise
         return None  # A view over a dropped table, or a virtual table whose module is absent.
     key = tuple(row[0] for row in sorted(rows, key=lambda row: row[3]) if row[3])
+    # Any other primary key may hold NULL, unless it is declared not to.
+    row_id = [row[0] for row in rows if (row[0],) == key and row[1].upper() == "INTEGER"]
     columns = tuple(
-        Column(name, column, type_, _holds(type_), nullable=not (required or in_key))
-        for column, type_, required, in_key in rows
+        Column(name, column, type_, _holds(type_), nullable=not (required or column in row_id))
+        for column, type_, required, _ in rows
     )
     return Table(name, columns, key, is_view)
 
