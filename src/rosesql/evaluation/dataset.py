@@ -69,7 +69,7 @@ def _read_entries(file: Path) -> tuple[list[_SparcEntry], bool]:
         # Given bytes, json finds out the encoding and skips a byte order mark.
         data = json.loads(file.read_bytes())
         match data:
-            case [{"db_name": _}, *_]:
+            case [{"db_name": _} | {"turns": _}, *_]:
                 return [_from_mmsql(e) for e in msgspec.convert(data, list[_MmsqlEntry])], True
         entries = msgspec.convert(data, list[_SparcEntry])
     except OSError as error:

@@ -24,6 +24,10 @@ class Outcome(msgspec.Struct, frozen=True):
     """Whether `seconds` is what a user would wait: no cache, and no other turn at once."""
 
 
+# Not strict, since a data frame writes whole numbers back as 1.0.
+_DECODER = msgspec.json.Decoder(Outcome, strict=False)
+
+
 class ResultsFile:
     def __init__(self, path: Path, run: str, dialogues: list[Dialogue]) -> None:
         self._path = path
@@ -54,12 +58,12 @@ class ResultsFile:
         outcomes = []
         for number, line in enumerate(lines, 1):
             try:
-                outcomes += [msgspec.json.decode(line, type=Outcome)] if line.strip() else []
+                outcomes += [_DECODER.decode(line)] if line.strip() else []
             except (msgspec.MsgspecError, UnicodeDecodeError) as error:
                 torn = not line.endswith(b"\n") and line.startswith(b"{") and bool(outcomes)
                 if not torn:
                     raise InputError(
-                        f"Line {number} of {self._path} is not a result of rosesql eval. "
+                        f"Line {number} of {self._path} is not a result of rosesql eval ({error}). "
                         "Choose another --out."
                     ) from error
         return outcomes
