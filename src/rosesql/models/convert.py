@@ -27,7 +27,7 @@ def convert(folder: Path, target: Path, on_progress: Callable[[int, int], None])
     try:
         _write(folder, partial, on_progress)
         os.replace(partial, target)
-    except (KeyError, ValueError, SafetensorError, FileNotFoundError) as error:
+    except (KeyError, TypeError, ValueError, SafetensorError, FileNotFoundError) as error:
         raise ModelError(
             f"{folder} is not a whole model folder ({error}). "
             "Download it again, or pass a GGUF file."

@@ -40,7 +40,7 @@ class Embedded(LlamaServer):
         running.append(_start(path, socket, key, slots))
         url = "http://localhost" if socket else running[0].listening_address
         super().__init__(Endpoint(url, key, socket), name)
-        self._endpoint.label = "the built-in runtime"
+        self._endpoint.label = "The built-in runtime"
 
     def close(self) -> None:
         super().close()

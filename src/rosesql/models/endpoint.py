@@ -1,13 +1,15 @@
 """JSON over HTTP to a model server, with retries and errors that say what to do."""
 
 import random
+import re
 import time
 from email.utils import parsedate_to_datetime
+from ipaddress import ip_address
 from typing import Any
 
 import httpx
 
-from rosesql.errors import ModelError
+from rosesql.errors import ModelError, UnfinishedError
 
 _ATTEMPTS = 4
 _FIRST_WAIT_SECONDS = 0.5
@@ -15,14 +17,17 @@ _LONGEST_WAIT_SECONDS = 30.0
 # A large model on a CPU can take minutes over a long prompt.
 _TIMEOUT = httpx.Timeout(900.0, connect=10.0)
 _PROBE_TIMEOUT = httpx.Timeout(10.0)
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_OVER_CONTEXT = re.compile(r"context (size|length|window)", re.IGNORECASE)
 _ADVICE = {
+    **dict.fromkeys((301, 302, 303, 307, 308), "Redirects are not followed: pass the final URL."),
     401: "Set ROSESQL_API_KEY to a key that it accepts.",
     402: "Its credit is spent: add some, or choose another model.",
     403: "Set ROSESQL_API_KEY to a key that it accepts.",
     404: "Check the URL and --model-name.",
     429: "It is busy: try again later.",
 }
+_HIGHEST_PORT = 65535
+_BAD_URL = "The model's URL is not valid. Write http://HOST:PORT."
 TOO_LONG = "Start a new conversation, or give the model a larger context."
 
 
@@ -31,10 +36,12 @@ class Endpoint:
         try:
             address = httpx.URL(url)
         except httpx.InvalidURL as error:
-            raise ModelError("The model's URL is not valid. Write http://HOST:PORT.") from error
+            raise ModelError(_BAD_URL) from error
+        if not address.host or (address.port or 0) > _HIGHEST_PORT:
+            raise ModelError(_BAD_URL)
         if api_key and not (api_key.isascii() and api_key.isprintable()):
             raise ModelError("ROSESQL_API_KEY holds characters that no key has. Set it again.")
-        self.label = f"{address.scheme}://{address.netloc.decode()}"
+        self.label = f"The model server at {address.scheme}://{address.netloc.decode()}"
         self._api_key = api_key
         self._client = httpx.Client(
             base_url=address,
@@ -42,7 +49,7 @@ class Endpoint:
             timeout=_TIMEOUT,
             transport=httpx.HTTPTransport(uds=socket) if socket else None,
             # A proxy named in the environment must never see a local conversation.
-            trust_env=address.host not in _LOOPBACK,
+            trust_env=not _is_this_machine(address.host),
         )
 
     def probe(self, path: str) -> dict[str, Any]:
@@ -59,7 +66,7 @@ class Endpoint:
         return _json_object(response)
 
     def unexpected_reply(self) -> ModelError:
-        return ModelError(f"{self.label} does not answer like a model server. Check the URL.")
+        return ModelError(f"{self.label} gave a reply that no model gives. Check the URL.")
 
     def close(self) -> None:
         self._client.close()
@@ -77,8 +84,7 @@ class Endpoint:
                 dropped = isinstance(error, httpx.RemoteProtocolError | httpx.ReadError)
                 if not dropped or attempt == _ATTEMPTS:
                     raise ModelError(
-                        f"The model server at {self.label} does not answer. "
-                        "Start it, or check the URL."
+                        f"{self.label} does not answer. Start it, or check the URL."
                     ) from error
             else:
                 passing = response.status_code in (408, 429) or response.status_code >= 500
@@ -98,13 +104,21 @@ class Endpoint:
         said = " ".join(detail.split()) if isinstance(detail, str) else response.reason_phrase
         if self._api_key:
             said = said.replace(self._api_key, "***")
+        facts = f"{self.label} answered {response.status_code}: {said[:200].rstrip('.')}."
+        if _OVER_CONTEXT.search(said):
+            # This request is at fault and the server is well, as with a reply that ran too long.
+            return UnfinishedError(f"{facts} {TOO_LONG}")
         advice = _ADVICE.get(response.status_code, "See its log, then try again.")
-        if "context" in said.lower():
-            advice = TOO_LONG
-        return ModelError(
-            f"The model server at {self.label} answered {response.status_code}: "
-            f"{said[:200].rstrip('.')}. {advice}"
-        )
+        return ModelError(f"{facts} {advice}")
+
+
+def _is_this_machine(host: str) -> bool:
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return host.rpartition(".")[2] == "localhost"
+    # Servers announce themselves as 0.0.0.0, and people paste that.
+    return address.is_loopback or address.is_unspecified
 
 
 def _json_object(response: httpx.Response) -> dict[str, Any]:

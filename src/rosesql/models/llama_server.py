@@ -5,7 +5,7 @@ from typing import Any
 from rosesql.errors import UnfinishedError
 from rosesql.models.base import Request
 from rosesql.models.endpoint import Endpoint
-from rosesql.models.profiles import GREEDY, WHILE_THINKING
+from rosesql.models.profiles import GREEDY, LOCAL_SAMPLING, WHILE_THINKING
 from rosesql.models.replies import UNFINISHED, without_reasoning
 
 _OPEN, _CLOSE = "<think>", "</think>"
@@ -56,9 +56,8 @@ class LlamaServer:
         return prompt
 
     def _generate(self, prompt: str, body: dict[str, Any]) -> dict[str, Any]:
-        reply = self._endpoint.post(
-            "/completion", {"model": self.name, "prompt": prompt, "cache_prompt": True, **body}
-        )
+        common = {"model": self.name, "prompt": prompt, "cache_prompt": True, **LOCAL_SAMPLING}
+        reply = self._endpoint.post("/completion", common | body)
         if not isinstance(reply.get("content"), str):
             raise self._endpoint.unexpected_reply()
         return reply

@@ -29,6 +29,8 @@ _PROFILES = (
 GREEDY = {"temperature": 0.0, "top_p": 1.0}
 # Reasoning models loop when their thinking is decoded greedily. These are Qwen3's own settings.
 WHILE_THINKING = {"temperature": 0.6, "top_p": 0.95, "seed": 0}
+# Local servers take these too, and default to others. A repeat penalty would hurt SQL's names.
+LOCAL_SAMPLING = {"top_k": 20, "min_p": 0.0, "repeat_penalty": 1.0}
 
 
 def profile_for(model_name: str) -> Profile:

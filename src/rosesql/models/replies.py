@@ -4,14 +4,24 @@ import re
 
 UNFINISHED = "The model ran out of tokens before it finished. Ask a shorter or simpler question."
 
-_FENCED = re.compile(r"```[a-zA-Z]*[ \t]*\n?(.*?)(?:```|$)", re.DOTALL)
+_FENCED = re.compile(r"```(?:(?i:sql\w*)\b|\w*[ \t]*\n)?(.*?)(?:```|$)", re.DOTALL)
 _QUERY_START = re.compile(r"(?im:^[ \t]*(?:select\b|with\s+[\w\s\"(),]+?\bas\s*\())|\bSELECT\b")
-_UP_TO_THE_END = re.compile(r"""(?:'[^']*'|"[^"]*"|(?!\n\s*\n[A-Z][a-z])[^;])*""")
+_UP_TO_THE_END = re.compile(
+    r"""(?:'[^']*'|"[^"]*"|--.*|/\*(?s:.*?)\*/|(?!\n\s*\n[A-Z][a-z])[^;])*"""
+)
 
 
 def without_reasoning(text: str) -> str:
     """Drop all up to the last closing tag, since the opening one may be in the template."""
     return text.rpartition("</think>")[2]
+
+
+def holds_reasoning(text: str, may_be_open: bool) -> bool:
+    """With `may_be_open`, the template may have opened the tag, so untagged text counts too."""
+    thought, closed, _ = text.rpartition("</think>")
+    if closed:
+        return bool(thought.replace("<think>", "").strip())
+    return may_be_open or "<think>" in text
 
 
 def extract_sql(reply: str) -> str:

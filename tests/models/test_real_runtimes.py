@@ -1,0 +1,169 @@
+"""SmolLM2-135M for real: in the built-in runtime, and behind a llama-server."""
+
+import os
+import re
+import signal
+import socket
+import subprocess
+import tempfile
+import threading
+import time
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+
+import httpx
+import pytest
+from huggingface_hub import constants
+from real_models import MAY_DOWNLOAD, TINY, llama_server_or_skip, model_file_or_skip, model_or_skip
+
+from rosesql.errors import ModelError, UnfinishedError
+from rosesql.models import embedded
+from rosesql.models.base import Request
+from rosesql.models.endpoint import Endpoint
+
+KEY = "not-a-real-key"
+CAPITAL = Request(
+    ({"role": "user", "content": "What is the capital of France?"},),
+    start="The capital of France is",
+    grammar='root ::= " " ("Berlin" | "Paris" | "Rome")',
+)
+PARIS = "The capital of France is Paris"
+ENDLESS = replace(CAPITAL, grammar='root ::= " la"{1500} " do"{1500}', max_tokens=4000)
+
+
+@pytest.fixture(scope="module")
+def llama_server(tmp_path_factory):
+    program, path = llama_server_or_skip(), model_file_or_skip(TINY)
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    url, log = f"http://127.0.0.1:{port}", tmp_path_factory.mktemp("llama") / "log"
+    options = f"--host 127.0.0.1 --port {port} --api-key {KEY} -c 4096 -np 1 -t 2 --jinja".split()
+    with (
+        log.open("w") as output,
+        subprocess.Popen([program, "-m", path, *options], stdout=output, stderr=output) as process,
+    ):
+        try:
+            while not is_ready(url):
+                assert process.poll() is None, log.read_text()
+                time.sleep(0.1)
+            yield SimpleNamespace(url=url, log=log)
+        finally:
+            process.kill()
+
+
+def is_ready(url):
+    with suppress(httpx.TransportError):
+        return httpx.get(f"{url}/health", trust_env=False).is_success
+    return False
+
+
+@pytest.fixture
+def served(llama_server, load, monkeypatch):
+    monkeypatch.setenv("ROSESQL_API_KEY", KEY)
+    return load(f"{llama_server.url}/v1")
+
+
+@pytest.fixture(params=["built-in", "llama-server"])
+def model(request):
+    return model_or_skip(TINY) if request.param == "built-in" else request.getfixturevalue("served")
+
+
+@pytest.mark.skipif(not MAY_DOWNLOAD, reason="downloads 270 MB; ROSESQL_TEST_MODELS=1 allows it")
+def test_is_downloaded_and_converted_and_then_needs_no_network(load, tmp_path, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path / "assets"))
+    assert load(TINY).name == TINY
+    assert len(list(tmp_path.glob("assets/rosesql/*.gguf"))) == 1
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    assert load(TINY).complete(CAPITAL) == PARIS
+
+
+def test_writes_sense_freely(model):
+    reply = model.complete(replace(CAPITAL, start="", grammar=None))
+    assert "Paris" in reply
+    assert "<|im_" not in reply
+
+
+def test_chooses_within_a_grammar(model):
+    assert model.complete(CAPITAL) == PARIS
+    forced = model.complete(replace(CAPITAL, grammar='root ::= " Zürich " [0-9]{3}'))
+    assert re.fullmatch(r"The capital of France is Zürich \d{3}", forced)
+
+
+def test_is_constrained_after_thinking(model):
+    reply = model.complete(replace(CAPITAL, thinking_tokens=8))
+    assert re.fullmatch("The capital of France is (Berlin|Paris|Rome)", reply)
+
+
+def test_a_reply_that_was_cut_is_no_answer(model):
+    with pytest.raises(UnfinishedError, match="ran out of tokens"):
+        model.complete(replace(ENDLESS, max_tokens=4))
+
+
+def test_a_prompt_over_the_context_is_never_cut(model):
+    with pytest.raises(UnfinishedError, match="Start a new conversation"):
+        model.complete(Request(({"role": "user", "content": "word " * 9000},)))
+    assert model.complete(CAPITAL) == PARIS
+
+
+def interrupt(model):
+    main = threading.main_thread().ident
+    timer = threading.Timer(0.5, signal.pthread_kill, [main, signal.SIGINT])
+    # A test run that was started in the background ignores SIGINT.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    timer.start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            model.complete(ENDLESS)
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGINT, handler)
+
+
+def test_the_built_in_runtime_works_after_ctrl_c():
+    interrupt(model := model_or_skip(TINY))
+    assert model.complete(CAPITAL) == PARIS
+
+
+def test_ctrl_c_cancels_the_generation(llama_server, served):
+    interrupt(served)
+    assert served.complete(CAPITAL) == PARIS
+    assert "cancel task" in llama_server.log.read_text()
+
+
+def test_llama_server_names_its_model_and_wants_its_key(llama_server, served, load, monkeypatch):
+    assert "SmolLM2-135M" in served.name
+    monkeypatch.setenv("ROSESQL_API_KEY", "wrong")
+    with pytest.raises(ModelError, match="Set ROSESQL_API_KEY"):
+        load(llama_server.url).complete(CAPITAL)
+
+
+@pytest.mark.parametrize("over_tcp", [False, True], ids=["socket file", "port"])
+def test_the_built_in_runtime_is_locked_and_leaves_nothing(load, tmp_path, monkeypatch, over_tcp):
+    addresses = []
+
+    def spy(url, key, socket_file):
+        addresses.append((url, socket_file))
+        return Endpoint(url, key, socket_file)
+
+    monkeypatch.setattr(embedded, "Endpoint", spy)
+    if over_tcp:
+        (too_deep := tmp_path / ("x" * 100)).mkdir()
+        monkeypatch.setattr(tempfile, "tempdir", str(too_deep))
+    model = load(model_file_or_skip(TINY))
+    [(url, socket_file)] = addresses
+    assert model.complete(CAPITAL) == PARIS
+    if over_tcp:
+        assert url.startswith("http://127.0.0.1:")
+    else:
+        assert Path(socket_file).parent.stat().st_mode & 0o077 == 0
+    with closing(Endpoint(url, None, socket_file)) as stranger:
+        with pytest.raises(ModelError, match="401"):
+            stranger.post("/completion", {"prompt": "Hello", "n_predict": 1})
+        model.close()
+        with pytest.raises(ModelError, match="does not answer"):
+            stranger.probe("/health")
+    assert not os.path.exists(socket_file or "")
