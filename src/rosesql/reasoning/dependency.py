@@ -15,7 +15,9 @@ _RECENCY = 0.9
 _BEFORE_A_POINTER = frozenset(
     "of in for from to by on at with is was does did about than have has had".split()
 )
-_AFTER_A_MISSING_NOUN = frozenset("is are was were has have had do does did one ones".split())
+_AFTER_A_MISSING_NOUN = frozenset(
+    "is are was were has have had do does did one ones never isn aren hasn haven don doesn didn".split()
+)
 _RANKING = ("high", "low", "superlative")
 
 
@@ -133,11 +135,9 @@ def _varies(links: Links) -> bool:
         return True
     if any(cue.means("narrow", "sort", "also", "remove") for cue in links.all(Cue)):
         return False
-    asks = links.cues("count", "which", "who", "when", "where") or any(
-        word.folded in ("what", "how", "show", "list") for word in links.question.words
-    )
     opener = links.question.folded(0) in ("and", "now", "in", "for", "per", "by", "or")
-    return not asks and (opener or all(isinstance(m, Text | Period) for m in links.mentions))
+    values_only = all(isinstance(mention, Text | Period | Number) for mention in links.mentions)
+    return links.is_fragment and (opener or values_only)
 
 
 def lacks_a_noun(cue: Cue, links: Links) -> bool:
@@ -149,11 +149,23 @@ def lacks_a_noun(cue: Cue, links: Links) -> bool:
         after in ("is", "are", "was", "were") and links.question.folded(cue.end + 1) == "the"
     )
     names_it_later = is_inverted and any(name.tables for name in links.all(Name))
-    return asks and leads and after in _AFTER_A_MISSING_NOUN and not names_it_later
+    is_verb = after in _AFTER_A_MISSING_NOUN or any(
+        m.start == cue.end and m.is_verb and not links.next_of(Name, m) for m in links.after(cue, 1)
+    )
+    return asks and leads and is_verb and not names_it_later
+
+
+def lacks_an_object(cue: Cue, links: Links) -> bool:
+    """ "How many in each?", "which are in both?"."""
+    after = links.question.folded(cue.end)
+    ends = not after or links.question.words[cue.end].opens_sentence
+    follows_a_verb = cue.means("each") and links.word_before(cue) in ("do", "does", "did")
+    unnamed = follows_a_verb and not isinstance(next(iter(links.after(cue)), None), Name)
+    return cue.means("each", "both") and (ends or unnamed or after in ("one", "have", "has"))
 
 
 def _refers_back(cue: Cue, links: Links) -> bool:
-    if lacks_a_noun(cue, links):
+    if lacks_a_noun(cue, links) or lacks_an_object(cue, links):
         return True
     earlier_names = [m for m in links.before(cue) if isinstance(m, Name)]
     before, after = links.word_before(cue), links.question.folded(cue.end)
@@ -183,6 +195,8 @@ def _refers_back(cue: Cue, links: Links) -> bool:
 def _edits_the_result(links: Links) -> bool:
     """ "Only the big ones", "sort by price", "also show the city"."""
     first_name = next(iter(links.all(Name)), None)
+    if links.mentions and links.mentions[0] in links.cues("not") and links.is_fragment:
+        return True
     for cue in links.cues("narrow", "also", "remove", "sort"):
         if (
             first_name is None

@@ -6,20 +6,17 @@ from msgspec.structs import replace
 
 from rosesql.reasoning.checks.problem import Problem
 from rosesql.reasoning.columns import table_of
+from rosesql.reasoning.contradiction import contradict
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import field
 from rosesql.reasoning.linking.mentions import Text
-from rosesql.state.query import AnyOf, Block, Comparison, Expression, Field, Nested, Shown, Value
+from rosesql.state.query import AnyOf, Block, Comparison, Expression, Field, Nested, Shown
 from rosesql.state.tree import find
 
 
 def impossible_conjunction(block: Block, evidence: Evidence) -> Problem | None:
     for one, other in combinations(block.filters, 2):
-        if (
-            isinstance(one, Comparison)
-            and isinstance(other, Comparison)
-            and _contradict(one, other)
-        ):
+        if isinstance(one, Comparison) and isinstance(other, Comparison) and contradict(one, other):
             rest = tuple(c for c in block.filters if c not in (one, other))
             key = _shared_by(block, one, evidence)
             if key is None:
@@ -35,19 +32,6 @@ def impossible_conjunction(block: Block, evidence: Evidence) -> Problem | None:
             )
             return Problem(f"No row can meet both conditions on {column}.", mended)
     return None
-
-
-def _contradict(one: Comparison, other: Comparison) -> bool:
-    values = [[v.value for v in c.right if isinstance(v, Value)] for c in (one, other)]
-    if one.left != other.left or not find(Field, one.left) or not all(values):
-        return False
-    if {one.operator, other.operator} <= {"=", "in"}:
-        return set(values[0]).isdisjoint(values[1])
-    bounds = {c.operator[0]: v[0] for c, v in zip((one, other), values, strict=True)}
-    low, high = bounds.get(">"), bounds.get("<")
-    if isinstance(low, int | float) and isinstance(high, int | float):
-        return low > high
-    return isinstance(low, str) and isinstance(high, str) and low > high
 
 
 def _shared_by(block: Block, condition: Comparison, evidence: Evidence) -> Field | None:

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from rosesql.catalog.schema import Part
 from rosesql.reasoning.composing.joins import with_sources
+from rosesql.reasoning.contradiction import contradict
 from rosesql.reasoning.dependency import Relation
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import field
@@ -39,15 +40,20 @@ def carry(
     varies = evidence.dependency.relation is Relation.VARIES
     if not varies and not aggregates(block.shown):
         base = _as_ranking(base)
-    if evidence.links.cues("also") and (
+    adds = bool(evidence.links.cues("also")) or evidence.links.question.folded(0) == "or"
+    if block.groups and not aggregates(block.shown) and not block.order:
+        figures = tuple(item for item in base.shown if aggregates(item))
+        block = replace(block, shown=block.shown + figures)
+    if (adds or evidence.links.question.folded(0) == "with") and (
         base.groups or aggregates(block.shown) or not aggregates(base.shown)
     ):
         block = replace(block, shown=tuple(dict.fromkeys(base.shown + block.shown)))
     elif evidence.links.cues("remove") and not evidence.choices:
         block = replace(block, shown=base.shown)
-    if any(map(excludes, block.filters)):
+    narrows = evidence.links.cues("pointer", "pronoun") and find(Value, block.filters, nested=True)
+    if any(map(excludes, block.filters)) and (varies or not narrows):
         # A negated question takes the place of the positive one.
-        inside = {f.source for f in find(Field, block.filters, nested=True)} - {
+        inside = {s.name for s in (*find(Source, block.filters, nested=True), *base.sources)} - {
             block.sources[0].name
         }
         kept = tuple(c for c in base.filters if inside.isdisjoint(f.source for f in find(Field, c)))
@@ -55,16 +61,55 @@ def carry(
     base = replace(base, filters=tuple(c for c in base.filters if not _is_undone(c, block)))
     if _names_a_row(block, evidence) or _is_about_all(block, base, evidence):
         base = replace(base, group_filters=(), order=(), limit=None, offset=None)
+    if (value := _value_referred_to(base, evidence)) and not varies:
+        picked = with_sources(replace(base, shown=(Shown(value),)), earlier.must_match)
+        same = Comparison(value, "in", (Nested(picked),))
+        return replace(block, filters=(same, *block.filters)), must_match
     if _needs_pinning(block, base, evidence, varies) and (pin := _pin(base, earlier, evidence)):
         return replace(block, filters=(pin, *block.filters)), must_match
-    filters = _merge(base.filters, block.filters, varies, adds=bool(evidence.links.cues("also")))
+    filters = _merge(base.filters, block.filters, varies, adds)
     having = _merge(base.group_filters, block.group_filters, varies, adds=False)
-    block = replace(block, filters=filters, group_filters=having)
+    block = replace(
+        block, filters=filters + _other_of_both(block, base, evidence), group_filters=having
+    )
     return _carry_shape(block, base), tuple(dict.fromkeys(earlier.must_match + must_match))
+
+
+def _value_referred_to(base: Block, evidence: Evidence) -> Field | None:
+    """After "which studio made it?", "its films" and "in that studio" are about the studio."""
+    links, shown = evidence.links, base.shown[0].expression
+    if len(base.shown) > 1 or not isinstance(shown, Field) or base.groups:
+        return None
+    column = evidence.knowledge.catalog[shown.source].column(shown.column)
+    if not column or column.unique or column.part is Part.LABEL or not (base.filters or base.limit):
+        return None
+    asked = [name for name in links.all(Name) if column not in name.columns]
+    for cue in links.cues("pointer", "possessive", "pronoun"):
+        name = links.next_of(Name, cue)
+        if name and cue.means("possessive") and evidence.focus.table(name) == shown.source:
+            return shown
+        is_condition = (
+            name and not links.is_requested(name) and (asked or links.cues("count", "who"))
+        )
+        if name and is_condition and name.start == cue.end and column in name.columns:
+            return shown
+    return None
+
+
+def _other_of_both(block: Block, base: Block, evidence: Evidence) -> tuple[Expression, ...]:
+    """ "Which are in both?" brings back the value that the last turn replaced."""
+    turn = evidence.dependency.base
+    if block.filters or not evidence.links.cues("both") or not turn or not turn.context:
+        return ()
+    before = turn.context[-1].plan.block
+    replaced = (c for c in (before.filters if before else ()) if c not in base.filters)
+    return tuple(old for old in replaced if any(_is_rival(old, new, True) for new in base.filters))
 
 
 def _is_undone(condition: Expression, block: Block) -> bool:
     """Whether the new roles make no sense under this earlier condition."""
+    if any(condition in inner.filters for inner in find(Block, block.filters, nested=True)):
+        return True
     if excludes(condition):
         absent = {source.name for source in find(Source, condition, nested=True)[:1]}
         return any(part.source in absent for part in (*find(Field, block), *find(Star, block)))
@@ -209,6 +254,8 @@ def _is_rival(old: Expression, new: Expression, varies: bool) -> bool:
     if varies or not (isinstance(old, Comparison) and isinstance(new, Comparison)):
         return True
     narrows = old.operator not in ("=", "in") and new.operator not in ("=", "in")
+    if contradict(old, new):
+        return True
     same_end = any(
         {old.operator, new.operator} <= set(end) for end in (_LOWER_BOUNDS, _UPPER_BOUNDS)
     )

@@ -1,9 +1,9 @@
 """Step 3, map roles: which roles each mention may take. No role without evidence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rosesql.indexing import Knowledge
-from rosesql.reasoning.dependency import Dependency
+from rosesql.reasoning.dependency import Dependency, Relation
 from rosesql.reasoning.evidence.choices import Choice, Clause, Option
 from rosesql.reasoning.evidence.comparisons import read_comparisons
 from rosesql.reasoning.evidence.defaults import default_shown
@@ -63,6 +63,8 @@ def gather(links: Links, knowledge: Knowledge, dependency: Dependency) -> Eviden
     reading = Reading(links, knowledge, dependency)
     for read in _READERS:
         read(reading)
+    if _only_makes_sense_after(reading, dependency):
+        return gather(links, knowledge, replace(dependency, relation=Relation.FOLLOWS))
     return Evidence(
         links,
         knowledge,
@@ -77,3 +79,12 @@ def gather(links: Links, knowledge: Knowledge, dependency: Dependency) -> Eviden
         reading.offset,
         tuple(mention for mention in links.mentions if mention not in reading.used),
     )
+
+
+def _only_makes_sense_after(reading: Reading, dependency: Dependency) -> bool:
+    """ "Priced under 50" asks for nothing, so it is no new topic."""
+    if dependency.relation is not Relation.NEW or not dependency.turn:
+        return False
+    asks = any(choice.clause is Clause.SHOW and choice.required for choice in reading.choices)
+    near = reading.knowledge.graph.path(dependency.turn.tables, reading.subject)
+    return not asks and near is not None and len(near) <= 2

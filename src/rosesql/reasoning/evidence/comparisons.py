@@ -41,11 +41,17 @@ def read_comparisons(reading: Reading) -> None:
         earlier = [a for a in reading.earlier_aggregates() if a.function != "count"]
         columns = columns or [c for a in earlier if (c := reading.column_of(a.argument))]
         within = tuple(c for c in row.options[0].meant if isinstance(c, Expression)) if row else ()
+        refers = any(isinstance(m, Cue) and m.means("pronoun", "pointer") for m in later)
+        of_earlier = refers and reading.base is not None and not row
+        if of_earlier and reading.base:
+            within = reading.base.filters
+            shown = (reading.column_of(item.expression) for item in reading.base.shown)
+            columns = columns or [c for c in shown if c and c.part in (Part.MEASURE, Part.TIME)]
         options = []
         for target in map(field, columns or reading.columns(Part.MEASURE)):
             for operator in operators(reading, cue, target):
                 function = _function(reading, cue, figure, operator, earlier if not row else [])
-                if function and (figure or row or earlier):
+                if function and (figure or row or earlier or (of_earlier and within)):
                     nested = _figure(target, function, within)
                     written = Comparison(target, operator, (_figure(target, function, ()),))
                     options.append(option(Comparison(target, operator, (nested,)), written=written))

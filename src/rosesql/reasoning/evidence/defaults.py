@@ -1,8 +1,9 @@
 """What a question shows when none of its words asks for anything: "only those in Paris"."""
 
-from rosesql.reasoning.evidence.choices import Clause, Option, count_of, field, option
+from rosesql.catalog.schema import Part
+from rosesql.reasoning.evidence.choices import Clause, Option, field, option
 from rosesql.reasoning.evidence.reading import Reading
-from rosesql.reasoning.evidence.shown import identifying
+from rosesql.reasoning.evidence.shown import identifying, same_of
 from rosesql.reasoning.linking.mentions import Name
 from rosesql.state.query import Field
 from rosesql.state.tree import aggregates
@@ -19,13 +20,18 @@ def default_shown(reading: Reading) -> list[Option]:
     earlier = [item.expression for item in base.shown]
     plain = [expression for expression in earlier if not aggregates(expression)]
     named = [table for name in links.all(Name) if (table := reading.focus.table(name))]
-    if reading.varies and named and earlier == [count_of(reading.base_subject or "")]:
-        return [option(count_of(reading.subject))]
-    if reading.varies or links.cues("sort", "narrow", "also", "remove", "ascending", "descending"):
+    if reading.varies and reading.subject in named and (same := same_of(reading, reading.subject)):
+        return [option(*same)]
+    if links.question.words[-1].folded in ("called", "named"):
+        return identifying(reading, reading.subject, may_be_whole=False)
+    ranks = any(choice.clause is Clause.ORDER for choice in reading.choices) and reading.limit
+    edits = links.cues("sort", "narrow", "also", "remove", "ascending", "descending")
+    if reading.varies or edits or (links.is_fragment and not ranks):
         return [option(*earlier)]
     if not plain:
         counted = [a.argument for a in reading.earlier_aggregates() if a.distinct]
         return [option(c) for c in counted if isinstance(c, Field)] or rows
     if base.groups and (reading.limit or len(plain) < len(earlier)):
         return [option(*plain)]
-    return [option(*earlier)] + (rows if links.cues("which", "who") else [])
+    is_figures = all((c := reading.column_of(e)) and c.part is Part.MEASURE for e in earlier)
+    return rows if is_figures and links.cues("which", "who") else [option(*earlier)]

@@ -6,7 +6,7 @@ from rosesql.reasoning.evidence.choices import Clause, count_of, field, option
 from rosesql.reasoning.evidence.money import sums_of_money
 from rosesql.reasoning.evidence.reading import Reading, has_word
 from rosesql.reasoning.evidence.shown import coordinated
-from rosesql.reasoning.lexicon import COUNTS, SUMS_OF_MONEY
+from rosesql.reasoning.lexicon import COUNTS, SUMS_OF_MONEY, SYNONYMS
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period
 from rosesql.state.query import Aggregate, Expression, Field, Function
 from rosesql.state.tree import aggregates, find
@@ -58,7 +58,8 @@ def _target(reading: Reading, cue: Cue) -> Name | Loose | None:
             break
         previous = later
         describes = later in reading.used or (later.is_verb and not later.is_plural)
-        if isinstance(later, Name) and not (describes and links.next_of(Name, later)):
+        modifies = any(m.start == later.end for m in links.after(later, 1) if isinstance(m, Name))
+        if isinstance(later, Name) and not (describes and modifies):
             return _owned(reading, later) or later
         if isinstance(later, Loose):
             loose = later if not (loose and later.is_verb) else loose
@@ -85,6 +86,8 @@ def _read_count(reading: Reading, cue: Cue, target: Name | Loose | None) -> None
         figures: list[Expression] = [count_of(table)]
     elif target and (columns := reading.focus.columns(target)):
         figures = [_count(column, target, distinct) for column in columns]
+    elif populations := _populations(reading, cue):
+        figures = [Aggregate("sum", field(column)) for column in populations]
     else:
         figures = _count_of_earlier_rows(reading) if not isinstance(target, Loose) else []
         figures = figures or (
@@ -96,6 +99,12 @@ def _read_count(reading: Reading, cue: Cue, target: Name | Loose | None) -> None
         figures += [Aggregate("count", field(column), distinct=True) for column in kinds]
     if reading.offer(Clause.SHOW, unknown or cue, map(option, figures), assumed=bool(unknown)):
         reading.use(cue, target)
+
+
+def _populations(reading: Reading, cue: Cue) -> list[Column]:
+    if reading.links.question.folded(cue.end) != "people":
+        return []
+    return [c for c in reading.columns(Part.MEASURE) if has_word(c, SYNONYMS["population"])]
 
 
 def _count(column: Column, target: Mention, distinct: bool) -> Expression:
@@ -120,8 +129,9 @@ def _count_of_earlier_rows(reading: Reading) -> list[Expression]:
         ]
         return earlier[:1] or reading.implied_counts()
     shown = [item.expression for item in base.shown]
-    if len(shown) == 1 and isinstance(shown[0], Aggregate) and shown[0].function == "count":
-        return shown
+    tallies: list[Expression] = [a for a in find(Aggregate, shown) if a.function == "count"]
+    if tallies and (len(shown) == 1 or reading.links.cues("narrow")):
+        return tallies[:1]
     listed = base.groups or (shown if base.distinct or reading.links.cues("distinct") else ())
     if len(listed) == 1 and isinstance(listed[0], Field):
         return [Aggregate("count", listed[0], distinct=True)]
@@ -163,6 +173,9 @@ def _read_unnamed_figure(
     """ "And the average?", or a word for the measure that only the model may know."""
     shown = find(Field, reading.base.shown) if reading.base and not word else []
     known = [c for f in shown if (c := reading.column_of(f)) and c.part is Part.MEASURE]
+    for adjective in reading.free_cues("adjective")[:1]:
+        known = [column for column, _ in reading.measured_by(adjective.scales)]
+        reading.use(adjective)
     figures = [Aggregate(function, field(c)) for c in known or reading.nearby(Part.MEASURE)]
     figures += [count_of(reading.subject)] if cue.means("sum") and not known else []
     if reading.offer(Clause.SHOW, word or cue, map(option, figures), assumed=not known):

@@ -70,7 +70,8 @@ class Focus:
             if between & _ENDS_A_NOUN_PHRASE:
                 break
             if isinstance(later, Name) and self.table(later):
-                return later if {"of", "for"} & between else None
+                is_verb = name.text.lower() == "name" and not links.word_before(name)
+                return later if is_verb or {"of", "for"} & between else None
         return None
 
     def _read_as_columns(self, name: Name) -> list[Column]:

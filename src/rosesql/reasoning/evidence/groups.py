@@ -1,5 +1,6 @@
 """What the result is grouped by."""
 
+from rosesql.reasoning.dependency import lacks_an_object
 from rosesql.reasoning.evidence.choices import Clause, count_of, field, option
 from rosesql.reasoning.evidence.reading import Reading
 from rosesql.reasoning.evidence.shown import coordinated, identifying
@@ -45,9 +46,9 @@ def read_groups(reading: Reading) -> None:
 
 def _stands_for_earlier_rows(reading: Reading, cue: Cue, name: Name | None) -> bool:
     """ "Each of them", "how many does each have?"."""
-    if name:
-        return bool({"have", "has"} & set(reading.links.words_between(cue, name)))
-    return not isinstance(next(iter(reading.links.after(cue)), None), Loose)
+    if lacks_an_object(cue, reading.links):
+        return True
+    return not name and not isinstance(next(iter(reading.links.after(cue)), None), Loose)
 
 
 def _group_by_earlier_rows(reading: Reading, cue: Cue) -> None:
@@ -56,8 +57,8 @@ def _group_by_earlier_rows(reading: Reading, cue: Cue) -> None:
         return
     plain = [item.expression for item in base.shown if not aggregates(item)]
     listed = [f for a in reading.earlier_aggregates() if a.distinct for f in find(Field, a)]
+    rows = reading.catalog[reading.base_subject]
     if find(Star, plain) or not (plain or listed):
-        rows = reading.catalog[reading.base_subject]
         reading.groups += map(field, rows.identity or rows.labels)
         reading.offer(Clause.SHOW, cue, identifying(reading, rows.name, False))
     else:

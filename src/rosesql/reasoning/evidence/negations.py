@@ -26,7 +26,7 @@ _OPPOSITES |= {negative: positive for positive, negative in _OPPOSITES.items()}
 
 
 def read_negations(reading: Reading) -> None:
-    for cue in reading.free_cues("not", "rest"):
+    for cue in reading.free_cues("not", "rest", "remove"):
         scope = []
         for mention in reading.links.after(cue):
             if isinstance(mention, Cue) and mention.means("not"):
@@ -34,6 +34,8 @@ def read_negations(reading: Reading) -> None:
             scope.append(mention)
         choices = [c for c in reading.choices if c.clause is Clause.FILTER and c.mention in scope]
         names = [m for m in scope if isinstance(m, Name)]
+        if cue.means("remove") and not choices:
+            continue
         if _exclude_groups(reading, cue, names, choices) or _exclude_partners(
             reading, cue, names, choices
         ):
@@ -103,6 +105,9 @@ def _exclude_partners(reading: Reading, cue: Cue, names: list[Name], choices: li
     conditions = [
         c for choice in inner for c in choice.options[0].meant if isinstance(c, Expression)
     ]
+    if reading.varies and reading.base and not conditions:
+        earlier = reading.base.filters
+        conditions = [c for c in earlier if any(reading.is_many(f.source) for f in find(Field, c))]
     if len(conditions) > 1 and reading.links.cues("or"):
         conditions = [AnyOf(tuple(conditions))]
     if not (absent := has_no_partner(reading, table, tuple(conditions))):

@@ -136,10 +136,23 @@ def _targets(
     columns = reading.columns(Part.MEASURE) + reading.columns(Part.KEY, Part.LABEL, Part.TIME)
     columns = [column for column in columns if column.is_numeric]
     holding = [c for c in columns if reading.knowledge.values.holds_number(c, mention.value)]
+    in_view = _in_view(reading) if not times else []
+    if in_view and (cue or reading.varies):
+        return in_view, len(in_view) > 1
     if cue is None:
         return [*times, *map(field, holding or ([] if times else columns))], True
     measures = [field(column) for column in reading.columns(Part.MEASURE)]
-    return list(times) or [*reading.earlier_aggregates(), *measures, *_counted(reading, None)], True
+    tallies = _counted(reading, None)
+    is_small = reading.base is not None and isinstance(mention.value, int) and mention.value <= 10
+    return list(times) or (tallies + measures if is_small else measures + tallies), True
+
+
+def _in_view(reading: Reading) -> list[Expression]:
+    """The figures of the earlier turn, which "more than 4?" must be about."""
+    shown = [item.expression for item in reading.base.shown] if reading.base else []
+    measures = [e for e in shown if (c := reading.column_of(e)) and c.part is Part.MEASURE]
+    grouped = reading.earlier_aggregates() if reading.base and reading.base.groups else []
+    return list(dict.fromkeys(grouped or measures or _compared_earlier(reading, False)))
 
 
 def _unit_after(reading: Reading, number: Number, cue: Cue | None) -> list[Expression]:
@@ -155,6 +168,11 @@ def _unit_after(reading: Reading, number: Number, cue: Cue | None) -> list[Expre
         return []
     measures = [c for c in reading.focus.columns(name) if c.part is Part.MEASURE]
     is_year = number.value in _YEARS and cue is None
+    if number.value in _YEARS and (
+        times := [c for c in reading.focus.columns(name) if c.part is Part.TIME]
+    ):
+        reading.use(name)
+        return [field(column) for column in times]
     if measures and not is_year:
         reading.use(name)
         return [field(column) for column in measures]

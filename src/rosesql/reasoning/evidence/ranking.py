@@ -1,7 +1,7 @@
 """Rankings and extremes."""
 
 from rosesql.catalog.schema import Column, Part
-from rosesql.reasoning.evidence.choices import Clause, field, option
+from rosesql.reasoning.evidence.choices import Clause, count_of, field, option
 from rosesql.reasoning.evidence.keys import (
     ORDERED_PARTS,
     RANKING,
@@ -15,7 +15,7 @@ from rosesql.reasoning.evidence.reading import Reading
 from rosesql.reasoning.evidence.shown import could_name_a_column
 from rosesql.reasoning.lexicon import ORDINALS
 from rosesql.reasoning.linking.mentions import Cue, Loose, Name, Number
-from rosesql.state.query import Aggregate, Expression, Field, Ordering
+from rosesql.state.query import Aggregate, Expression, Field, Ordering, Star
 from rosesql.state.tree import aggregates, find
 
 _COUNTING_WORDS = ("most", "least", "fewest", "more", "fewer")
@@ -149,6 +149,10 @@ def _orderings(reading: Reading, cue: Cue, key: Key) -> tuple[list[Ordering], bo
     targets = targets_of(reading, key, counts)
     if targets and not key.common and not (key.money and reading.focus.table(key.name)):
         reading.use(key.name)
+    if cue.means("first", "last") and not targets and reading.base and reading.base.order:
+        first = reading.base.order[0]
+        if reading.base.limit != 1:
+            return [Ordering(first.expression, first.descending != cue.means("last"))], False
     of_groups = reading.base and reading.base.groups and not key.name
     implied = by_adjective(reading, key.adjective, not cue.means("low"))
     if implied and not targets and not of_groups:
@@ -175,8 +179,19 @@ def _guesses(reading: Reading, cue: Cue, key: Key, counts: bool) -> list[Express
     measures: list[Expression] = [field(column) for column in reading.columns(*parts)]
     if not counts:
         return measures
-    is_countable = not key.loose or key.loose[-1].is_plural
     tallies = implied_counts(reading)
+    by_row = bool(find(Star, reading.base.shown)) if reading.base else False
+    by_row = (
+        by_row
+        or any(
+            (c := reading.column_of(f)) and c.unique
+            for f in find(Field, reading.base.shown if reading.base else ())
+        )
+        or any(reading.focus.table(name) == reading.subject for name in links.before(cue))
+    )
+    if by_row and measures and tallies == [count_of(reading.subject)]:
+        return measures
+    is_countable = not key.loose or (key.loose[-1].is_plural and not by_row)
     return tallies + measures if is_countable else measures + tallies
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 from rosesql.catalog.names import singular, words
-from rosesql.catalog.schema import Column, Part
+from rosesql.catalog.schema import Column, Holds, Part, Table
 from rosesql.indexing import Knowledge
 from rosesql.reasoning.dependency import Dependency, Relation, lacks_a_noun
 from rosesql.reasoning.evidence.choices import Choice, Clause, Option, count_of
 from rosesql.reasoning.evidence.focus import Focus
-from rosesql.reasoning.lexicon import Scale
+from rosesql.reasoning.lexicon import PEOPLE, Scale
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Mention, Name, Number, Text
 from rosesql.state.query import Aggregate, Expression, Field
@@ -115,24 +115,46 @@ class Reading:
         graph = self.knowledge.graph
         many = [table for table in self.tables if self.is_many(table)]
         children = [step.end for step in graph.steps_from(self.subject) if graph.multiplies(step)]
-        first = self.links.all(Name)[:1]
-        by_row = any(
-            self.focus.table(name) or any(c.unique for c in self.focus.columns(name))
-            for name in first
-        )
+        asked = [name for name in self.links.all(Name) if self.links.is_requested(name)][:1]
+        columns = [column for name in asked for column in self.focus.columns(name)]
+        if not asked and self.base:
+            columns = [c for f in find(Field, self.base.shown) if (c := self.column_of(f))]
+        by_row = not columns or any(c.unique or c.part is Part.LABEL for c in columns)
         tables = many[:1] or (children if by_row else []) or [self.subject]
         return [count_of(table) for table in dict.fromkeys(tables)]
+
+    def _who(self) -> str | None:
+        """The people that "who" asks for, where no noun names them."""
+        first = self.links.mentions[0] if self.links.mentions else None
+        if not isinstance(first, Cue) or not first.means("who"):
+            return None
+        names_them = self.links.question.folded(first.end + 1) in ("the", "all")
+        if names_them and any(map(self.focus.table, self.links.after(first, 3))):
+            return None
+        if any(holds_people(c) for table in self.tables for c in self.catalog[table].columns):
+            return None
+        people = [t.name for t in self.catalog.tables if names_people(t) and not t.is_view]
+        near = sorted(people, key=lambda t: (t != self.base_subject, self._steps_to(t)))
+        return next((table for table in near if self._steps_to(table) <= 2), None)
+
+    def _steps_to(self, table: str) -> int:
+        steps = self.knowledge.graph.path(self.tables, table)
+        return len(self.catalog.tables) + 2 if steps is None else len(steps)
 
     def _introduces_a_value(self, name: Name) -> bool:
         return any(isinstance(m, Text | Number) for m in self.links.after(name, 1))
 
     def _subject(self) -> str:
         """The table whose rows the question is about."""
+        if person := self._who():
+            return person
         for mention in self.links.mentions:
             if self.varies and isinstance(mention, Name) and self._introduces_a_value(mention):
                 break
             if isinstance(mention, Cue) and self.base:
                 if lacks_a_noun(mention, self.links):
+                    break
+                if mention.means("each") and not self.links.next_of(Name, mention):
                     break
                 modifies = isinstance(next(iter(self.links.after(mention)), None), Name)
                 takes_an_object = mention.means("not", "high", "low", "above", "below", "at_least")
@@ -148,3 +170,14 @@ class Reading:
 
 def has_word(column: Column, wanted: frozenset[str]) -> bool:
     return not wanted.isdisjoint(map(singular, words(column.name)))
+
+
+def holds_people(column: Column) -> bool:
+    named = [word for word in map(singular, words(column.name)) if word != "name"]
+    is_text = column.holds is Holds.TEXT and column.part not in (Part.KEY, Part.LABEL)
+    return is_text and bool(PEOPLE.intersection(named[-1:]))
+
+
+def names_people(table: Table) -> bool:
+    is_person = not PEOPLE.isdisjoint(map(singular, words(table.name)[-1:]))
+    return len(table.labels) > 1 or (is_person and bool(table.labels))

@@ -2,13 +2,13 @@
 
 from rosesql.catalog.schema import Holds, Part
 from rosesql.reasoning.evidence.choices import Clause, Option, count_of, field, option
-from rosesql.reasoning.evidence.reading import Reading, has_word
+from rosesql.reasoning.evidence.reading import Reading, has_word, holds_people, names_people
 from rosesql.reasoning.lexicon import PLACES
 from rosesql.reasoning.linking.mentions import Loose, Name, Number, Text
 from rosesql.reasoning.linking.names import STRONG
 from rosesql.reasoning.linking.request import BEFORE_A_NOUN
-from rosesql.state.query import Aggregate, Comparison, Shown, Star, Value
-from rosesql.state.tree import find
+from rosesql.state.query import Aggregate, Comparison, Expression, Field, Shown, Star, Value
+from rosesql.state.tree import find, rewrite
 
 _WEAK = 0.7
 _HAVING = frozenset("have has had with".split())
@@ -88,10 +88,28 @@ def identifying(reading: Reading, table: str, may_be_whole: bool) -> list[Option
     """A table that is simply asked for is shown whole. Rows that were picked out go by name."""
     rows = reading.catalog[table]
     known_by = [field(column) for column in rows.labels or rows.identity]
-    is_plain = not reading.choices and not reading.base and len(reading.links.all(Name)) == 1
+    is_plain = not reading.choices and len(reading.links.all(Name)) == 1
+    is_plain = not reading.base and (
+        is_plain or (reading.links.question.folded(0) == "show" and not reading.limit)
+    )
     if not known_by or (may_be_whole and (is_plain or not rows.labels)):
         return [option(Star(table))]
     return [option(*known_by)]
+
+
+def same_of(reading: Reading, table: str) -> list[Expression]:
+    """What the earlier turn showed, of another table: "and the teachers?"."""
+    if not reading.base:
+        return []
+    if reading.base.shown == (Shown(count_of(reading.base_subject or "")),):
+        return [count_of(table)]
+    earlier = find(Field, reading.base.shown)
+    if not earlier or not all(reading.catalog[table].column(f.column) for f in earlier):
+        return []
+    return [
+        rewrite(item.expression, lambda n: Field(table, n.column) if isinstance(n, Field) else n)
+        for item in reading.base.shown
+    ]
 
 
 def _shows_something(reading: Reading) -> bool:
@@ -176,7 +194,7 @@ def _is_asked_for(reading: Reading, name: Name, shows: bool) -> bool:
     narrows = any(choice.clause is not Clause.SHOW for choice in reading.choices)
     edits = reading.varies or links.cues("narrow", "sort")
     table = reading.focus.table(name)
-    if reading.varies and reading.base.shown == (Shown(count_of(reading.base_subject or "")),):
+    if reading.varies and (table := reading.focus.table(name)) and same_of(reading, table):
         return False
     if links.cue_before(name, "pointer") or (edits and narrows and table == reading.base_subject):
         return False
@@ -193,7 +211,7 @@ def _read_question_words(reading: Reading) -> None:
         hinted = [
             (name, column)
             for name in links.all(Name)
-            if name not in reading.used or name.is_verb
+            if name not in reading.used or name.is_verb or name.score < STRONG
             for column in name.columns
             if column.table in reading.tables and not reading.focus.table(name)
         ]
@@ -204,9 +222,27 @@ def _read_question_words(reading: Reading) -> None:
                 c for c in reading.columns() if has_word(c, PLACES) and c.part is not Part.KEY
             ]
         else:
-            columns = [c for n, c in hinted if c.holds is Holds.TEXT and n.is_verb]
+            tested = find(
+                Field,
+                (
+                    part
+                    for c in reading.choices
+                    for part in c.options[0].meant
+                    if c.clause is Clause.FILTER
+                ),
+            )
+            people = [c for c in reading.columns() if holds_people(c) and field(c) not in tested]
+            columns = [c for n, c in hinted if c.holds is Holds.TEXT and n.score < STRONG]
+            named = any(
+                reading.focus.table(name) == reading.subject for name in reading.free_names()
+            )
+            columns = columns or (
+                [] if named or names_people(reading.catalog[reading.subject]) else people
+            )
         options = [option(field(column)) for column in columns]
-        if cue.means("who") and not any(map(reading.focus.table, reading.free_names())):
+        if cue.means("who") and reading.subject not in map(
+            reading.focus.table, reading.free_names()
+        ):
             options = options or identifying(reading, reading.subject, False)
         if reading.offer(Clause.SHOW, cue, options):
             reading.use(*(name for name, column in hinted if column in columns))

@@ -1,7 +1,7 @@
 """Sort orders."""
 
 from rosesql.reasoning.evidence.choices import Clause, count_of, field, option
-from rosesql.reasoning.evidence.keys import RANKING, Key, by_adjective, key_after, targets_of
+from rosesql.reasoning.evidence.keys import Key, by_adjective, key_after, targets_of
 from rosesql.reasoning.evidence.reading import Reading
 from rosesql.reasoning.evidence.shown import coordinated
 from rosesql.reasoning.linking.mentions import Cue, Name
@@ -11,17 +11,21 @@ _SORTING = ("sort", "ascending", "descending", "alphabetical")
 
 
 def read_sorting(reading: Reading) -> None:
-    cues = reading.free_cues(*_SORTING)
+    cues = reading.free_cues(*_SORTING) or _put_first(reading)
     if not cues:
         return
     links = reading.links
-    if reading.free_cues(*RANKING) and reading.limit:
+    if reading.limit and reading.free_cues("high", "low", "superlative"):
         reading.use(*cues)
         return
     by = next((cue for cue in reading.free_cues("by") if cue.start > cues[0].start - 7), None)
     keys = (key_after(reading, cue) for cue in ([by] if by else []) + cues[::-1])
     key = next((k for k in keys if k.cues or reading.focus.columns(k.name)), Key())
-    from_the_top = [c for c in reading.free_cues(*RANKING, "adjective") if c.start > cues[0].start]
+    from_the_top = [
+        c
+        for c in reading.free_cues("high", "low", "superlative", "adjective")
+        if c.start >= cues[0].start
+    ]
     descending = bool(links.cues("descending")) or any(c.means("high") for c in from_the_top[:1])
     if reading.base and reading.base.order and cues[0].text.lower().startswith("revers"):
         descending = not reading.base.order[0].descending
@@ -38,6 +42,15 @@ def read_sorting(reading: Reading) -> None:
         reading.use(*cues, *from_the_top, by, *key.cues, *others)
         is_only_name = links.all(Name) == [key.name] and not reading.base
         reading.use(None if is_only_name else key.name)
+
+
+def _put_first(reading: Reading) -> list[Cue]:
+    """ "Newest first"."""
+    for first in reading.free_cues("first"):
+        degree = reading.links.cue_before(first, "superlative", "adjective", "high", "low")
+        if degree and degree.end == first.start:
+            return [degree, first]
+    return []
 
 
 def _counted_here(reading: Reading, key: Key) -> list[Expression]:

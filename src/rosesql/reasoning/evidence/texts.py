@@ -14,14 +14,14 @@ _BEFORE_A_VALUE = frozenset("in of for from at by is are was were".split())
 
 def read_texts(reading: Reading) -> None:
     for text in reading.links.all(Text):
-        if reading.links.cue_before(text, "remove") and reading.base:
+        if reading.links.cue_before(text, "remove") and _is_filtered_on(reading, text):
             continue
         host = _host(reading, text)
         if pattern := _pattern(reading, text):
             columns = _texts(reading.focus.columns(host)) or _searchable(reading, text)
             options = (option(Comparison(field(c), "like", (Value(pattern),))) for c in columns)
             reading.offer(Clause.FILTER, text, options)
-            reading.use(host)
+            reading.use(None if host and _is_asked_for(reading, host, text) else host)
         elif text.places:
             _read_stored(reading, text, host)
         else:
@@ -51,6 +51,11 @@ def read_flags(reading: Reading) -> None:
 def equals(target: Field, values: list[str]) -> Comparison:
     unique = tuple(map(Value, dict.fromkeys(values)))
     return Comparison(target, "=" if len(unique) == 1 else "in", unique)
+
+
+def _is_filtered_on(reading: Reading, text: Text) -> bool:
+    earlier = find(Value, reading.base.filters, nested=True) if reading.base else []
+    return any(Value(value) in earlier for values in text.places.values() for value in values)
 
 
 def _read_stored(reading: Reading, text: Text, host: Name | None) -> None:
@@ -145,7 +150,12 @@ def _is_asked_for(reading: Reading, host: Name, text: Text) -> bool:
     """ "The country of Oslo" asks for a country; "in the city of Oslo" does not ask for a city."""
     is_first = reading.links.all(Name)[0] is host
     between = reading.links.words_between(host, text)
-    if is_first and reading.links.question.folded(0) == "which" and host.start <= 3:
+    links = reading.links
+    asks_for_more = links.cues("count") or sum(map(links.is_requested, links.all(Name))) > 1
+    describes = {"that", "which", "have", "has"} & set(between) or links.question.folded(
+        0
+    ) == "which"
+    if is_first and links.is_requested(host) and describes and not asks_for_more:
         return True
     introduced = reading.links.question.folded(host.start - 2, host.start).split()
     return is_first and bool({"of", "for"} & set(between)) and not {"in", "with"} & set(introduced)

@@ -22,6 +22,9 @@ def find_cues(question: Question) -> Iterator[Cue]:
             continue
         if phrase == "number of" and _is_one_thing(question, end):
             continue
+        following = question.folded(end)
+        if phrase.startswith(("or ", "and ")) and (following == "than" or following[:1].isdigit()):
+            continue
         if phrase == "first" and (not start or question.folded(start - 1) in ("you", "please")):
             continue
         if phrase in _UNFINISHED and _compares_with_nothing(question, end):

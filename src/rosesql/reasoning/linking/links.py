@@ -7,6 +7,7 @@ from rosesql.reasoning.linking.mentions import Cue, Mention
 from rosesql.reasoning.linking.words import Question
 
 M = TypeVar("M", bound=Mention)
+_ASKING = frozenset("what whats how show list give tell find display return name".split())
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,12 @@ class Links:
     mentions: tuple[Mention, ...]
     request: frozenset[int]
     """The positions of the words that say what is wanted."""
+
+    @property
+    def is_fragment(self) -> bool:
+        """Whether it lacks any word that asks: "and in Canada?", "active ones"."""
+        asks = any(word.folded in _ASKING for word in self.question.words)
+        return not asks and not self.cues("count", "which", "who", "when", "where")
 
     def is_requested(self, mention: Mention) -> bool:
         return mention.start in self.request

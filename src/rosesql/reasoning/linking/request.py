@@ -13,7 +13,8 @@ from rosesql.reasoning.linking.words import Question
 BEFORE_A_NOUN = frozenset(
     "the their its his her and s what which of all many much each per".split()
 )
-_LEADING_PHRASE = frozenset("for in of among from within out on at with".split())
+_LEADING_CONDITION = frozenset("in from within on at with without".split())
+_LEADING_PHRASE = _LEADING_CONDITION | {"for", "of", "among", "out"}
 
 
 def find_request(question: Question, mentions: Sequence[Mention]) -> frozenset[int]:
@@ -28,8 +29,10 @@ def find_request(question: Question, mentions: Sequence[Mention]) -> frozenset[i
     for index, word in enumerate(question.words):
         mention = starting.get(index)
         if word.opens_sentence or (leads_in and "," in word.gap):
-            asking, has_head, leads_in = True, False, word.folded in _LEADING_PHRASE
-        if index not in inside and _opens(question, index, starting):
+            leads_in = word.folded in _LEADING_PHRASE
+            asking, has_head = word.folded not in _LEADING_CONDITION, False
+        turns_to_ask = leads_in and word.folded in ("which", "who")
+        if index not in inside and (turns_to_ask or _opens(question, index, starting)):
             asking, has_head, leads_in = True, False, False
         elif has_head and index not in inside and word.folded in ENDS_A_REQUEST:
             asking = False
@@ -47,7 +50,10 @@ def _opens(question: Question, index: int, starting: dict[int, Mention]) -> bool
     # "Products with the price" shows it. "Products with a price" only requires one.
     following = starting.get(index + 1 + (question.folded(index + 1) == "the"))
     is_column = isinstance(following, Name) and not following.tables
-    return question.folded(index) == "with" and is_column and question.folded(index + 1) == "the"
+    counts = any(
+        isinstance(m, Cue) and m.means("count") and m.start < index for m in starting.values()
+    )
+    return question.folded(index) == "with" and is_column and not counts
 
 
 def _is_participle(question: Question, mention: Mention) -> bool:

@@ -10,9 +10,7 @@ from rosesql.reasoning.linking.words import Question
 
 # A phrase that is known as a whole is worth more than its words apart.
 _PHRASE_BONUS = 1.2
-_MAY_BE_A_NAME = frozenset(
-    "count sum average high low sort compute everything first last ordinal".split()
-)
+_MAY_BE_A_NAME = frozenset("count sum average high low sort everything first last ordinal".split())
 _WEAK_CUES = ("superlative", "comparative", "adjective", "write")
 
 
@@ -45,8 +43,8 @@ def _worth(mention: Mention, question: Question, precedes_a_name: bool) -> float
             spelled |= {word for table in mention.tables for word in words(table)}
             loose = [word for word in said[1:-1] if word in FILLER and word not in spelled]
             return mention.score * (0.97 * (len(said) - len(loose)) if loose else whole)
-        case Cue() if mention.means("money") or said == ["amount", "of"]:
-            return 0.7
+        case Cue() if mention.means("money", "compute") or said == ["amount", "of"]:
+            return 0.66 * whole
         case Cue():
             # In "total price" the first word is a cue, even where a column is called total.
             modifies = precedes_a_name or said[-1] == "of"
