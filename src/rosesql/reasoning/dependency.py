@@ -137,7 +137,9 @@ def _varies(links: Links) -> bool:
         return False
     opener = links.question.folded(0) in ("and", "now", "in", "for", "per", "by", "or")
     values_only = all(isinstance(mention, Text | Period | Number) for mention in links.mentions)
-    return links.is_fragment and (opener or values_only)
+    regroups = bool(links.mentions) and links.mentions[0] in links.cues("each", "by")
+    summarises = links.cues("sum", "average")
+    return links.is_fragment and (opener or values_only or (regroups and not summarises))
 
 
 def lacks_a_noun(cue: Cue, links: Links) -> bool:
@@ -161,7 +163,9 @@ def lacks_an_object(cue: Cue, links: Links) -> bool:
     ends = not after or links.question.words[cue.end].opens_sentence
     follows_a_verb = cue.means("each") and links.word_before(cue) in ("do", "does", "did")
     unnamed = follows_a_verb and not isinstance(next(iter(links.after(cue)), None), Name)
-    return cue.means("each", "both") and (ends or unnamed or after in ("one", "have", "has"))
+    if cue.means("superlative", "high", "low"):
+        return ends and not any(name.tables for name in links.all(Name))
+    return cue.means("each", "both", "not") and (ends or unnamed or after in ("one", "have", "has"))
 
 
 def _refers_back(cue: Cue, links: Links) -> bool:
@@ -192,10 +196,17 @@ def _refers_back(cue: Cue, links: Links) -> bool:
     )
 
 
+def follows_with(mention: Mention, links: Links) -> bool:
+    """ "With their prices" adds to what is shown."""
+    return "with" in links.question.folded(mention.start - 3, mention.start).split()
+
+
 def _edits_the_result(links: Links) -> bool:
     """ "Only the big ones", "sort by price", "also show the city"."""
     first_name = next(iter(links.all(Name)), None)
     if links.mentions and links.mentions[0] in links.cues("not") and links.is_fragment:
+        return True
+    if first_name and links.is_fragment and follows_with(first_name, links):
         return True
     for cue in links.cues("narrow", "also", "remove", "sort"):
         if (

@@ -5,9 +5,9 @@ from msgspec.structs import replace
 from rosesql.catalog.schema import Part
 from rosesql.reasoning.composing.joins import with_sources
 from rosesql.reasoning.contradiction import contradict
-from rosesql.reasoning.dependency import Relation
+from rosesql.reasoning.dependency import Relation, follows_with, lacks_an_object
 from rosesql.reasoning.evidence import Evidence
-from rosesql.reasoning.evidence.choices import field
+from rosesql.reasoning.evidence.choices import Clause, field
 from rosesql.reasoning.history import Plan
 from rosesql.reasoning.linking.mentions import Name, Text
 from rosesql.state.query import (
@@ -44,7 +44,7 @@ def carry(
     if block.groups and not aggregates(block.shown) and not block.order:
         figures = tuple(item for item in base.shown if aggregates(item))
         block = replace(block, shown=block.shown + figures)
-    if (adds or evidence.links.question.folded(0) == "with") and (
+    if (adds or _adds_columns(evidence)) and (
         base.groups or aggregates(block.shown) or not aggregates(base.shown)
     ):
         block = replace(block, shown=tuple(dict.fromkeys(base.shown + block.shown)))
@@ -68,11 +68,20 @@ def carry(
     if _needs_pinning(block, base, evidence, varies) and (pin := _pin(base, earlier, evidence)):
         return replace(block, filters=(pin, *block.filters)), must_match
     filters = _merge(base.filters, block.filters, varies, adds)
+    if evidence.links.question.folded(0) == "or" and len(filters) == len(base.filters) + 1 == 2:
+        filters = (AnyOf(filters),)
     having = _merge(base.group_filters, block.group_filters, varies, adds=False)
     block = replace(
         block, filters=filters + _other_of_both(block, base, evidence), group_filters=having
     )
     return _carry_shape(block, base), tuple(dict.fromkeys(earlier.must_match + must_match))
+
+
+def _adds_columns(evidence: Evidence) -> bool:
+    links, shown = evidence.links, evidence.of(Clause.SHOW)
+    if any(lacks_an_object(cue, links) for cue in links.cues("each")):
+        return not evidence.groups and not any(aggregates(c.options[0].meant) for c in shown)
+    return links.is_fragment and bool(shown) and follows_with(shown[0].mention, links)
 
 
 def _value_referred_to(base: Block, evidence: Evidence) -> Field | None:
@@ -127,7 +136,8 @@ def _is_about_all(block: Block, base: Block, evidence: Evidence) -> bool:
         return False
     words = {cue.text.lower() for cue in evidence.links.cues("pronoun", "pointer", "possessive")}
     functions = {figure.function for figure in find(Aggregate, block.shown)}
-    return bool(functions & {"avg", "min", "max"}) and words <= {"those", "these", "them", "they"}
+    asks_of_many = functions & {"avg", "min", "max"} or block.group_filters or block.order
+    return bool(asks_of_many) and words <= {"those", "these", "them", "they"}
 
 
 def _as_ranking(base: Block) -> Block:

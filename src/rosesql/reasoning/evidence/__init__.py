@@ -8,6 +8,7 @@ from rosesql.reasoning.evidence.choices import Choice, Clause, Option
 from rosesql.reasoning.evidence.comparisons import read_comparisons
 from rosesql.reasoning.evidence.defaults import default_shown
 from rosesql.reasoning.evidence.figures import read_figures
+from rosesql.reasoning.evidence.flags import read_flags
 from rosesql.reasoning.evidence.focus import Focus
 from rosesql.reasoning.evidence.groups import read_groups
 from rosesql.reasoning.evidence.negations import read_negations
@@ -16,7 +17,7 @@ from rosesql.reasoning.evidence.ranking import read_limit, read_ranking
 from rosesql.reasoning.evidence.reading import Reading
 from rosesql.reasoning.evidence.shown import read_columns, read_entities
 from rosesql.reasoning.evidence.sorting import read_sorting
-from rosesql.reasoning.evidence.texts import read_flags, read_texts
+from rosesql.reasoning.evidence.texts import read_texts
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Mention
 from rosesql.state.query import Expression

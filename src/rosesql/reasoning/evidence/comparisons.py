@@ -33,6 +33,8 @@ def read_comparisons(reading: Reading) -> None:
         if is_plain_word and not has_than and not reading.links.next_of(Cue, cue):
             continue
         row = next((c for c in reading.choices if c.mention in later), None)
+        if figure is None and row is None and _compare_columns(reading, cue):
+            continue
         if figure is None and row is None and reading.base is None:
             continue
         names = _measured_names(reading, cue)
@@ -58,6 +60,26 @@ def read_comparisons(reading: Reading) -> None:
         if reading.offer(Clause.FILTER, replace(cue), options):
             reading.use(cue, figure, *names)
             reading.choices = [choice for choice in reading.choices if choice is not row]
+
+
+def _compare_columns(reading: Reading, cue: Cue) -> bool:
+    """ "Shipped after the required date"."""
+    links = reading.links
+    right = links.next_of(Name, cue, "possessive")
+    others = [c for c in reading.focus.columns(right) if c.part in (Part.MEASURE, Part.TIME)]
+    if not others or right in reading.used or links.cue_before(cue, "pointer"):
+        return False
+    left = next((m for m in links.before(cue, 1) if reading.focus.columns(m)), None)
+    fitting = reading.focus.columns(left) or reading.columns(others[0].part)
+    options = [
+        option(Comparison(field(column), operator, (field(others[0]),)))
+        for column in fitting
+        if column != others[0] and column.part is others[0].part
+        for operator in operators(reading, cue, field(column))
+    ]
+    if offered := reading.offer(Clause.FILTER, cue, options, assumed=left is None):
+        reading.use(left, right)
+    return offered
 
 
 def _measured_names(reading: Reading, cue: Cue) -> list[Name]:

@@ -3,7 +3,7 @@
 from rosesql.catalog.names import singular, words
 from rosesql.catalog.schema import Column, Part
 from rosesql.reasoning.evidence.choices import Clause, count_of, field, option
-from rosesql.reasoning.evidence.money import sums_of_money
+from rosesql.reasoning.evidence.money import amounts_of, sums_of_money
 from rosesql.reasoning.evidence.reading import Reading, has_word
 from rosesql.reasoning.evidence.shown import coordinated
 from rosesql.reasoning.lexicon import COUNTS, SUMS_OF_MONEY, SYNONYMS
@@ -41,12 +41,8 @@ def read_figures(reading: Reading) -> None:
 def _is_sum_of_rows(reading: Reading, cue: Cue, target: Name | Loose | None) -> bool:
     """ "Total customers" counts them, but "the total amount of invoices" adds them up."""
     table = reading.focus.table(target)
-    return bool(table) and not (cue.length > 1 and _amounts_of(reading, table))
-
-
-def _amounts_of(reading: Reading, table: str | None) -> list[Column]:
-    columns = reading.catalog[table].columns if table else ()
-    return [c for c in columns if c.part is Part.MEASURE and has_word(c, SUMS_OF_MONEY)]
+    is_money = cue.length > 1 or cue.noun == "sum" or (target and target.noun in SUMS_OF_MONEY)
+    return bool(table) and not (is_money and amounts_of(reading, table))
 
 
 def _target(reading: Reading, cue: Cue) -> Name | Loose | None:
@@ -143,7 +139,7 @@ def _read_figure(reading: Reading, cue: Cue, target: Name | Loose | None) -> Non
     names = coordinated(reading, target) if isinstance(target, Name) else []
     measured = {
         name: [c for c in reading.focus.columns(name) if c.is_numeric]
-        or _amounts_of(reading, reading.focus.table(name))
+        or amounts_of(reading, reading.focus.table(name))
         for name in names
     }
     if not any(measured.values()):
@@ -173,6 +169,7 @@ def _read_unnamed_figure(
     """ "And the average?", or a word for the measure that only the model may know."""
     shown = find(Field, reading.base.shown) if reading.base and not word else []
     known = [c for f in shown if (c := reading.column_of(f)) and c.part is Part.MEASURE]
+    known = known or ([] if word else amounts_of(reading, reading.subject))
     for adjective in reading.free_cues("adjective")[:1]:
         known = [column for column, _ in reading.measured_by(adjective.scales)]
         reading.use(adjective)

@@ -1,11 +1,12 @@
 """What the result is grouped by."""
 
+from rosesql.catalog.schema import Part
 from rosesql.reasoning.dependency import lacks_an_object
 from rosesql.reasoning.evidence.choices import Clause, count_of, field, option
 from rosesql.reasoning.evidence.reading import Reading
 from rosesql.reasoning.evidence.shown import coordinated, identifying
 from rosesql.reasoning.linking.mentions import Cue, Loose, Name, Number, Text
-from rosesql.state.query import Field, Star
+from rosesql.state.query import Aggregate, Expression, Field, Star
 from rosesql.state.tree import aggregates, find
 
 _SUMMARIES = ("count", "sum", "average", "how_much", "money")
@@ -17,7 +18,11 @@ def read_groups(reading: Reading) -> None:
         aggregates(choice.options[0].meant) for choice in reading.choices
     )
     told = [cue for cue in reading.free_cues("each") if cue.text.lower().endswith("by")]
-    if not summarises and not (reading.base and aggregates(reading.base.shown)):
+    if not (
+        summarises
+        or _summarise_unasked(reading)
+        or (reading.base and aggregates(reading.base.shown))
+    ):
         if not told or reading.links.cues("high", "low"):
             return
         reading.offer(Clause.SHOW, told[0], [option(count_of(reading.subject))])
@@ -25,7 +30,7 @@ def read_groups(reading: Reading) -> None:
     various = [c for c in reading.free_cues("distinct") if links.word_before(c) in ("for", "in")]
     for cue in (*reading.free_cues("each", "by"), *various):
         name = links.next_of(Name, cue, "distinct", "possessive", "pointer")
-        is_passive = links.word_before(cue).endswith("ed")
+        is_passive = _is_passive(reading, cue)
         if (
             cue.means("by")
             and name
@@ -42,6 +47,30 @@ def read_groups(reading: Reading) -> None:
         counts = links.next_of(Cue, cue)
         if cue.text.lower() == "their" and counts and counts.means("count") and not reading.groups:
             _group_by_earlier_rows(reading, cue)
+
+
+def _summarise_unasked(reading: Reading) -> bool:
+    """ "Rentals per category" are counted, and "quantity by category" is added up."""
+    links = reading.links
+    for cue in reading.free_cues("each", "by"):
+        asked = [m for m in links.before(cue) if isinstance(m, Name) and m not in reading.used]
+        key = links.next_of(Name, cue)
+        of_them = cue.means("each") and links.word_before(cue) == "by"
+        if len(asked) != 1 or not (of_them or (key and cue.text.lower() in ("per", "by"))):
+            continue
+        if key and (key in reading.used or _has_value(reading, key) or _is_passive(reading, cue)):
+            continue
+        measures = [c for c in reading.focus.columns(asked[0]) if c.part is Part.MEASURE]
+        figures: list[Expression] = [Aggregate("sum", field(column)) for column in measures]
+        if (table := reading.focus.table(asked[0])) and (links.is_fragment or cue.means("each")):
+            figures = [count_of(table)]
+        if reading.offer(Clause.SHOW, asked[0], map(option, figures)):
+            return True
+    return False
+
+
+def _is_passive(reading: Reading, cue: Cue) -> bool:
+    return cue.means("by") and reading.links.word_before(cue).endswith(("ed", "en"))
 
 
 def _stands_for_earlier_rows(reading: Reading, cue: Cue, name: Name | None) -> bool:

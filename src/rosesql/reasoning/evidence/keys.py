@@ -5,8 +5,9 @@ from dataclasses import field as default
 
 from rosesql.catalog.schema import Part
 from rosesql.reasoning.evidence.choices import count_of, field
-from rosesql.reasoning.evidence.money import sums_of_money
-from rosesql.reasoning.evidence.reading import Reading
+from rosesql.reasoning.evidence.money import amounts_of, sums_of_money
+from rosesql.reasoning.evidence.reading import Reading, has_word
+from rosesql.reasoning.lexicon import SYNONYMS
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name
 from rosesql.state.query import Aggregate, Expression, Field, Function, Ordering
 from rosesql.state.tree import find
@@ -40,6 +41,9 @@ def key_after(reading: Reading, cue: Cue) -> Key:
         previous = mention
         if isinstance(mention, Name):
             key.name = mention
+            counted = reading.links.next_of(Cue, mention)
+            if counted and counted.start == mention.end and counted.noun == "count":
+                key.function = counted
             break
         if isinstance(mention, Loose):
             key.loose.append(mention)
@@ -77,6 +81,8 @@ def targets_of(reading: Reading, key: Key, counts: bool) -> list[Expression]:
             return [Aggregate("count", field(columns[0]), distinct=True)]
         if asks_a_count and not columns:
             return implied_counts(reading)
+    if function and function.means("average", "sum") and (amounts_in := amounts_of(reading, table)):
+        return [Aggregate(kind, field(column)) for column in amounts_in]
     if function and function.means("average", "sum") and not columns:
         earlier = [a for a in reading.earlier_aggregates() if a.function in (kind, "count")]
         measures = map(field, reading.nearby(Part.MEASURE))
@@ -105,7 +111,9 @@ def _summarised(reading: Reading, plain: Field, function: Cue | None, counts: bo
         return summed if plain.source != reading.subject or _by_category(reading) else plain
     if reading.base and reading.base.groups:
         return next((a for a in reading.earlier_aggregates() if a.argument == plain), plain)
-    return summed if (counts or function) and reading.is_many(plain.source) else plain
+    column = reading.column_of(plain)
+    adds_up = counts or function or (column and has_word(column, SYNONYMS["quantity"]))
+    return summed if adds_up and reading.is_many(plain.source) else plain
 
 
 def _by_category(reading: Reading) -> bool:

@@ -22,6 +22,12 @@ def sums_of_money(reading: Reading) -> list[Expression]:
     return [amount for amount, steps in found.items() if steps == min(found.values())]
 
 
+def amounts_of(reading: Reading, table: str | None) -> list[Column]:
+    """The columns that say what a row of this table is worth."""
+    columns = reading.catalog[table].columns if table else ()
+    return [c for c in columns if c.part is Part.MEASURE and has_word(c, SUMS_OF_MONEY)]
+
+
 def _amounts(table: Table, dialect: str) -> list[Expression]:
     def named(words: frozenset[str]) -> list[Column]:
         return [c for c in table.columns if c.part is Part.MEASURE and has_word(c, words)]

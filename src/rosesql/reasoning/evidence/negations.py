@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from rosesql.catalog.schema import Part
 from rosesql.reasoning.evidence.choices import Choice, Clause, Option, field, option
 from rosesql.reasoning.evidence.reading import Reading
 from rosesql.reasoning.linking.mentions import Cue, Name
@@ -143,6 +144,8 @@ def _require_missing(reading: Reading, cue: Cue, names: list[Name]) -> bool:
                 options += (
                     [option(absent)] if (absent := has_no_partner(reading, column.table)) else []
                 )
+            elif column.part is Part.MEASURE and reading.knowledge.values.holds_number(column, 0):
+                options.append(option(Comparison(field(column), "=", (Value(0),))))
             elif reading.knowledge.values.may_be_null(column) or not column.is_numeric:
                 options.append(option(Comparison(field(column), "is", (Value(None),))))
             else:

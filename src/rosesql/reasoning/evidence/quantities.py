@@ -127,6 +127,9 @@ def _targets(
     is_time = isinstance(mention, Period) or (
         isinstance(mention.value, int) and mention.value in _YEARS
     )
+    is_amount = cue is not None and cue.text.lower() in ("above", "below", "over", "under")
+    if is_time and is_amount and isinstance(mention, Number) and _in_view(reading):
+        is_time = False
     earlier = _compared_earlier(reading, is_time)
     if earlier and reading.varies:
         return earlier, False
@@ -137,7 +140,7 @@ def _targets(
     columns = [column for column in columns if column.is_numeric]
     holding = [c for c in columns if reading.knowledge.values.holds_number(c, mention.value)]
     in_view = _in_view(reading) if not times else []
-    if in_view and (cue or reading.varies):
+    if in_view and (cue or reading.varies or aggregates(in_view)):
         return in_view, len(in_view) > 1
     if cue is None:
         return [*times, *map(field, holding or ([] if times else columns))], True

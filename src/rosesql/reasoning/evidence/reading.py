@@ -134,7 +134,15 @@ class Reading:
         if any(holds_people(c) for table in self.tables for c in self.catalog[table].columns):
             return None
         people = [t.name for t in self.catalog.tables if names_people(t) and not t.is_view]
-        near = sorted(people, key=lambda t: (t != self.base_subject, self._steps_to(t)))
+        objects = {
+            self.focus.table(m)
+            for cue in self.links.cues("high", "low")
+            for m in self.links.after(cue)
+        }
+        near = sorted(
+            (table for table in people if table not in objects),
+            key=lambda t: (t != self.base_subject, self._steps_to(t)),
+        )
         return next((table for table in near if self._steps_to(table) <= 2), None)
 
     def _steps_to(self, table: str) -> int:
@@ -179,5 +187,5 @@ def holds_people(column: Column) -> bool:
 
 
 def names_people(table: Table) -> bool:
-    is_person = not PEOPLE.isdisjoint(map(singular, words(table.name)[-1:]))
+    is_person = not PEOPLE.isdisjoint(map(singular, words(table.name)))
     return len(table.labels) > 1 or (is_person and bool(table.labels))

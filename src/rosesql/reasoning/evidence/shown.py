@@ -1,13 +1,25 @@
 """The columns and rows that the result shows."""
 
-from rosesql.catalog.schema import Holds, Part
+from rosesql.catalog.names import words
+from rosesql.catalog.schema import Column, Holds, Part
 from rosesql.reasoning.evidence.choices import Clause, Option, count_of, field, option
 from rosesql.reasoning.evidence.reading import Reading, has_word, holds_people, names_people
-from rosesql.reasoning.lexicon import PLACES
+from rosesql.reasoning.lexicon import HEADS, PLACES
 from rosesql.reasoning.linking.mentions import Loose, Name, Number, Text
 from rosesql.reasoning.linking.names import STRONG
 from rosesql.reasoning.linking.request import BEFORE_A_NOUN
-from rosesql.state.query import Aggregate, Comparison, Expression, Field, Shown, Star, Value
+from rosesql.state.query import (
+    Aggregate,
+    Block,
+    Comparison,
+    Expression,
+    Field,
+    Nested,
+    Shown,
+    Source,
+    Star,
+    Value,
+)
 from rosesql.state.tree import find, rewrite
 
 _WEAK = 0.7
@@ -52,7 +64,7 @@ def read_columns(reading: Reading) -> None:
             unsure = name.score < _WEAK and links.word_before(name) not in BEFORE_A_NOUN
             weak_verb = name.is_verb and name.score < STRONG
             reading.offer(Clause.SHOW, name, _options(reading, name), not (unsure or weak_verb))
-    for cue in reading.free_cues("first", "last"):
+    for cue in (cue for cue in reading.free_cues("first", "last") if links.after(cue)):
         label = reading.catalog[reading.subject].labels[0 if cue.means("first") else -1 :][:1]
         reading.offer(Clause.SHOW, cue, (option(field(column)) for column in label))
     for cue in reading.free_cues("adjective"):
@@ -151,15 +163,30 @@ def _read_description(reading: Reading, name: Name) -> None:
         reading.offer(Clause.SHOW, name, _options(reading, name), required=not reading.base)
 
 
+def _by_name(reading: Reading, name: Name, column: Column) -> Option | None:
+    """ "Her manager" is a person, and not the number in `manager_id`."""
+    key, last = reading.catalog.key_from(column), words(column.name)[-1:]
+    if not key or last != ("id",) or "id" in name.text.lower() or name.noun in HEADS:
+        return None
+    labels = reading.catalog[key.target].labels
+    if key.target != key.table:
+        return option(*map(field, labels), written=field(column)) if labels else None
+    other = "_".join(words(column.name)[:-1]) or "other"
+    same = Comparison(Field(other, key.target_columns[0]), "=", (field(column),))
+    rows = (Source(other, key.target),)
+    names = [Nested(Block((Shown(Field(other, c.name)),), rows, (same,))) for c in labels]
+    return option(*names, written=field(column)) if names else None
+
+
 def _options(reading: Reading, name: Name) -> list[Option]:
     columns = reading.focus.columns(name)
-    options = [option(field(column)) for column in columns]
+    options = [_by_name(reading, name, column) or option(field(column)) for column in columns]
     if name.text.lower() in ("name", "names"):
         # A person's name is both of its columns.
         labels = (reading.catalog[column.table].labels for column in columns)
         whole = [option(*map(field, both)) for both in labels if len(both) > 1]
         options = whole or options
-    if reading.varies and reading.base and not reading.groups:
+    if (reading.varies or reading.links.cues("also")) and reading.base and not reading.groups:
         # After "the average age", "and the weight?" is an average too.
         earlier = find(Aggregate, reading.base.shown)
         functions = dict.fromkeys(a.function for a in earlier if a.function != "count")

@@ -11,7 +11,9 @@ _SORTING = ("sort", "ascending", "descending", "alphabetical")
 
 
 def read_sorting(reading: Reading) -> None:
-    cues = reading.free_cues(*_SORTING) or _put_first(reading)
+    cues = [*reading.free_cues(*_SORTING), *_put_first(reading)]
+    if reading.varies and reading.base and reading.base.order and not cues:
+        cues = [cue for cue in reading.free_cues("by") if not reading.links.before(cue)]
     if not cues:
         return
     links = reading.links
@@ -27,8 +29,11 @@ def read_sorting(reading: Reading) -> None:
         if c.start >= cues[0].start
     ]
     descending = bool(links.cues("descending")) or any(c.means("high") for c in from_the_top[:1])
-    if reading.base and reading.base.order and cues[0].text.lower().startswith("revers"):
-        descending = not reading.base.order[0].descending
+    if reading.base and reading.base.order:
+        if cues[0].text.lower().startswith(("revers", "other")):
+            descending = not reading.base.order[0].descending
+        elif cues[0].means("by"):
+            descending = reading.base.order[0].descending
     adjective = key.adjective or next((cue for cue in from_the_top if cue.scales), None)
     targets = _counted_here(reading, key) or targets_of(reading, key, counts=False)
     orderings = by_adjective(reading, adjective, True)

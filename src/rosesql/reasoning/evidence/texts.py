@@ -28,26 +28,6 @@ def read_texts(reading: Reading) -> None:
             _read_unknown(reading, text, host)
 
 
-def read_flags(reading: Reading) -> None:
-    """ "Active customers" and "which are not discontinued" filter on a yes-or-no column."""
-    links = reading.links
-    for name in reading.free_names():
-        before = links.word_before(name)
-        asked_for = before in ("the", "their", "its", "and") and not reading.focus.table(
-            next(iter(links.after(name)), None)
-        )
-        wonders = "whether" in links.question.folded(0, name.start).split()
-        if asked_for or wonders or links.cue_before(name, "each", "by"):
-            continue
-        flags = {c: reading.knowledge.values.flag(c) for c in reading.focus.columns(name)}
-        options = [
-            option(Comparison(field(column), "=", (Value(flag[True]),)))
-            for column, flag in flags.items()
-            if flag
-        ]
-        reading.offer(Clause.FILTER, name, options)
-
-
 def equals(target: Field, values: list[str]) -> Comparison:
     unique = tuple(map(Value, dict.fromkeys(values)))
     return Comparison(target, "=" if len(unique) == 1 else "in", unique)
@@ -66,7 +46,12 @@ def _read_stored(reading: Reading, text: Text, host: Name | None) -> None:
     distance = reading.focus.distance(places[0].table)
     is_near = distance == 0 or places[0].part is Part.CATEGORY or text.length > 1 or distance == 1
     is_object = text.exact and bool(_BEFORE_A_VALUE & set(_words_before(reading, text)))
-    required = bool(hosted) or is_marked or ((text.certain or is_object) and is_near)
+    beside = (*reading.links.before(text, 1), *reading.links.after(text, 1))
+    touching = [m for m in beside if text.start == m.end or text.end == m.start]
+    is_full_name = any(isinstance(m, Text) and _same_rows(m, places[0]) for m in touching)
+    modifies = text.exact and any(m.start == text.end and reading.focus.table(m) for m in touching)
+    is_plain = bool(hosted) or is_marked or is_full_name or modifies or reading.varies
+    required = is_plain or (text.certain and is_near) or (is_object and distance <= 3)
     if not required and distance > _FARTHEST_UNNAMED_TABLE:
         return
     options = [_through_own_key(reading, host, _match(text, column)) for column in places]
@@ -85,9 +70,14 @@ def _read_stored(reading: Reading, text: Text, host: Name | None) -> None:
         reading.use(host)
     for near in (*reading.links.before(text, 1), *reading.links.after(text, 1)):
         first, second = sorted((near, text), key=lambda mention: mention.start)
-        beside = len(reading.links.words_between(first, second)) <= (first is near)
-        if beside and reading.focus.table(near) == places[0].table != reading.subject:
+        is_close = len(reading.links.words_between(first, second)) <= (first is near)
+        if is_close and reading.focus.table(near) == places[0].table != reading.subject:
             reading.use(near)
+
+
+def _same_rows(other: Text, column: Column) -> bool:
+    labels = {place for place in other.places if place.part is Part.LABEL} - {column}
+    return column.part is Part.LABEL and any(label.table == column.table for label in labels)
 
 
 def _words_before(reading: Reading, text: Text) -> list[str]:

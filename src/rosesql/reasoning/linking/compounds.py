@@ -29,9 +29,12 @@ def join_compounds(question: Question, mentions: list[Mention]) -> list[Mention]
 
 
 def _is_its_number(first: Name, second: Mention) -> bool:
-    """ "The phone number of" asks for no count."""
-    follows = second.start == first.end and second.text.lower() in ("number of", "numbers of")
-    return follows and not first.is_plural and not first.is_verb and _holds_names(first)
+    """ "The phone number of" and "the follower count" ask for no count."""
+    if second.start != first.end or first.is_plural or first.is_verb or first.tables:
+        return False
+    if second.text.lower() in ("count", "counts"):
+        return all(column.part is Part.MEASURE for column in _likeliest(first.columns))
+    return second.text.lower() in ("number of", "numbers of") and _holds_names(first)
 
 
 def _meant(question: Question, first: Name, second: Name) -> Name | None:

@@ -23,7 +23,7 @@ _QUARTERS = ("first", "second", "third", "fourth")
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _STEPS = {"last": -1, "previous": -1, "this": 0, "current": 0, "next": 1}
 _DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
-_BEFORE_A_BARE_MONTH = ("in", "of", "for", "during", "since", "before", "after", "and", "about", "from", "to", "until", "between")  # fmt: skip
+_BEFORE_A_BARE_MONTH = ("in", "of", "for", "during", "since", "before", "after", "and", "about", "from", "to", "until", "between", "now", "only", "just")  # fmt: skip
 
 
 def find_periods(question: Question, today: date) -> Iterator[Period]:

@@ -25,6 +25,7 @@ _WITHIN_A_NAME = frozenset("of for the a an all s in their its".split())
 _SUFFIXES = frozenset(
     {"code", "id", "count", "num", "number", "no", "yn", "flag", "is", "ref", "at"}
 )
+_LIGHT_WORDS = dict.fromkeys(_SUFFIXES, 0.2) | {"date": 0.4}
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,7 @@ def _element(target: str | Column, parts: list[str], own: list[str], trust: floa
     """Words that are not `own` only repeat a table's name, and may be left out."""
     own = [word for word in own if word in parts] or parts
     weights = [
-        0.02 if part not in own else 0.2 if part in _SUFFIXES and len(own) > 1 else 1.0
+        0.02 if part not in own else _LIGHT_WORDS.get(part, 1.0) if len(own) > 1 else 1.0
         for part in parts
     ]
     return _Element(target, tuple(parts), tuple(weights), trust)
@@ -189,7 +190,9 @@ def _likeness(asked: str, stored: str) -> float:
         return 1.0
     if asked.isdigit() or asked in FILLER or asked in CUES:
         return 0.0
-    if stem(asked) == stem(stored):
+    if asked.endswith("ed") and stored.endswith("er") and asked[:-2] == stored[:-2]:
+        return 0.7
+    if stem(stored) in (stem(asked), singular(stem(asked))):
         return 0.85
     if any(
         stored in SYNONYMS.get(form, ()) for form in (root, stem(asked), asked.removesuffix("d"))

@@ -15,7 +15,11 @@ _WEAK_CUES = ("superlative", "comparative", "adjective", "write")
 
 
 def segment(question: Question, candidates: Sequence[Mention]) -> list[Mention]:
-    name_starts = {mention.start for mention in candidates if isinstance(mention, Name)}
+    name_starts = {
+        mention.start
+        for mention in candidates
+        if isinstance(mention, Name) or (isinstance(mention, Cue) and mention.means("money"))
+    }
     ending: dict[int, list[Mention]] = defaultdict(list)
     for mention in candidates:
         ending[mention.end].append(mention)
@@ -37,7 +41,7 @@ def _worth(mention: Mention, question: Question, precedes_a_name: bool) -> float
         case Text() if question.is_capitalised(mention.start):
             return 1.2 * float(mention.length**_PHRASE_BONUS)
         case Text():
-            return whole * (0.88 if mention.certain else 0.72)
+            return whole * (1.02 if content > 1 else 0.88 if mention.certain else 0.72)
         case Name():
             spelled = {word for column in mention.columns for word in words(column.name)}
             spelled |= {word for table in mention.tables for word in words(table)}
@@ -50,4 +54,4 @@ def _worth(mention: Mention, question: Question, precedes_a_name: bool) -> float
             modifies = precedes_a_name or said[-1] == "of"
             may_be_name = mention.meanings <= _MAY_BE_A_NAME and not modifies
             return whole * (0.95 if may_be_name or mention.means(*_WEAK_CUES) else 1.05)
-    return 1.3 * whole
+    return 1.3 * float(mention.length**_PHRASE_BONUS)

@@ -14,6 +14,7 @@ _LONGEST_VALUE = 12
 _SHORTEST_TYPO = 5
 # Among more values than this, some value resembles any ordinary word.
 _FEW_VALUES = 500
+_MOST_CODES = 4
 _BEFORE_A_VALUE = frozenset(
     "named called word letter string substring containing contain contains".split()
 )
@@ -58,7 +59,7 @@ def find_stored(question: Question, index: ValueIndex, literal: bool) -> Iterato
             starts_a_phrase = question.folded(start) == "the" and not capitalised
             if starts_a_phrase and end - start == 2:
                 continue
-            category = any(column.part in (Part.CATEGORY, Part.LABEL) for column in places)
+            category = any(c.part in (Part.CATEGORY, Part.LABEL) for c in _of_few(places, index))
             yield Text(start, end, text, places, capitalised or category or end > start + 1)
 
 
@@ -112,6 +113,7 @@ def _other_forms(phrase: str, index: ValueIndex) -> Places:
     for form in (*forms, *sorted(CODES.get(phrase, ()))):
         for column, values in index.exactly(form).items():
             is_code = len(form) == 1
-            if column.part is not Part.KEY and not (is_code and len(index.of(column)) > 4):
+            most = _MOST_CODES if is_code else _FEW_VALUES
+            if column.part is not Part.KEY and len(index.of(column)) <= most:
                 found[column] = found.get(column, []) + values
     return found

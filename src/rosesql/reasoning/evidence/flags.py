@@ -1,0 +1,30 @@
+"""Conditions on yes-or-no columns: "active customers", "the unpaid ones"."""
+
+from rosesql.catalog.names import words
+from rosesql.catalog.schema import Column
+from rosesql.reasoning.evidence.choices import Clause, field, option
+from rosesql.reasoning.evidence.reading import Reading
+from rosesql.reasoning.linking.mentions import Loose, Mention
+from rosesql.state.query import Comparison, Value
+
+_NEGATING_PREFIXES = ("un", "in", "non")
+
+
+def read_flags(reading: Reading) -> None:
+    links = reading.links
+    for name in reading.free_names():
+        following = next(iter(links.after(name)), None)
+        describes = reading.focus.table(following) or following in links.cues("pronoun")
+        asked_for = links.word_before(name) in ("the", "their", "its", "and") and not describes
+        wonders = "whether" in links.question.folded(0, name.start).split()
+        if not (asked_for or wonders or links.cue_before(name, "each", "by")):
+            _offer(reading, name, reading.focus.columns(name), truth=True)
+    for loose in links.all(Loose):
+        roots = {loose.noun.removeprefix(prefix) for prefix in _NEGATING_PREFIXES}
+        _offer(reading, loose, [c for c in reading.columns() if roots & set(words(c.name))], False)
+
+
+def _offer(reading: Reading, mention: Mention, columns: list[Column], truth: bool) -> None:
+    flags = {column: reading.knowledge.values.flag(column) for column in columns}
+    conditions = (Comparison(field(c), "=", (Value(f[truth]),)) for c, f in flags.items() if f)
+    reading.offer(Clause.FILTER, mention, map(option, conditions))
