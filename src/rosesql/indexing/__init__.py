@@ -1,10 +1,11 @@
 """What is learnt by reading a source."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from rosesql.catalog.joins import JoinGraph
 from rosesql.catalog.parts import assign_parts
 from rosesql.catalog.schema import Catalog
+from rosesql.indexing.glossary import Glossary
 from rosesql.indexing.keys import infer_keys
 from rosesql.indexing.samples import describe_column, read_samples
 from rosesql.indexing.values import ValueIndex
@@ -16,6 +17,7 @@ class Knowledge:
     catalog: Catalog
     graph: JoinGraph
     values: ValueIndex
+    glossary: Glossary = field(default_factory=Glossary)
 
 
 def study(source: Source) -> Knowledge:

@@ -1,0 +1,19 @@
+"""What a glossary says about one database, in the catalog's own spelling."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from rosesql.state.query import Expression
+
+Subject = tuple[str, str | None]
+"""A table, and one of its columns unless the table itself is meant."""
+
+
+@dataclass(frozen=True)
+class Glossary:
+    descriptions: Mapping[Subject, str] = field(default_factory=dict)
+    synonyms: Mapping[Subject, tuple[str, ...]] = field(default_factory=dict)
+    metrics: Mapping[str, Expression] = field(default_factory=dict)
+    """By phrase. Here and in `filters`, a field's source is its table's name."""
+    filters: Mapping[str, Expression] = field(default_factory=dict)
+    hidden: frozenset[tuple[str, str]] = frozenset()
