@@ -165,7 +165,9 @@ def lacks_an_object(cue: Cue, links: Links) -> bool:
     unnamed = follows_a_verb and not isinstance(next(iter(links.after(cue)), None), Name)
     if cue.means("superlative", "high", "low"):
         return ends and not any(name.tables for name in links.all(Name))
-    return cue.means("each", "both", "not") and (ends or unnamed or after in ("one", "have", "has"))
+    if cue.means("each"):
+        return ends or unnamed or after in ("one", "have", "has")
+    return cue.means("both", "not") and ends
 
 
 def _refers_back(cue: Cue, links: Links) -> bool:

@@ -4,6 +4,7 @@ from rosesql.catalog.schema import Part
 from rosesql.reasoning.composing.carry import carry
 from rosesql.reasoning.composing.grouping import group
 from rosesql.reasoning.composing.joins import with_sources
+from rosesql.reasoning.composing.ranked import rank_owner
 from rosesql.reasoning.composing.selection import Selection
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import Choice, Clause, Option
@@ -53,6 +54,7 @@ def assemble(evidence: Evidence, selection: Selection) -> Plan:
         block = rewrite(
             block, lambda node: Star(selection.subject) if isinstance(node, Star) else node
         )
+    block = rank_owner(block, evidence)
     must_match = _partners(evidence, selection.subject)
     if base := evidence.dependency.base:
         block, must_match = carry(block, must_match, base.plan, evidence)

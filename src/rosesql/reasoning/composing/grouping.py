@@ -14,11 +14,11 @@ def group(block: Block, evidence: Evidence) -> Block:
     if not aggregates((*block.shown, *block.group_filters, *block.order)):
         return replace(block, groups=())
     plain = [item.expression for item in block.shown if not aggregates(item)]
-    if block.groups and not plain and block.limit is None and not _counts_groups(block):
+    if not block.groups and (plain or aggregates((*block.group_filters, *block.order))):
+        block = replace(block, groups=_keys(block, plain, evidence))
+    if block.groups and not plain and block.limit != 1 and not _counts_groups(block):
         return replace(block, shown=(*map(Shown, _names_of(block.groups, evidence)), *block.shown))
-    if block.groups or not (plain or aggregates((*block.group_filters, *block.order))):
-        return block
-    return replace(block, groups=_keys(block, plain, evidence))
+    return block
 
 
 def _counts_groups(block: Block) -> bool:

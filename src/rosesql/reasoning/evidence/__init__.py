@@ -11,7 +11,7 @@ from rosesql.reasoning.evidence.figures import read_figures
 from rosesql.reasoning.evidence.flags import read_flags
 from rosesql.reasoning.evidence.focus import Focus
 from rosesql.reasoning.evidence.groups import read_groups
-from rosesql.reasoning.evidence.negations import read_negations
+from rosesql.reasoning.evidence.negations import read_absences, read_negations
 from rosesql.reasoning.evidence.quantities import read_quantities
 from rosesql.reasoning.evidence.ranking import read_limit, read_ranking
 from rosesql.reasoning.evidence.reading import Reading
@@ -30,6 +30,7 @@ _READERS = (
     read_flags,
     read_comparisons,
     read_negations,
+    read_absences,
     read_sorting,
     read_ranking,
     read_groups,

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+from rosesql.catalog.names import words
 from rosesql.catalog.schema import Part
 from rosesql.reasoning.evidence.choices import Choice, Clause, Option, field, option
 from rosesql.reasoning.evidence.reading import Reading
-from rosesql.reasoning.linking.mentions import Cue, Name
+from rosesql.reasoning.linking.mentions import Cue, Loose, Name
+from rosesql.reasoning.linking.words import stem
 from rosesql.state.lift_expressions import NEGATED
 from rosesql.state.query import (
     AnyOf,
@@ -45,6 +47,18 @@ def read_negations(reading: Reading) -> None:
             _negate_values(reading, cue, choices)
         elif not _require_missing(reading, cue, names):
             _negate_earlier_turn(reading, cue)
+
+
+def read_absences(reading: Reading) -> None:
+    """ "Unrated films" have no rating."""
+    graph = reading.knowledge.graph
+    for loose in reading.links.all(Loose):
+        if loose in reading.used or not (loose.is_verb and loose.noun.startswith("un")):
+            continue
+        root = stem(loose.noun.removeprefix("un"))
+        near = (step.end for step in graph.steps_from(reading.subject))
+        absent = (has_no_partner(reading, t) for t in near if root in map(stem, words(t)))
+        reading.offer(Clause.FILTER, loose, (option(each) for each in absent if each))
 
 
 def opposite(condition: Expression) -> Expression:

@@ -215,6 +215,7 @@ def _from_name(
     function = links.cue_before(name, "count", *_FUNCTIONS)
     function = function if function and not asking and function not in reading.used else None
     columns = [column for column in reading.focus.columns(name) if _can_hold(column, mention)]
+    columns = [column for column in columns if not (cue and column.holds is Holds.TEXT)]
     if isinstance(mention, Number) and mention.value in _YEARS and {"in", "since"} & set(between):
         columns = [column for column in columns if column.part is Part.TIME]
     if function and function.means("count") and cue and not columns:

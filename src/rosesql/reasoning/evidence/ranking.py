@@ -12,7 +12,7 @@ from rosesql.reasoning.evidence.keys import (
     targets_of,
 )
 from rosesql.reasoning.evidence.reading import Reading
-from rosesql.reasoning.evidence.shown import could_name_a_column
+from rosesql.reasoning.evidence.shown import coordinated, could_name_a_column
 from rosesql.reasoning.lexicon import ORDINALS
 from rosesql.reasoning.linking.mentions import Cue, Loose, Name, Number
 from rosesql.state.query import Aggregate, Expression, Field, Ordering, Star
@@ -56,6 +56,7 @@ def read_ranking(reading: Reading) -> None:
         _show_extreme(reading, cue)
     cues = [cue for cue in cues if cue not in reading.used]
     if not cues:
+        _rank_by_another(reading)
         return
     cue = cues[-1]
     key = key_after(reading, cue)
@@ -81,6 +82,20 @@ def read_ranking(reading: Reading) -> None:
             reading.use(ordinal)
         if wants_the_figure and key.function:
             reading.offer(Clause.SHOW, key.function, [option(orderings[0].expression)])
+
+
+def _rank_by_another(reading: Reading) -> None:
+    """After "which is the heaviest?", "what about height?" ranks again."""
+    base, names = reading.base, reading.links.all(Name)
+    if not (reading.varies and base and base.order and len(names) == 1) or reading.choices:
+        return
+    measure = reading.column_of(base.order[0].expression)
+    if measure and measure.part is Part.MEASURE and _is_measure(reading, names[0]):
+        columns = [c for c in reading.focus.columns(names[0]) if c != measure]
+        shown = (reading.column_of(item.expression) for item in base.shown)
+        if not any(column and column.part is Part.MEASURE for column in shown):
+            orderings = (Ordering(field(c), base.order[0].descending) for c in columns)
+            reading.offer(Clause.ORDER, names[0], map(option, orderings))
 
 
 def _is_part_of_a_name(reading: Reading, cue: Cue) -> bool:
@@ -120,8 +135,11 @@ def _show_extreme(reading: Reading, cue: Cue) -> None:
         is_figure = len(shown) == 1 or (not reading.base.groups and aggregates(shown))
         fields = find(Field, shown) if is_figure and not reading.base.limit else []
         columns = [c for f in fields if (c := reading.column_of(f)) and c.part in ORDERED_PARTS]
+    # "The lowest price and weight" asks for two extremes.
+    listed = [n for n in coordinated(reading, key.name)[1:] if _is_measure(reading, n)]
+    others = [field(reading.focus.columns(name)[0]) for name in listed]
     options = [
-        option(Aggregate("max" if high else "min", field(column)))
+        option(*(Aggregate("max" if high else "min", f) for f in (field(column), *others)))
         for column in columns
         for high in _directions(reading, cue, key, column)
     ]
@@ -129,7 +147,11 @@ def _show_extreme(reading: Reading, cue: Cue) -> None:
         reading.use(key.adjective)
         following = links.next_of(Cue, cue)
         if not (following and following.means(*RANKING, "average", "sum")):
-            reading.use(key.name, key.function)
+            reading.use(key.name, key.function, *listed)
+
+
+def _is_measure(reading: Reading, name: Name) -> bool:
+    return any(column.part is Part.MEASURE for column in reading.focus.columns(name)[:1])
 
 
 def _directions(reading: Reading, cue: Cue, key: Key, column: Column | None) -> list[bool]:

@@ -37,6 +37,8 @@ def read_sorting(reading: Reading) -> None:
     adjective = key.adjective or next((cue for cue in from_the_top if cue.scales), None)
     targets = _counted_here(reading, key) or targets_of(reading, key, counts=False)
     orderings = by_adjective(reading, adjective, True)
+    if adjective and adjective.scales and not orderings:
+        descending = adjective.scales[0].high
     if targets or not orderings:
         implied = {ordering.expression: ordering.descending for ordering in orderings}
         targets = targets or _shown_or_earlier(reading, cues)

@@ -2,12 +2,18 @@
 
 from collections.abc import Iterator
 
+from rapidfuzz.distance import OSA
+
 from rosesql.catalog.names import singular
 from rosesql.reasoning.lexicon import CUES, FILLER, ORDINALS, SCALES
 from rosesql.reasoning.linking.mentions import Cue
 from rosesql.reasoning.linking.words import Question
 
 _LONGEST_CUE = 5
+_FORMS_OF_BE = frozenset("is are was were be been".split())
+_OFTEN_MISTYPED = (
+    "descending ascending alphabetical average maximum minimum distinct different".split()
+)
 _UNFINISHED = {"more": "high", "higher": "high", "fewer": "low", "less": "low", "lower": "low"}
 
 
@@ -29,11 +35,25 @@ def find_cues(question: Question) -> Iterator[Cue]:
             continue
         if phrase in _UNFINISHED and _compares_with_nothing(question, end):
             meanings = frozenset({_UNFINISHED[phrase]})
+        if phrase == "there" and not following and _follows_a_verb(question, start):
+            meanings = frozenset({"pronoun"})
         if end == start + 1 and not meanings:
-            meanings = _degree(question, start)
+            meanings = _degree(question, start) or _mistyped(phrase)
         if meanings:
             scales = tuple(SCALES.get(phrase, ()))
             yield Cue(start, end, question.written(start, end), meanings, scales)
+
+
+def _follows_a_verb(question: Question, index: int) -> bool:
+    """ "Who lives there?" points back, and "how many are there?" does not."""
+    earlier = question.folded(0, index).split()
+    return (
+        len(earlier) > 1 and _FORMS_OF_BE.isdisjoint(earlier) and earlier[-1] in FILLER | {"from"}
+    )
+
+
+def _mistyped(word: str) -> frozenset[str]:
+    return next((CUES[c] for c in _OFTEN_MISTYPED if OSA.distance(word, c) == 1), frozenset())
 
 
 def _compares_with_nothing(question: Question, index: int) -> bool:

@@ -101,7 +101,7 @@ def _elements(table: Table, catalog: Catalog) -> Iterator[_Element]:
     trust = _IN_A_VIEW if table.is_view else 1.0
     parents = {key.target for key in catalog.foreign_keys if key.table == table.name} - {table.name}
     parents |= {t.name for t in catalog.tables if len(_parts(t.name)) == 1} - {table.name}
-    borrowed = {word for parent in parents for word in _parts(parent)}
+    borrowed = {word for parent in parents for word in _parts(parent)[-1:]}
     own = [word for word in _parts(table.name) if word not in borrowed]
     yield _element(table.name, _parts(table.name), own, trust)
     for column in table.columns:

@@ -47,8 +47,10 @@ def _worth(mention: Mention, question: Question, precedes_a_name: bool) -> float
             spelled |= {word for table in mention.tables for word in words(table)}
             loose = [word for word in said[1:-1] if word in FILLER and word not in spelled]
             return mention.score * (0.97 * (len(said) - len(loose)) if loose else whole)
-        case Cue() if mention.means("money", "compute") or said == ["amount", "of"]:
-            return 0.66 * whole
+        case Cue() if mention.means("money", "compute"):
+            return 0.56 * whole
+        case Cue() if said in (["amount", "of"], ["numbers", "of"]):
+            return 0.7
         case Cue():
             # In "total price" the first word is a cue, even where a column is called total.
             modifies = precedes_a_name or said[-1] == "of"

@@ -74,7 +74,9 @@ class Question:
     def quotations(self) -> Iterator[tuple[int, int, str]]:
         for match in _QUOTED.finditer(self.text):
             if span := self.covering(*match.span()):
-                yield *span, match[0][1:-1].strip()
+                text = match[0][1:-1].strip()
+                # A closing quote may take in the sentence's own full stop.
+                yield *span, text.rstrip(".?") if match.end() == len(self.text) else text
 
 
 @lru_cache(maxsize=50_000)
