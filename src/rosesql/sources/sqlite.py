@@ -3,8 +3,9 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,17 +16,22 @@ from rosesql.errors import DeadlineError, QueryError, RefusedError, SourceError
 from rosesql.sources.base import Result
 from rosesql.sources.guard import check_read_only
 from rosesql.sources.sqlite_file import MAX_CELL_BYTES, SQLiteFile, result_code
+from rosesql.sources.sqlite_hiding import Hidden, trace_hidden
 from rosesql.sources.sqlite_schema import read_catalog
 from rosesql.state.parsing import may_be_quoted_text
 
 _MAX_RESULT_BYTES = 128 * 1024 * 1024
 _STEPS_BETWEEN_DEADLINE_CHECKS = 5_000
 _READING_ACTIONS = frozenset(
-    {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
+    {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 )
 # json_each and full-text tables ask for these while they read. mode=ro still stops real writes.
 _VIRTUAL_TABLE_NEEDS = frozenset(
     {(sqlite3.SQLITE_UPDATE, "sqlite_master"), (sqlite3.SQLITE_PRAGMA, "data_version")}
+)
+_READS_HIDDEN = (
+    "The query reads a column that the glossary hides. "
+    "Leave it out, and name the columns in place of * or NATURAL."
 )
 
 
@@ -35,50 +41,63 @@ class SQLiteSource:
     def __init__(self, path: Path, timeout: float) -> None:
         self._file = SQLiteFile(path)
         self.name = path.name
-        self._path = path
+        self.path = path
         self._timeout = min(timeout, threading.TIMEOUT_MAX)
         self._lock = threading.Lock()
         self._closed = False
+        self._hidden = Hidden()
         with self._plain_errors():
             self._open()
 
     def catalog(self) -> Catalog:
         # On a connection of its own, because the authorizer forbids the pragmas that it needs.
-        with self._plain_errors(), closing(self._file.connect(self._file.stamp())) as connection:
+        with self._plain_errors(), closing(self._connect()) as connection:
             catalog = read_catalog(connection)
         if not catalog.tables:
-            raise SourceError(f"{self._path} has no tables. Pass a database that holds data.")
-        return catalog
+            raise SourceError(f"{self.path} has no tables. Pass a database that holds data.")
+        return self._hidden.remove_from(catalog)
 
     def run(self, sql: str, max_rows: int) -> Result:
         query = check_read_only(sql, self.dialect)
+        if self._hidden.may_be_joined_on(query):
+            raise QueryError(_READS_HIDDEN)
         with self._lock, self._plain_errors(), self._unchanged_file(), self._deadline():
             self._check_quoted_names(sql, query)
             with closing(self._connection.execute(sql)) as cursor:
                 return _fetch(cursor, max_rows)
+
+    def hide(self, columns: Collection[tuple[str, str]]) -> None:
+        catalog = self.catalog()
+        with self._lock, self._plain_errors():
+            self._hidden = trace_hidden({*columns, *self._hidden.columns}, catalog, self._connect)
+            # This also expires the statements that were prepared under the old rules.
+            self._connection.set_authorizer(partial(_authorize, self._hidden))
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
             self._connection.close()
 
+    def _connect(self) -> sqlite3.Connection:
+        return self._file.connect(self._file.stamp())
+
     def _open(self) -> None:
         stamp = self._file.stamp()
         self._connection = self._file.connect(stamp)
-        self._connection.set_authorizer(_authorize)
+        self._connection.set_authorizer(partial(_authorize, self._hidden))
         self._stamp = stamp
 
     @contextmanager
     def _unchanged_file(self) -> Iterator[None]:
         if self._closed:
-            raise SourceError(f"{self._path} was closed. Connect to it again.")
+            raise SourceError(f"{self.path} was closed. Connect to it again.")
         if self._file.stamp() != self._stamp:
             stale = self._connection
             self._open()
             stale.close()
         yield
         if self._stamp and self._file.stamp() != self._stamp:
-            raise SourceError(f"{self._path} changed while it was being read. Try again.")
+            raise SourceError(f"{self.path} changed while it was being read. Try again.")
 
     def _check_quoted_names(self, sql: str, query: exp.Expr) -> None:
         """SQLite reads a mistyped "column" as text. In backticks it reports the mistake."""
@@ -125,7 +144,7 @@ class SQLiteSource:
             raise QueryError("A column's name is not UTF-8. Leave it out, or rename it.") from error
         except OSError as error:
             reason = f"cannot be read ({error.strerror}). Check the path"
-            raise SourceError(f"{self._path} {reason}.") from error
+            raise SourceError(f"{self.path} {reason}.") from error
         except sqlite3.Error as error:
             raise self._explain(error) from error
 
@@ -141,6 +160,8 @@ class SQLiteSource:
                 advice = "is corrupt. Restore a backup, or try sqlite3's .recover on a copy"
             case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_IOERR | sqlite3.SQLITE_READONLY:
                 advice = "cannot be opened. Check its permissions, or copy it to your own folder"
+            case sqlite3.SQLITE_AUTH if str(error).endswith("is prohibited"):
+                return QueryError(_READS_HIDDEN)
             case sqlite3.SQLITE_AUTH:
                 return RefusedError("rosesql only reads, and SQLite found more than that here.")
             case sqlite3.SQLITE_TOOBIG:
@@ -149,7 +170,7 @@ class SQLiteSource:
             case _:
                 reason = " ".join(str(error).split()).rstrip(".")
                 return QueryError(f"SQLite rejected the query: {reason}.")
-        return SourceError(f"{self._path} {advice}.")
+        return SourceError(f"{self.path} {advice}.")
 
 
 def _fetch(cursor: sqlite3.Cursor, max_rows: int) -> Result:
@@ -164,6 +185,15 @@ def _fetch(cursor: sqlite3.Cursor, max_rows: int) -> Result:
     return Result(columns, rows)
 
 
-def _authorize(action: int, subject: str | None, *_: str | None) -> int:
+def _authorize(
+    hidden: Hidden,
+    action: int,
+    subject: str | None,
+    column: str | None,
+    _database: str | None,
+    view: str | None,
+) -> int:
+    if action == sqlite3.SQLITE_READ:
+        return hidden.verdict(subject or "", column or "", view)
     allowed = action in _READING_ACTIONS or (action, subject) in _VIRTUAL_TABLE_NEEDS
     return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
