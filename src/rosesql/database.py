@@ -3,16 +3,19 @@
 import math
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
+from rosesql.catalog.schema import Catalog
 from rosesql.conversation import Conversation
 from rosesql.demo import demo_path
 from rosesql.errors import InputError, RefusedError, RoseSQLError
 from rosesql.indexing import Knowledge, study
+from rosesql.indexing.glossary_file import apply_glossary
 from rosesql.models import load_model
 from rosesql.models.base import Model
 from rosesql.reasoning.handles import Handles
@@ -29,6 +32,7 @@ def connect(
     model: str | Path | Model | None = None,
     *,
     model_name: str | None = None,
+    glossary: str | Path | None = None,
     decoding: Decoding = "auto",
     effort: Effort = "normal",
     max_rows: int = 1000,
@@ -37,6 +41,7 @@ def connect(
     """Open a database for reading; the demo if `target` is left out.
 
     `model` is a hub id, a GGUF file, a folder or a server's URL. It is loaded when first needed.
+    `glossary` is a file to use in place of the one beside the database.
     """
     if max_rows < 1:
         raise InputError("max_rows must be at least 1.")
@@ -45,7 +50,8 @@ def connect(
     settings = Settings(decoding, effort)
     source = open_source(demo_path() if target is None else target, timeout)
     try:
-        return Database(source, model, model_name, settings, max_rows)
+        learn = apply_glossary(source, glossary).knowledge
+        return Database(source, model, model_name, settings, max_rows, learn)
     except BaseException:
         source.close()
         raise
@@ -61,9 +67,11 @@ class Database:
         model_name: str | None,
         settings: Settings,
         max_rows: int,
+        learn: Callable[[], Knowledge] | None = None,
     ) -> None:
         source.catalog()  # A file that cannot be read fails here, not at the first question.
         self._source = source
+        self._learn = learn or partial(study, source)
         self._choice = model
         self._model_name = model_name
         self._settings = settings
@@ -108,7 +116,7 @@ class Database:
 
     @cached_property
     def _knowledge(self) -> Knowledge:
-        return study(self._source)
+        return self._learn()
 
     @cached_property
     def _linker(self) -> Linker:
@@ -128,3 +136,8 @@ class Database:
         with self._loading:
             self._loaded = self._loaded or load_model(self._choice, self._model_name)
             return self._loaded
+
+
+def outline(database: Database) -> tuple[str, Catalog]:
+    """The name and the visible tables, for rosesql's own front ends. It reads no rows."""
+    return database._source.name, database._source.catalog()

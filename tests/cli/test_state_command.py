@@ -3,10 +3,10 @@ import json
 QUERY = "SELECT name FROM employees WHERE salary > 100000"
 
 
-def test_each_line_gets_one_object(rosesql):
-    lines = [QUERY.encode(), b"", b"SELECT wage FROM employees", b"SELECT '\xff'", b"SELECT 1"]
+def test_each_line_that_is_not_blank_gets_one_object(rosesql):
+    lines = [QUERY.encode(), b" ", b"SELECT wage FROM employees", b"SELECT '\xff'", b"SELECT 1"]
     run = rosesql("state", "--json", "-", stdin=b"\r\n".join(lines))
-    assert [o["kind"] for o in run.objects] == ["answer", "error", "error", "error", "answer"]
+    assert [o["kind"] for o in run.objects] == ["answer", "error", "error", "answer"]
     assert run.objects[0]["sql"] == QUERY
     assert run.status == 1
 

@@ -81,6 +81,7 @@ def _output(as_json: bool) -> Iterator[Output]:
 @app.command()
 def chat(
     db: options.Db = None,
+    glossary: options.Glossary = None,
     as_json: options.Json = False,
     no_clarify: options.NoClarify = False,
     today: options.Today = None,
@@ -93,7 +94,7 @@ def chat(
 ) -> None:
     """Hold a conversation with a database."""
     from rosesql.cli.chat import Chat
-    from rosesql.cli.schema import read_schema
+    from rosesql.database import outline
 
     with (
         _output(as_json) as output,
@@ -101,13 +102,14 @@ def chat(
             db,
             model,
             model_name=model_name,
+            glossary=glossary,
             decoding=decoding,
             effort=effort,
             max_rows=max_rows,
             timeout=timeout,
         ) as database,
     ):
-        name, catalog = read_schema(db, timeout, studied=False)
+        name, catalog = outline(database)
         output.note(f"Database: {name}")
         # With no spinner, which would hide the progress of a download.
         output.note(f"Model: {database.load_model()}")
@@ -126,6 +128,7 @@ def ask(
         list[str], Argument(metavar="QUESTION", help="Each in quotes; - reads standard input.")
     ],
     db: options.Db = None,
+    glossary: options.Glossary = None,
     as_json: options.Json = False,
     no_clarify: options.NoClarify = False,
     today: options.Today = None,
@@ -143,6 +146,7 @@ def ask(
             db,
             model,
             model_name=model_name,
+            glossary=glossary,
             decoding=decoding,
             effort=effort,
             max_rows=max_rows,
@@ -162,6 +166,7 @@ def ask(
 def sql(
     query: Annotated[str, Argument(metavar="SQL", help="One query that only reads.")],
     db: options.Db = None,
+    glossary: options.Glossary = None,
     as_json: options.Json = False,
     max_rows: options.MaxRows = options.MAX_ROWS,
     timeout: options.Timeout = options.TIMEOUT,
@@ -169,7 +174,7 @@ def sql(
     """Run your own query, read-only. Loads no model."""
     with (
         _output(as_json) as output,
-        rosesql.connect(db, max_rows=max_rows, timeout=timeout) as database,
+        rosesql.connect(db, glossary=glossary, max_rows=max_rows, timeout=timeout) as database,
     ):
         reply = attempt(database.sql, query)
         if reply.kind == "refused":
@@ -184,19 +189,20 @@ def state(
         list[str], Argument(metavar="SQL", help="Each in quotes; - reads standard input.")
     ],
     db: options.Db = None,
+    glossary: options.Glossary = None,
     as_json: options.Json = False,
     render: Annotated[
         bool, Option("--render", help="Take states as JSON, and compile them to SQL.")
     ] = False,
 ) -> None:
     """Turn SQL into a role state, and back. Loads no model."""
-    from rosesql.cli.schema import read_schema
+    from rosesql.cli.schema import read_catalog
     from rosesql.cli.state import lift_query, render_state, roles_table
 
     with _output(as_json) as output:
-        _, catalog = read_schema(db, options.TIMEOUT, studied=False)
+        catalog = read_catalog(db, glossary, options.TIMEOUT)
         convert = partial(render_state if render else lift_query, catalog)
-        for number, text in enumerate(inputs(texts)):
+        for number, text in enumerate(inputs(texts, skip_blank_lines=True)):
             if number:
                 output.gap()
             reply = attempt(convert, text)
@@ -206,19 +212,21 @@ def state(
 @app.command()
 def schema(
     db: options.Db = None,
+    glossary: options.Glossary = None,
     as_json: options.Json = False,
     timeout: options.Timeout = options.TIMEOUT,
 ) -> None:
     """Show what was understood about a database. Loads no model."""
-    from rosesql.cli.schema import read_schema, show_schema
+    from rosesql.cli.schema import read_knowledge, show_schema
 
     with _output(as_json) as output:
-        show_schema(*read_schema(db, timeout, studied=True), output)
+        show_schema(*read_knowledge(db, glossary, timeout), output)
 
 
 @app.command()
 def doctor(
     db: options.Db = None,
+    glossary: options.Glossary = None,
     as_json: options.Json = False,
     timeout: options.Timeout = options.TIMEOUT,
     model: options.Model = None,
@@ -228,7 +236,40 @@ def doctor(
     from rosesql.cli.doctor import examine
 
     with _output(as_json) as output:
-        examine(db, timeout, model, model_name, output)
+        examine(db, glossary, timeout, model, model_name, output)
 
 
 app.command("eval")(evaluate)
+
+glossary_app = Typer(rich_markup_mode=None, help="Draft or check a glossary. Loads no model.")
+app.add_typer(glossary_app, name="glossary")
+
+
+@glossary_app.command()
+def draft(
+    db: options.Db = None,
+    out: Annotated[
+        str | None, Option(metavar="FILE", help="Where to write. Beside the database, if left out.")
+    ] = None,
+    as_json: options.Json = False,
+    timeout: options.Timeout = options.TIMEOUT,
+) -> None:
+    """Write a glossary to fill in. Never overwrites a file."""
+    from rosesql.cli.glossary import write_draft
+
+    with _output(as_json) as output:
+        write_draft(db, out, timeout, output)
+
+
+@glossary_app.command()
+def check(
+    db: options.Db = None,
+    glossary: options.Glossary = None,
+    as_json: options.Json = False,
+    timeout: options.Timeout = options.TIMEOUT,
+) -> None:
+    """List every error in a glossary, by line."""
+    from rosesql.cli.glossary import check_glossary
+
+    with _output(as_json) as output:
+        check_glossary(db, glossary, timeout, output)

@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 
 from rosesql.cli.failures import failure
 from rosesql.cli.output import Output
-from rosesql.cli.schema import read_schema, summary
+from rosesql.cli.schema import read_knowledge, summary
 from rosesql.errors import ModelError, UnfinishedError
 from rosesql.home import home, unwritable
 from rosesql.models import load_model
@@ -21,13 +21,18 @@ _TRIAL = Request((Message(role="user", content="Reply with the word OK."),), max
 
 
 def examine(
-    target: str | None, timeout: float, model: str | None, model_name: str | None, output: Output
+    target: str | None,
+    glossary: str | None,
+    timeout: float,
+    model: str | None,
+    model_name: str | None,
+    output: Output,
 ) -> None:
     """Every check runs, even after one has failed."""
     checks: dict[str, Callable[[], str]] = {
         "versions": _versions,
         "home": _home,
-        "database": lambda: summary(*read_schema(target, timeout, studied=True)),
+        "database": lambda: summary(*read_knowledge(target, glossary, timeout)),
         "model": lambda: _model(model, model_name),
     }
     for name, check in checks.items():

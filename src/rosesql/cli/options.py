@@ -35,6 +35,12 @@ def _rows(value: int) -> int:
 Db = Annotated[
     str | None, Option("--db", metavar="FILE", help="A SQLite file. The demo, if left out.")
 ]
+Glossary = Annotated[
+    str | None,
+    Option(
+        "--glossary", metavar="FILE", help="A glossary, in place of the one beside the database."
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Write one JSON object a line, and nothing else.")]
 NoClarify = Annotated[
     bool, Option("--no-clarify", help="Take the best reading instead of asking back.")

@@ -6,36 +6,62 @@ from dataclasses import asdict
 from rosesql.catalog.schema import Catalog, Column, ForeignKey, Table
 from rosesql.cli.output import Output
 from rosesql.demo import demo_path
-from rosesql.indexing import study
+from rosesql.indexing import Knowledge
+from rosesql.indexing.glossary_file import apply_glossary
 from rosesql.reply import Reply
 from rosesql.sources import open_source
+from rosesql.sources.base import Source
 
 
-def read_schema(target: str | None, timeout: float, *, studied: bool) -> tuple[str, Catalog]:
-    """A database's name and catalog. Only studying it reads rows, which takes longer."""
-    with closing(open_source(demo_path() if target is None else target, timeout)) as source:
-        return source.name, study(source).catalog if studied else source.catalog()
+def open_target(target: str | None, timeout: float) -> Source:
+    return open_source(demo_path() if target is None else target, timeout)
 
 
-def summary(name: str, catalog: Catalog) -> str:
-    tables = _counted(len(catalog.tables), "table")
-    keys = _counted(len(catalog.foreign_keys), "foreign key")
+def read_catalog(target: str | None, glossary: str | None, timeout: float) -> Catalog:
+    """What is declared and not hidden. Unlike `read_knowledge`, it need not read rows."""
+    with closing(open_target(target, timeout)) as source:
+        apply_glossary(source, glossary)
+        return source.catalog()
+
+
+def read_knowledge(
+    target: str | None, glossary: str | None, timeout: float
+) -> tuple[str, Knowledge]:
+    with closing(open_target(target, timeout)) as source:
+        return source.name, apply_glossary(source, glossary).knowledge()
+
+
+def summary(name: str, knowledge: Knowledge) -> str:
+    catalog = knowledge.catalog
+    tables = counted(len(catalog.tables), "table")
+    keys = counted(len(catalog.foreign_keys), "foreign key")
     inferred = sum(not key.declared for key in catalog.foreign_keys)
     return f"{name}: {tables}, {keys}" + (f" ({inferred} inferred)" if inferred else "")
 
 
-def show_schema(name: str, catalog: Catalog, output: Output) -> None:
-    message = summary(name, catalog)
-    data = {"kind": "answer", "message": message, "name": name, **asdict(catalog)}
-    tables = [_section(table, catalog) for table in catalog.tables]
+def show_schema(name: str, knowledge: Knowledge, output: Output) -> None:
+    message, described = summary(name, knowledge), knowledge.glossary.descriptions
+    data = {"kind": "answer", "message": message, "name": name, **asdict(knowledge.catalog)}
+    for table in data["tables"]:
+        table["description"] = described.get((table["name"], None))
+        for column in table["columns"]:
+            column["description"] = described.get((table["name"], column["name"]))
+    tables = [_section(table, knowledge) for table in knowledge.catalog.tables]
     output.report(data, [*tables, Reply("chat", message)])
 
 
-def _section(table: Table, catalog: Catalog) -> Reply:
-    keys = [key for key in catalog.foreign_keys if key.table == table.name]
-    rows = [[c.name, c.type, c.holds, c.part, _keys(c, table, keys)] for c in table.columns]
+def _section(table: Table, knowledge: Knowledge) -> Reply:
+    keys = [key for key in knowledge.catalog.foreign_keys if key.table == table.name]
+    described = knowledge.glossary.descriptions
     title = f"{table.name} (view)" if table.is_view else table.name
-    return Reply("chat", "", columns=[title, "type", "holds", "part", "key"], rows=rows)
+    columns = [title, "type", "holds", "part", "key"]
+    rows = [[c.name, c.type, c.holds, c.part, _keys(c, table, keys)] for c in table.columns]
+    notes = [described.get((table.name, column.name), "") for column in table.columns]
+    if any(notes):
+        columns.append("description")
+        rows = [[*row, note] for row, note in zip(rows, notes, strict=True)]
+    about = described.get((table.name, None))
+    return Reply("chat", f"{table.name}: {about}" if about else "", columns=columns, rows=rows)
 
 
 def _keys(column: Column, table: Table, keys: list[ForeignKey]) -> str:
@@ -46,5 +72,5 @@ def _keys(column: Column, table: Table, keys: list[ForeignKey]) -> str:
     return ", ".join(found)
 
 
-def _counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" + ("" if count == 1 else "s")

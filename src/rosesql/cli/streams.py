@@ -30,10 +30,13 @@ def stdin_lines() -> Iterator[str]:
         yield line.removeprefix("\ufeff").rstrip("\r\n")
 
 
-def inputs(arguments: Iterable[str]) -> Iterator[str]:
+def inputs(arguments: Iterable[str], skip_blank_lines: bool = False) -> Iterator[str]:
     """The arguments, with `-` standing for the lines of standard input."""
     for argument in arguments:
-        yield from stdin_lines() if argument == "-" else (argument,)
+        if argument == "-":
+            yield from (line for line in stdin_lines() if line.strip() or not skip_blank_lines)
+        else:
+            yield argument
 
 
 def decoded(text: str) -> str:

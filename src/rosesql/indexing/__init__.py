@@ -1,11 +1,13 @@
 """What is learnt by reading a source."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from rosesql.catalog.joins import JoinGraph
 from rosesql.catalog.parts import assign_parts
-from rosesql.catalog.schema import Catalog
+from rosesql.catalog.schema import Catalog, ForeignKey
 from rosesql.indexing.glossary import Glossary
+from rosesql.indexing.glossary_joins import merge_joins
 from rosesql.indexing.keys import infer_keys
 from rosesql.indexing.samples import describe_column, read_samples
 from rosesql.indexing.values import ValueIndex
@@ -20,7 +22,7 @@ class Knowledge:
     glossary: Glossary = field(default_factory=Glossary)
 
 
-def study(source: Source) -> Knowledge:
+def study(source: Source, joins: Sequence[ForeignKey] = ()) -> Knowledge:
     catalog = source.catalog()
     samples = read_samples(source, catalog)
     tables = tuple(
@@ -28,6 +30,6 @@ def study(source: Source) -> Knowledge:
         for t in catalog.tables
     )
     catalog = replace(catalog, tables=tables)
-    keys = catalog.foreign_keys + infer_keys(catalog, samples)
+    keys = merge_joins(catalog, joins, infer_keys(catalog, samples))
     catalog = assign_parts(replace(catalog, foreign_keys=keys))
     return Knowledge(catalog, JoinGraph(catalog), ValueIndex(catalog, samples))

@@ -1,0 +1,142 @@
+"""Holds a glossary's entries against one database, and gathers every mistake."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import cached_property
+from typing import TypeVar
+
+from rosesql.catalog.glossary import (
+    Description,
+    Entry,
+    Hiding,
+    Link,
+    Mistake,
+    Name,
+    Synonyms,
+    Term,
+    is_key,
+    parse_glossary,
+    written,
+)
+from rosesql.catalog.joins import JoinGraph
+from rosesql.catalog.names import fold
+from rosesql.catalog.schema import ForeignKey, Table
+from rosesql.errors import InputError, QueryError, RefusedError, StateError
+from rosesql.indexing import Knowledge, study
+from rosesql.indexing.glossary import Glossary, Subject
+from rosesql.indexing.glossary_names import Names
+from rosesql.indexing.glossary_terms import lift_term
+from rosesql.sources.base import Source
+from rosesql.state.query import Expression
+
+E = TypeVar("E", bound=Entry)
+
+
+class Binding:
+    """Hides columns in `source` as it goes. If there are `mistakes`, close the source unused."""
+
+    def __init__(self, source: Source, text: str) -> None:
+        self._source = source
+        self.entries, self.mistakes = parse_glossary(text)
+        self._whole = source.catalog()
+        self._names = Names(self._whole)
+        self._first_lines: dict[Hashable, int] = {}
+        self._hidden: set[tuple[str, str]] = set()
+        self._joins: list[ForeignKey] = []
+        self._descriptions: dict[Subject, str] = {}
+        self._synonyms: dict[Subject, tuple[str, ...]] = {}
+        self._metrics: dict[str, Expression] = {}
+        self._filters: dict[str, Expression] = {}
+        # Each kind relies on those before it, wherever its lines stand in the file.
+        self._each(Hiding, self._hide)
+        if self._hidden:
+            source.hide(self._hidden)
+            self._names.visible = source.catalog()
+        self._each(Link, self._join)
+        self._each(Description, self._describe)
+        self._each(Synonyms, self._name)
+        self._each(Term, self._define)
+        self.mistakes.sort()
+
+    def knowledge(self) -> Knowledge:
+        """Reads samples of the rows, if checking did not have to."""
+        whole, visible = (
+            {(table.name, column.name) for table in catalog.tables for column in table.columns}
+            for catalog in (self._whole, self._names.visible)
+        )
+        hidden = frozenset(whole - visible)
+        glossary = Glossary(
+            self._descriptions, self._synonyms, self._metrics, self._filters, hidden
+        )
+        return replace(self._studied, glossary=glossary)
+
+    @cached_property
+    def _studied(self) -> Knowledge:
+        return study(self._source, self._joins)
+
+    @cached_property
+    def _stated_graph(self) -> JoinGraph:
+        keys = (*self._whole.foreign_keys, *self._joins)
+        return JoinGraph(replace(self._names.visible, foreign_keys=keys))
+
+    def _each(self, kind: type[E], bind: Callable[[E, int], None]) -> None:
+        for line, entry in self.entries.items():
+            try:
+                if isinstance(entry, kind):
+                    bind(entry, line)
+            except (InputError, StateError, QueryError, RefusedError) as error:
+                self.mistakes.append(Mistake(line, str(error)))
+
+    def _claim(self, key: Hashable, line: int, does: str) -> None:
+        if (first := self._first_lines.setdefault(key, line)) != line:
+            raise InputError(f"Line {first} already {does}. Keep one of the two lines.")
+
+    def _hide(self, entry: Hiding, line: int) -> None:
+        column = self._names.subject(entry.subject)
+        if isinstance(column, Table):
+            raise InputError(f"{written(column.name)} is a table. Hide a column, as TABLE.COLUMN.")
+        table, place = self._whole[column.table], (column.table, column.name)
+        self._claim((Hiding, place), line, f"hides {written(*place)}")
+        if is_key(column, self._whole):
+            raise InputError(f"{written(*place)} is a key, which joins need. Leave it visible.")
+        if all(c is column or (c.table, c.name) in self._hidden for c in table.columns):
+            raise InputError(f"This hides every column of {table.name}. Leave one visible.")
+        self._hidden.add(place)
+
+    def _join(self, entry: Link, line: int) -> None:
+        pairs = [(self._names.column(own), self._names.column(other)) for own, other in entry.pairs]
+        table, target = pairs[0][0].table, pairs[0][1].table
+        pairs = [pair if pair[0].table == table else pair[::-1] for pair in pairs]
+        if any((own.table, other.table) != (table, target) for own, other in pairs):
+            raise InputError("A join links two tables. Give each further table a line of its own.")
+        if any(own == other for own, other in pairs):
+            raise InputError("This joins a column to itself. Name the column that it points at.")
+        self._claim((Link, frozenset(map(frozenset, pairs))), line, "has this join")
+        columns, targets = (tuple(c.name for c in side) for side in zip(*pairs, strict=True))
+        self._joins.append(ForeignKey(table, columns, target, targets))
+
+    def _describe(self, entry: Description, line: int) -> None:
+        self._descriptions[self._subject(entry.subject, line, "describes")] = entry.text
+
+    def _name(self, entry: Synonyms, line: int) -> None:
+        self._synonyms[self._subject(entry.subject, line, "gives synonyms for")] = entry.words
+
+    def _subject(self, name: Name, line: int, does: str) -> Subject:
+        found = self._names.subject(name)
+        subject = (found.name, None) if isinstance(found, Table) else (found.table, found.name)
+        self._claim((does, subject), line, f"{does} {written(*name)}")
+        return subject
+
+    def _define(self, term: Term, line: int) -> None:
+        self._claim((Term, fold(term.phrase)), line, f"defines {term.phrase}")
+        expression, (first, *others) = lift_term(term, self._names, self._source)
+        for other in others:
+            # Inferring keys reads rows, so it is the last resort.
+            if not (self._stated_graph.path([first], other) or self._infers_path(first, other)):
+                raise InputError(
+                    f"Nothing joins {first} to {other}. Add `join TABLE.COLUMN = TABLE.COLUMN`."
+                )
+        (self._metrics if term.is_metric else self._filters)[term.phrase] = expression
+
+    def _infers_path(self, start: str, end: str) -> bool:
+        return self._studied.graph.path([start], end) is not None
