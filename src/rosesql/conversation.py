@@ -1,35 +1,54 @@
 """One conversation. `_answer` is the method, from top to bottom."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
 
 from rosesql.errors import InputError, QueryError, RoseSQLError, StateError
-from rosesql.indexing import Knowledge
+from rosesql.reasoning.about import answer_about, overview
+from rosesql.reasoning.ambiguity import Alternative, find_doubt
 from rosesql.reasoning.composing.joins import NoJoinError
-from rosesql.reasoning.dependency import Dependency, analyse, restate
-from rosesql.reasoning.diagnosis import explain_empty, is_empty
-from rosesql.reasoning.evidence import gather
+from rosesql.reasoning.declining import nearest_questions, say_missing, unknown_value
+from rosesql.reasoning.dependency import Dependency, Relation
+from rosesql.reasoning.evidence import Evidence, gather
 from rosesql.reasoning.exchange import steps_of
+from rosesql.reasoning.gaps import Gap
 from rosesql.reasoning.history import Turn
-from rosesql.reasoning.intent import classify
-from rosesql.reasoning.linking import Linker
+from rosesql.reasoning.intent import classify, has_content
+from rosesql.reasoning.lexicon import COMMANDS
 from rosesql.reasoning.linking.links import Links
-from rosesql.reasoning.linking.mentions import Cue, Loose
-from rosesql.reasoning.notes import notes_on
-from rosesql.reasoning.settings import Settings
+from rosesql.reasoning.notes import explain
+from rosesql.reasoning.preferences import Preferences
+from rosesql.reasoning.presenting import answer, offer
+from rosesql.reasoning.replies import read_pick
 from rosesql.reasoning.solver import Candidate, Solver
-from rosesql.reply import Reply
+from rosesql.reasoning.trajectory import Example
+from rosesql.reasoning.understanding import Interpreter, Understanding
+from rosesql.reply import Reply, ReplyKind
 from rosesql.sources.base import Source
-from rosesql.state.describe import describe, describe_role, listing
-from rosesql.state.edits import edits
-from rosesql.state.query import Query
-from rosesql.state.roles import to_json
+from rosesql.state.describe import describe
+from rosesql.store.examples import Examples
 
 MAX_QUESTION_LENGTH = 2_000
-_TABLES_NAMED = 8
+
+
+@dataclass(frozen=True)
+class _Memory:
+    """All that a conversation knows. It is replaced whole, so a failed turn changes nothing."""
+
+    turns: tuple[Turn, ...] = ()
+    preferences: tuple[Preferences, ...] = ()
+    """What held after each turn."""
+    last: Candidate | None = None
+    options: tuple[Alternative, ...] = ()
+    unsettled: Turn | None = None
+    """The best reading of a question that was asked back, for a reply in other words."""
+
+    @property
+    def chosen(self) -> Preferences:
+        return self.preferences[-1] if self.preferences else Preferences()
 
 
 class Conversation:
@@ -38,27 +57,25 @@ class Conversation:
     def __init__(
         self,
         source: Source,
-        knowledge: Knowledge,
-        linker: Linker,
-        solver: Callable[[], Solver],
-        settings: Settings,
+        interpreter: Interpreter,
+        solver: Solver,
+        examples: Examples | None,
+        clarify: bool,
         today: date | None,
     ) -> None:
         self._source = source
-        self._knowledge = knowledge
-        self._linker = linker
+        self._interpreter = interpreter
         self._solver = solver
-        self._settings = settings
+        self._examples = examples
+        self._clarify = clarify
         self._today = today
-        self._turns: list[Turn] = []
+        self._memory = _Memory()
 
     def ask(self, question: str) -> Reply:
-        """Only an answer changes the conversation. A failure is a reply of kind `error`."""
+        """A failure is a reply of kind `error`, and leaves the conversation as it was."""
         began = time.perf_counter()
         try:
-            reply = self._answer(_checked(question))
-        except NoJoinError as error:
-            reply = Reply("unanswerable", str(error))
+            reply = self._respond(_checked(question))
         except (StateError, QueryError) as error:
             reply = Reply("error", f"I found no query that runs, so please rephrase. {error}")
         except RoseSQLError as error:
@@ -66,79 +83,141 @@ class Conversation:
         return replace(reply, seconds=round(time.perf_counter() - began, 3))
 
     def undo(self) -> bool:
-        """Forget the last answered turn. False if there is none."""
-        had_turns = bool(self._turns)
-        del self._turns[-1:]
-        return had_turns
+        """Forget the last answer, and any choice made for it. False if there is none."""
+        memory = self._memory
+        self._memory = _Memory(memory.turns[:-1], memory.preferences[:-1])
+        return bool(memory.turns)
 
-    def _answer(self, question: str) -> Reply:
-        *before, last = self._steps(question)
-        history = list(self._turns)
+    def confirm(self) -> bool:
+        """Save the last answer as an example for this database. False if there is none."""
+        if not self._memory.turns or not self._examples:
+            return False
+        turn = self._memory.turns[-1]
+        self._examples.add(Example(turn.question, turn.before, turn.plan))
+        return True
+
+    def _respond(self, text: str) -> Reply:
+        links, memory = self._link(text), self._memory
+        labels = [option.label for option in memory.options]
+        pick = read_pick(links, labels) if labels else None
+        if command := None if pick else COMMANDS.get(links.question.folded(0, len(text))):
+            return self._obey(command)
+        if not pick:
+            return self._answer(text, memory.unsettled, memory.chosen)
+        if not 0 <= pick.index < len(labels):
+            raise InputError(f"Choose a number from 1 to {len(labels)}, or ask something else.")
+        chosen = memory.options[pick.index]
+        if has_content(self._link(pick.rest)):
+            return self._answer(pick.rest, chosen.candidate.turn, chosen.preferences, adds=True)
+        return self._accept(chosen.candidate, chosen.preferences)
+
+    def _answer(
+        self, text: str, unsettled: Turn | None, chosen: Preferences, adds: bool = False
+    ) -> Reply:
+        links, history, restates = self._last_step(text, chosen)
+        if unsettled and (adds or restates or links.is_fragment):
+            history, restates = [*history, unsettled], True
+        knowledge = self._interpreter.knowledge
+        intent = classify(links, has_history=bool(history))
+        if intent == "write":
+            return Reply("refused", "I only read data, and never change it. Ask about it instead.")
+        if about := answer_about(links, knowledge):
+            return self._suggest("chat", about, gather(links, knowledge, Dependency(Relation.NEW)))
+        if intent == "chat":
+            return Reply("chat", f"Ask me anything about your data. {overview(knowledge)}")
+        found = self._understand(links, history, restates, chosen)
+        evidence = found.evidence
+        if found.missing:
+            return self._decline(found.missing, evidence)
+        if intent == "unrelated" or not evidence.subject:
+            message = f"Nothing here matches those words. {overview(knowledge)}"
+            return self._suggest("unanswerable", message, evidence)
+        try:
+            best = self._solve(evidence)
+        except NoJoinError as error:
+            return self._suggest("unanswerable", str(error), evidence)
+        if gap := unknown_value(best):
+            return self._decline([gap], evidence)
+        if self._clarify and (doubt := find_doubt(best, self._solver, chosen)):
+            return self._offer("clarify", doubt.question, doubt.alternatives, best.turn)
+        return self._accept(best, chosen)
+
+    def _last_step(self, text: str, chosen: Preferences) -> tuple[Links, list[Turn], bool]:
+        """The step to answer. Those before it in the same message only serve as its history."""
+        first, *others = ((self._link(step.text), step.restates) for step in steps_of(text))
+        *before, (last, corrects) = [first, *(step for step in others if has_content(step[0]))]
+        history, settled = list(self._memory.turns), not before
         for links, restates in before:
+            evidence = self._understand(links, history, restates and settled, chosen).evidence
             with suppress(NoJoinError, StateError, QueryError):
-                history.append(self._solve(links, restates, history)[0].turn)
-        links, restates = last
-        match classify(links, has_history=bool(history)):
-            case "write":
-                return Reply(
-                    "refused", "I only read data, and never change it. Ask about it instead."
-                )
-            case "chat":
-                return Reply("chat", f"Ask me anything about {self._topics()}.")
-            case "unrelated":
-                message = f"Nothing here matches those words. This database holds {self._topics()}."
-                return Reply("unanswerable", message)
-        candidate, dependency = self._solve(links, restates, history)
-        earlier = dependency.turn.state.query if dependency.turn else None
-        reply = self._reply(candidate, earlier)
-        self._turns.append(candidate.turn)
+                history.append(self._solve(evidence).turn)
+                settled = True
+        return last, history, corrects and settled
+
+    def _obey(self, command: str) -> Reply:
+        memory = self._memory
+        if memory.options and command in ("undo", "reject"):
+            self._memory = replace(memory, options=(), unsettled=None)
+            return Reply("chat", "All right. Ask it in other words, or ask something else.")
+        if not memory.turns:
+            return Reply("chat", "There is no answer yet. Ask a question first.")
+        if command == "why":
+            return Reply("chat", explain(memory.turns[-1]))
+        if command == "confirm":
+            saved = self.confirm()
+            return Reply("chat", "Saved as an example for this database." if saved else "Good.")
+        doubt = None
+        if command == "reject" and (last := memory.last):
+            doubt = find_doubt(last, self._solver, memory.chosen, every=True)
+        self.undo()
+        if doubt and last:
+            others = [each for each in doubt.alternatives if each.candidate.sql != last.sql]
+            return self._offer("clarify", "Do you mean one of these instead?", others, last.turn)
+        turns = self._memory.turns
+        where = (
+            f"We are back at: {describe(turns[-1].state.query)}" if turns else "We start afresh."
+        )
+        if command == "reject":
+            self._memory = replace(self._memory, unsettled=memory.turns[-1])
+            return Reply("chat", "I have dropped that answer. Tell me what you meant.")
+        return Reply("chat", f"Undone. {where}")
+
+    def _accept(self, candidate: Candidate, chosen: Preferences) -> Reply:
+        memory = self._memory
+        reply = answer(candidate, memory.turns, self._source)
+        self._memory = _Memory(
+            (*memory.turns, candidate.turn), (*memory.preferences, chosen), candidate
+        )
         return reply
 
-    def _steps(self, question: str) -> list[tuple[Links, bool]]:
+    def _decline(self, gaps: list[Gap], evidence: Evidence) -> Reply:
+        return self._suggest("unanswerable", say_missing(gaps, evidence), evidence, gaps)
+
+    def _suggest(
+        self, kind: ReplyKind, message: str, evidence: Evidence, gaps: Sequence[Gap] = ()
+    ) -> Reply:
+        memory = self._memory
+        nearest = nearest_questions(gaps, evidence, self._solver, memory.chosen, len(memory.turns))
+        return self._offer(kind, message, nearest, None)
+
+    def _offer(
+        self, kind: ReplyKind, message: str, options: Sequence[Alternative], unsettled: Turn | None
+    ) -> Reply:
+        self._memory = replace(self._memory, options=tuple(options), unsettled=unsettled)
+        return offer(kind, message, options)
+
+    def _link(self, text: str) -> Links:
+        return self._interpreter.linker.link(text, self._today or date.today())
+
+    def _understand(
+        self, links: Links, history: list[Turn], restates: bool, chosen: Preferences
+    ) -> Understanding:
         today = self._today or date.today()
-        steps = [(self._linker.link(s.text, today), s.restates) for s in steps_of(question)]
-        kept = [
-            s
-            for s in steps[1:]
-            if any(
-                not isinstance(m, Loose)
-                and not (isinstance(m, Cue) and m.means("pleasantry", "pointer", "pronoun", "not"))
-                for m in s[0].mentions
-            )
-        ]
-        return steps[:1] + kept
+        return self._interpreter.understand(links, today, history, restates, chosen)
 
-    def _solve(
-        self, links: Links, restates: bool, history: list[Turn]
-    ) -> tuple[Candidate, Dependency]:
-        if restates and len(history) > len(self._turns):
-            dependency = restate(links, history)
-        else:
-            dependency = analyse(links, history, self._settings.uses("dependency"))
-        evidence = gather(links, self._knowledge, dependency)
-        return self._solver().solve(evidence, len(self._turns)), dependency
-
-    def _reply(self, candidate: Candidate, earlier: Query | None) -> Reply:
-        state, result = candidate.turn.state, candidate.result
-        sentences = [describe(state.query), *notes_on(candidate)]
-        if is_empty(state.query, result) and (cause := explain_empty(state.query, self._source)):
-            sentences.append(cause)
-        if result.truncated:
-            sentences.append(f"The result was cut after {len(result.rows):,} rows.")
-        return Reply(
-            "answer",
-            " ".join(sentences),
-            candidate.sql,
-            result.columns,
-            result.rows,
-            result.truncated,
-            state=to_json(state),
-            changes=_changes(earlier, state.query),
-        )
-
-    def _topics(self) -> str:
-        names = [table.name for table in self._knowledge.catalog.tables]
-        return listing(names if len(names) <= _TABLES_NAMED else [*names[:_TABLES_NAMED], "more"])
+    def _solve(self, evidence: Evidence) -> Candidate:
+        examples = self._examples.recent() if self._examples else []
+        return self._solver.solve(evidence, len(self._memory.turns), examples)
 
 
 def _checked(question: str) -> str:
@@ -150,12 +229,3 @@ def _checked(question: str) -> str:
     if not any(map(str.isalnum, text)):
         raise InputError("The question is empty. Type what you would like to know.")
     return text
-
-
-def _changes(before: Query | None, after: Query) -> dict[str, list[str]]:
-    changes: dict[str, list[str]] = {"kept": [], "added": [], "changed": [], "dropped": []}
-    for edit in edits(before, after):
-        old = [describe_role(edit.before, before)] if edit.before and before else []
-        new = [describe_role(edit.after, after)] if edit.after else []
-        changes[edit.action].append(" → ".join(new if edit.action == "kept" else old + new))
-    return changes

@@ -22,9 +22,11 @@ from rosesql.reasoning.handles import Handles
 from rosesql.reasoning.linking import Linker
 from rosesql.reasoning.settings import Decoding, Effort, Settings
 from rosesql.reasoning.solver import Solver
+from rosesql.reasoning.understanding import Interpreter
 from rosesql.reply import Reply
 from rosesql.sources import open_source
 from rosesql.sources.base import Source
+from rosesql.store.examples import Examples
 
 
 def connect(
@@ -51,7 +53,8 @@ def connect(
     source = open_source(demo_path() if target is None else target, timeout)
     try:
         learn = apply_glossary(source, glossary).knowledge
-        return Database(source, model, model_name, settings, max_rows, learn)
+        examples = Examples(str(source.path.resolve()))
+        return Database(source, model, model_name, settings, max_rows, learn, examples)
     except BaseException:
         source.close()
         raise
@@ -68,10 +71,13 @@ class Database:
         settings: Settings,
         max_rows: int,
         learn: Callable[[], Knowledge] | None = None,
+        examples: Examples | None = None,
     ) -> None:
+        """By default with no glossary and no confirmed answers, as a measurement needs."""
         source.catalog()  # A file that cannot be read fails here, not at the first question.
         self._source = source
         self._learn = learn or partial(study, source)
+        self._examples = examples
         self._choice = model
         self._model_name = model_name
         self._settings = settings
@@ -82,7 +88,12 @@ class Database:
     def conversation(self, clarify: bool = True, today: date | None = None) -> Conversation:
         """Start a conversation. `today` is the day from which "last month" is counted."""
         return Conversation(
-            self._source, self._knowledge, self._linker, self._solver, self._settings, today
+            self._source,
+            self._interpreter,
+            self._solver,
+            examples=self._examples,
+            clarify=clarify,
+            today=today,
         )
 
     def sql(self, query: str) -> Reply:
@@ -119,15 +130,14 @@ class Database:
         return self._learn()
 
     @cached_property
-    def _linker(self) -> Linker:
-        return Linker(self._knowledge, literal=not self._settings.uses("linking"))
+    def _interpreter(self) -> Interpreter:
+        linker = Linker(self._knowledge, literal=not self._settings.uses("linking"))
+        return Interpreter(self._knowledge, linker, self._model, self._settings)
 
     @cached_property
-    def _handles(self) -> Handles:
-        return Handles(self._knowledge.catalog)
-
     def _solver(self) -> Solver:
-        return Solver(self._source, self._model(), self._handles, self._settings, self._max_rows)
+        handles = Handles(self._knowledge.catalog)
+        return Solver(self._source, self._model, handles, self._settings, self._max_rows)
 
     def _model(self) -> Model:
         """A model that the caller loaded stays the caller's to close."""

@@ -61,9 +61,11 @@ def test_a_conversation(open_chat, model):
     assert "Model: stand-in" in chat.banner
     assert "country = 'Germany'" in chat.enter("How many customers are in Germany?")
     assert "changed" in chat.enter("And in Japan?")
+    assert "Japan" in chat.enter("/why")
+    assert "Saved" in chat.enter("/confirm")
     assert "Undone" in chat.enter("/undo")
     assert "new conversation" in chat.enter("/new")
-    assert "nothing to undo" in chat.enter("/undo")
+    assert "no answer yet" in chat.enter("/undo")
     assert chat.leave("/quit\r") == 0
 
 
@@ -73,7 +75,7 @@ def test_ctrl_c_cancels_the_turn_and_not_the_program(open_chat, model):
     chat.process.send(f"{COUNT}\r")
     assert model.hanging.wait(60)
     assert "Cancelled" in chat.press("\x03")
-    assert "nothing to undo" in chat.enter("/undo")
+    assert "no answer yet" in chat.enter("/undo")
     assert "Ctrl-D" in chat.press("\x03")
     assert SQL in chat.enter(COUNT)
     assert chat.leave("\x04") == 0
@@ -109,6 +111,8 @@ def test_a_long_result_is_shown_in_part_until_asked_for(open_chat):
     [
         (b"/help", "chat", "/undo"),
         (b"/tables", "chat", "hire_date"),
+        (b"/why", "chat", "no answer yet"),
+        (b"/confirm", "chat", "no answer to confirm"),
         (b"/all", "chat", "no result"),
         (b"/sql DELETE FROM orders", "refused", "only reads"),
         (b"/sql", "error", "/sql QUERY"),

@@ -42,3 +42,7 @@ def singular(word: str) -> str:
     if word.endswith("s") and len(word) > 2:
         return word[:-1]
     return word
+
+
+def is_family_name(name: str) -> bool:
+    return "".join(words(name)).endswith(("lastname", "lname", "surname", "familyname"))

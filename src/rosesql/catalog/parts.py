@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-from rosesql.catalog.names import singular, words
+from rosesql.catalog.names import is_family_name, singular, words
 from rosesql.catalog.schema import Catalog, Column, Holds, Part, Table
 
 _TIME_WORDS = frozenset({"date", "year", "time", "datetime", "timestamp"})
 _NAMES = frozenset({"name", "title", "label", "fullname"})
 _GIVEN_NAMES = frozenset({"firstname", "fname", "forename", "givenname", "personalname"})
-_FAMILY_NAMES = frozenset({"lastname", "lname", "surname", "familyname"})
 _DESCRIPTIONS = frozenset({"description", "detail", "desc"})
 
 
@@ -67,7 +66,7 @@ def _labels(table: Table, foreign: set[str]) -> list[Column]:
 
     candidates = (
         named(frozenset({"name", "fullname"})),
-        ending(_GIVEN_NAMES) + ending(_FAMILY_NAMES),
+        ending(_GIVEN_NAMES) + [c for c in texts if is_family_name(c.name)][:1],
         named(_NAMES),
         named(frozenset({""})),
         [c for c in ending(_NAMES) if not c.repeats],

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
+from rosesql.catalog.names import is_family_name
+
 
 class Holds(StrEnum):
     """What a column's cells really contain, whatever its declared type."""
@@ -56,7 +58,8 @@ class Table:
     @property
     def labels(self) -> tuple[Column, ...]:
         """The columns by which a person would recognise a row."""
-        return tuple(column for column in self.columns if column.part is Part.LABEL)
+        labels = (column for column in self.columns if column.part is Part.LABEL)
+        return tuple(sorted(labels, key=lambda column: is_family_name(column.name)))
 
     @property
     def identity(self) -> tuple[Column, ...]:

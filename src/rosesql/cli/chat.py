@@ -69,10 +69,16 @@ class Chat:
         return [*(command.name for command in COMMANDS), *filter(str.isprintable, names)]
 
     def undo(self) -> Reply:
-        if not self._conversation.undo():
-            return Reply("chat", "There is nothing to undo.")
         self._last_answer = None
-        return Reply("chat", "Undone. The next question continues from the answer before.")
+        return self._conversation.ask("undo")
+
+    def why(self) -> Reply:
+        return self._conversation.ask("why?")
+
+    def confirm(self) -> Reply:
+        if not self._conversation.confirm():
+            return Reply("chat", "There is no answer to confirm. Ask a question first.")
+        return Reply("chat", "Saved as an example for this database.")
 
     def new(self) -> Reply:
         self._conversation, self._last_answer = self._start(), None
@@ -117,7 +123,9 @@ class Command:
 
 
 COMMANDS = (
-    Command("/undo", "Forget the last answer.", Chat.undo, aliases=("undo",)),
+    Command("/undo", "Forget the last answer.", Chat.undo),
+    Command("/why", "Explain the last answer.", Chat.why),
+    Command("/confirm", "Save the last answer as an example for this database.", Chat.confirm),
     Command("/new", "Start a new conversation.", Chat.new, aliases=("new",)),
     Command("/all", "Show every row of the last result.", Chat.all_rows),
     Command("/tables", "List the tables and their columns.", Chat.tables, aliases=("/schema",)),

@@ -13,5 +13,5 @@ def contradict(one: Comparison, other: Comparison) -> bool:
     bounds = {c.operator[0]: v[0] for c, v in zip((one, other), values, strict=True)}
     low, high = bounds.get(">"), bounds.get("<")
     if isinstance(low, int | float) and isinstance(high, int | float):
-        return low > high
+        return low > high or (low == high and "=" not in one.operator + other.operator)
     return isinstance(low, str) and isinstance(high, str) and low > high

@@ -35,6 +35,8 @@ class Dependency:
     relation: Relation
     turn: Turn | None = None
     """The turn with the highest gain. On a new topic it only settles ties between tables."""
+    previous: Turn | None = None
+    """The turn before that one, for questions about both."""
 
     @property
     def base(self) -> Turn | None:
@@ -61,8 +63,9 @@ def analyse(links: Links, history: Sequence[Turn], by_gain: bool = True) -> Depe
     if not by_gain:
         return Dependency(Relation.FOLLOWS, history[-1])
     scores = gains(links, history)
-    turn = history[max(range(len(history)), key=lambda index: (scores[index], index))]
-    return Dependency(_relation(links, turn), turn)
+    best = max(range(len(history)), key=lambda index: (scores[index], index))
+    turn = history[best]
+    return Dependency(_relation(links, turn), turn, history[best - 1] if best else None)
 
 
 def restate(links: Links, history: Sequence[Turn]) -> Dependency:
@@ -117,7 +120,8 @@ def _relation(links: Links, turn: Turn) -> Relation:
         elsewhere = tables and names[0] is tables[0] and turn.tables.isdisjoint(tables[0].tables)
         whole_question = len(names) > 1 or links.cues("count", "which", "who")
         return Relation.NEW if elsewhere and whole_question and not refers else Relation.VARIES
-    if not refers and links.cues("also") and _stands_alone(links) and not links.cues("narrow"):
+    says_also = any(cue.text.lower() == "also" for cue in links.cues("also"))
+    if not refers and says_also and _stands_alone(links) and not links.cues("narrow"):
         return Relation.NEW
     if refers or _edits_the_result(links) or _means_the_chosen_row(links, turn):
         return Relation.FOLLOWS
@@ -164,14 +168,16 @@ def lacks_an_object(cue: Cue, links: Links) -> bool:
     follows_a_verb = cue.means("each") and links.word_before(cue) in ("do", "does", "did")
     unnamed = follows_a_verb and not isinstance(next(iter(links.after(cue)), None), Name)
     if cue.means("superlative", "high", "low"):
-        return ends and not any(name.tables for name in links.all(Name))
+        return (ends or after == "one") and not any(name.tables for name in links.all(Name))
     if cue.means("each"):
         return ends or unnamed or after in ("one", "have", "has")
     return cue.means("both", "not") and ends
 
 
 def _refers_back(cue: Cue, links: Links) -> bool:
-    if lacks_a_noun(cue, links) or lacks_an_object(cue, links):
+    if lacks_a_noun(cue, links) or lacks_an_object(cue, links) or cue.means("union"):
+        return True
+    if cue.means("both") and not _has_values(links) and len(links.after(cue)) < 2:
         return True
     earlier_names = [m for m in links.before(cue) if isinstance(m, Name)]
     before, after = links.word_before(cue), links.question.folded(cue.end)
@@ -184,6 +190,10 @@ def _refers_back(cue: Cue, links: Links) -> bool:
         return cue.text.lower() != "same" and not (named_already and tied)
     if not cue.means("pointer") or after in ("table", "database", "data"):
         return False
+    if cue.text.lower() in ("corresponding", "respective"):
+        return not earlier_names or links.question.folded(cue.start - 2) == "of"
+    if cue.text.lower() == "such":
+        return after != "as"
     if cue.text.lower() != "that":
         return not (named_already and earlier_names and after in ("who", "that", "with"))
     follows_a_noun = any(m.end == cue.start and not m.is_plural for m in links.before(cue, 1))

@@ -1,8 +1,11 @@
-"""A pasted exchange, "question | question back | reply", as the steps that it amounts to."""
+"""The steps that a message amounts to: a question, a correction, or a pasted exchange.
+
+An exchange is written "question | question back | reply".
+"""
 
 from dataclasses import dataclass
 
-from rosesql.reasoning.lexicon import AGREEMENT
+from rosesql.reasoning.lexicon import AGREEMENT, OPENINGS
 from rosesql.reasoning.linking.words import Question
 
 _SEPARATOR = " | "
@@ -19,7 +22,7 @@ class Step:
 def steps_of(text: str) -> list[Step]:
     first, *rest = text.split(_SEPARATOR)
     if not rest or len(rest) % 2:
-        return [Step(text)]
+        return [_single(text)]
     steps = [Step(first)]
     for asked_back, reply in zip(rest[::2], rest[1::2], strict=True):
         words = Question(reply)
@@ -28,3 +31,19 @@ def steps_of(text: str) -> list[Step]:
             steps.append(Step(asked_back, restates=True))
         steps.append(Step(reply, restates=is_question))
     return steps
+
+
+def _single(text: str) -> Step:
+    """ "No, I meant Canada" corrects. "No repeats" does not."""
+    question = Question(text)
+    for phrase in OPENINGS["correction"]:
+        length = phrase.count(" ") + 1
+        if question.folded(0, length) == phrase and length < len(question.words):
+            if length > 1 or question.words[length].gap.strip():
+                return Step(
+                    text[
+                        question.words[length - 1].offset + len(question.words[length - 1].text) :
+                    ].lstrip(" ,.:;!-"),
+                    True,
+                )
+    return Step(text)

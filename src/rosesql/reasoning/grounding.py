@@ -7,7 +7,7 @@ from rosesql.catalog.names import fold
 from rosesql.reasoning.checks.problem import Problem
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import Choice, Clause
-from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Text
+from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Term, Text
 from rosesql.state.describe import describe_role
 from rosesql.state.edits import edits
 from rosesql.state.query import (
@@ -165,6 +165,15 @@ def _states(mention: Mention, node: Node) -> bool:
     return fold(mention.text) in written
 
 
+def _grounds_of(choice: Choice) -> Grounds:
+    mention = choice.mention
+    if isinstance(mention, Term):
+        return Grounds("glossary", mention.text)
+    is_guess = choice.assumed or choice.has_rival_columns
+    is_guess = is_guess or (isinstance(mention, Name) and mention.guessed)
+    return Grounds("inference" if is_guess else "question", mention.text)
+
+
 def _grounds(role: Role, evidence: Evidence) -> Grounds:
     links, element = evidence.links, role.element
     clause = {Kind.SHOWN: Clause.SHOW, Kind.ORDERED: Clause.ORDER}.get(role.kind, Clause.FILTER)
@@ -172,12 +181,13 @@ def _grounds(role: Role, evidence: Evidence) -> Grounds:
     if is_condition or role.kind in (Kind.SHOWN, Kind.ORDERED):
         fitting = (c for c in evidence.of(clause) if _expresses(element, c))
         if choice := min(fitting, key=lambda c: c.assumed, default=None):
-            return Grounds("inference" if choice.assumed else "question", choice.mention.text)
+            return _grounds_of(choice)
     for mention in links.mentions:
         stated = isinstance(mention, Text | Number | Period) and _states(mention, element)
         needs_value = is_condition and find(Value, element)
         if stated or (isinstance(mention, Name) and not needs_value and _names(mention, element)):
-            return Grounds("question", mention.text)
+            is_guess = isinstance(mention, Name) and mention.guessed
+            return Grounds("inference" if is_guess else "question", mention.text)
     if cues := links.cues(*_CUES_FOR.get(role.kind, ())):
         return Grounds("question", cues[0].text)
     base = evidence.dependency.base

@@ -39,6 +39,11 @@ class Turn:
     context: tuple["Turn", ...] = ()
     """The turns that stood before this one in the model's prompt."""
 
+    @property
+    def before(self) -> Query | None:
+        """The plan that this turn went on from."""
+        return self.context[-1].plan.query if self.context else None
+
     @cached_property
     def tables(self) -> frozenset[str]:
         return frozenset(s.table for s in find(Source, self.state.query, nested=True) if s.table)

@@ -4,10 +4,18 @@ from typing import Literal
 
 from rosesql.reasoning.lexicon import CUES, FILLER
 from rosesql.reasoning.linking.links import Links
-from rosesql.reasoning.linking.mentions import Cue, Loose, Name, Number, Text
+from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Term, Text
 
 Intent = Literal["question", "chat", "write", "unrelated"]
 
+_CLEAR = 0.7
+_WEAK_CUES = ("pleasantry", "pointer", "pronoun", "possessive", "all", "everything", "who", "write")
+_SPEAKERS = frozenset("i you your yourself my".split())
+_STATEMENTS = frozenset(
+    "that s,that is,that was,this is,it s,those are,i see,i didn,i had,i m,i am,i love,i ll,i think,you re,you are,you ve,what a".split(
+        ","
+    )
+)
 # After an answer, "remove the city" and "add their ages" edit the result, not the data.
 _ALSO_EDIT_A_RESULT = frozenset({"remove", "drop", "add", "change", "set", "increase", "decrease"})
 _ABOUT_THE_RESULT = frozenset(
@@ -20,23 +28,65 @@ def classify(links: Links, has_history: bool) -> Intent:
     if _asks_to_write(links, has_history):
         return "write"
     content = [m for m in links.mentions if not (isinstance(m, Cue) and m.means("pleasantry"))]
-    asks = links.question.folded(0) in ("what", "how", "show", "list")
-    if not content and not asks:
-        return "chat"
-    if any(isinstance(m, Name) or (isinstance(m, Text) and m.places) for m in content):
-        return "question"
-    if links.cues("pleasantry") and not any(
-        isinstance(m, Cue) and not m.means("pointer") for m in content
-    ):
-        return "chat"
-    has_cue = any(isinstance(mention, Cue | Number) for mention in content)
-    has_noun = any(isinstance(mention, Loose) for mention in content)
-    follows = (
-        has_history
-        and bool(content)
-        and (has_cue or asks or len(links.question.words) < 3 or not has_noun)
+    is_linked = any(_is_clearly_linked(mention) for mention in content)
+    asks = not links.is_fragment or "?" in links.question.text
+    is_social = bool(links.cues("pleasantry")) or not _SPEAKERS.isdisjoint(_said(links))
+    if is_linked:
+        is_remark = _is_a_statement(links) or (
+            links.cues("pleasantry") and not has_content(links, 2)
+        )
+        return "chat" if is_remark and not asks else "question"
+    edits = any(isinstance(m, Number | Period | Name | Text) for m in content) or any(
+        isinstance(m, Cue) and not m.means(*_WEAK_CUES) for m in content
     )
-    return "question" if follows or (has_cue and has_noun) else "unrelated"
+    unknown = links.all(Loose)
+    if not unknown:
+        refers = links.cues("pronoun", "pointer", "who", "which", "when", "where") and asks
+        if has_history and (edits or refers) and not (is_social and not asks):
+            return "question"
+        return "unrelated" if edits and not is_social else "chat"
+    if _is_a_statement(links) or (not asks and (is_social or not (edits or has_history))):
+        return "chat"
+    return "chat" if is_social and not edits and not _is_a_request(links) else "question"
+
+
+def has_content(links: Links, least: int = 1) -> bool:
+    """Whether enough of the words could change a query."""
+    counted = (m for m in links.mentions if not isinstance(m, Loose))
+    return sum(not (isinstance(m, Cue) and m.means(*_WEAK_CUES, "not")) for m in counted) >= least
+
+
+def _said(links: Links) -> list[str]:
+    return [word.folded for word in links.question.words]
+
+
+def _is_clearly_linked(mention: Mention) -> bool:
+    if isinstance(mention, Text):
+        return bool(mention.places) and mention.certain
+    return isinstance(mention, Term) or (isinstance(mention, Name) and mention.score >= _CLEAR)
+
+
+def _is_a_request(links: Links) -> bool:
+    return not {"show", "list", "give", "tell", "find", "know"}.isdisjoint(_said(links))
+
+
+def _is_a_statement(links: Links) -> bool:
+    """ "That is a lot of orders!" asks for nothing."""
+    words = links.question.words
+    openers = [
+        " ".join(_said(links)[i : i + 2])
+        for i, w in enumerate(words)
+        if w.opens_sentence or "," in w.gap
+    ]
+    wants = not {"want", "need", "like", "wonder", "wondering", "meant", "mean"}.isdisjoint(
+        _said(links)
+    )
+    return (
+        "?" not in links.question.text
+        and not _STATEMENTS.isdisjoint(openers)
+        and not wants
+        and not _is_a_request(links)
+    )
 
 
 def _asks_to_write(links: Links, has_history: bool) -> bool:

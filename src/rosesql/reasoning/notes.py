@@ -1,8 +1,19 @@
 """What a reply must own up to: assumptions, unused words and remaining doubts."""
 
 from rosesql.reasoning.grounding import described_traces
+from rosesql.reasoning.history import Turn
 from rosesql.reasoning.solver import Candidate
 from rosesql.state.describe import listing
+
+_REASONS = {
+    "question": 'you said "{words}"',
+    "earlier turn": "kept from answer {number}",
+    "key": "the other parts need it",
+    "glossary": 'the glossary defines "{words}"',
+    "inference": 'my reading of "{words}"',
+    "sql": "it is in the query that was given",
+    "none": "nothing in the question asks for it",
+}
 
 
 def notes_on(candidate: Candidate) -> list[str]:
@@ -14,3 +25,13 @@ def notes_on(candidate: Candidate) -> list[str]:
     if unused := list(dict.fromkeys(f'"{mention.text}"' for mention in candidate.unplaced)):
         notes.append(f"I did not use {listing(unused, 'or')}.")
     return notes + [f"Check this answer. {problem.message}" for problem in candidate.problems]
+
+
+def explain(turn: Turn) -> str:
+    """Each role of an answer, with its evidence."""
+    reasons = []
+    for trace, text in described_traces(turn.state):
+        words = trace.evidence.words
+        reason = _REASONS[trace.evidence.basis].format(words=words, number=trace.turn + 1)
+        reasons.append(f"{text[0].upper()}{text[1:]}: {reason}.")
+    return "\n".join([f'For "{turn.question}":', *reasons])

@@ -16,6 +16,7 @@ from rosesql.state.tree import find
 # About 300 tokens of earlier turns, and 1,500 of tables.
 _HISTORY_CHARACTERS = 1_000
 _SCHEMA_CHARACTERS = 5_000
+_DESCRIPTION_CHARACTERS = 400
 _MOST_COLUMNS = 60
 
 _INSTRUCTION = "Write one SQLite query for each question. A JOIN along a key needs no ON."
@@ -56,7 +57,10 @@ def build_prompt(evidence: Evidence, handles: Handles, free: bool, example: str 
     def introduce(tables: Iterable[str]) -> list[str]:
         new = [table for table in tables if table not in seen]
         seen.update(new)
-        return [_table_line(table, catalog, handles, free) for table in new]
+        return [
+            _table_line(table, catalog, handles, free) + _descriptions(table, evidence, handles)
+            for table in new
+        ]
 
     for turn in context:
         asked = "\n".join([*introduce(turn.tables_shown), turn.question])
@@ -103,6 +107,16 @@ def _table_line(name: str, catalog: Catalog, handles: Handles, with_keys: bool) 
         obvious = not key or handle.startswith(handles.table(key.target).rstrip("s_"))
         columns.append(handle if not key or obvious else f"{handle} -> {handles.table(key.target)}")
     return f"{handles.table(name)}({', '.join(columns)})"
+
+
+def _descriptions(table: str, evidence: Evidence, handles: Handles) -> str:
+    described = evidence.knowledge.glossary.descriptions.items()
+    notes = [
+        f"{handles.column(table, column) if column else handles.table(table)}: {text}"
+        for (owner, column), text in described
+        if owner == table
+    ]
+    return f" -- {'; '.join(notes)[:_DESCRIPTION_CHARACTERS]}" if notes else ""
 
 
 def _stored_values(evidence: Evidence, handles: Handles) -> str:

@@ -1,10 +1,11 @@
 """Asks the model, checks what it wrote, and tries again within the turn's budget."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
-from rosesql.errors import QueryError, RoseSQLError, StateError, UnfinishedError
+from rosesql.errors import DeadlineError, QueryError, RoseSQLError, StateError, UnfinishedError
 from rosesql.models.base import Model, Request
-from rosesql.models.profiles import profile_for
+from rosesql.models.profiles import Profile, profile_for
 from rosesql.models.replies import extract_sql
 from rosesql.reasoning.checks import check_blocks
 from rosesql.reasoning.checks.lost_filter import lost_filter
@@ -12,7 +13,7 @@ from rosesql.reasoning.checks.problem import Problem
 from rosesql.reasoning.composing.assemble import assemble
 from rosesql.reasoning.composing.finish import finish
 from rosesql.reasoning.composing.joins import NoJoinError
-from rosesql.reasoning.composing.selection import is_within, select
+from rosesql.reasoning.composing.selection import Selection, is_within, reselect, select
 from rosesql.reasoning.draft import DraftLifter
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.grammar import START, Grammar
@@ -22,9 +23,10 @@ from rosesql.reasoning.history import Plan, Turn
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Text
 from rosesql.reasoning.prompt import Prompt, build_prompt
 from rosesql.reasoning.settings import Settings
-from rosesql.reasoning.trajectory import worked_step
+from rosesql.reasoning.trajectory import Example, confirmed_plan, worked_step
 from rosesql.sources.base import Result, Source
 from rosesql.state.render import render
+from rosesql.state.tree import first_block
 
 _FREE_TOKENS = 320
 
@@ -37,6 +39,9 @@ class Candidate:
     problems: list[Problem]
     unplaced: list[Mention]
     """Mentions that have no role."""
+    evidence: Evidence
+    selection: Selection | None = None
+    """Which option each choice took, unless the model wrote freely."""
 
     @property
     def faults(self) -> list[str]:
@@ -47,29 +52,60 @@ class Candidate:
 
 class Solver:
     def __init__(
-        self, source: Source, model: Model, handles: Handles, settings: Settings, max_rows: int
+        self,
+        source: Source,
+        model: Callable[[], Model],
+        handles: Handles,
+        settings: Settings,
+        max_rows: int,
     ) -> None:
         self._source = source
         self._model = model
         self._handles = handles
         self._settings = settings
         self._max_rows = max_rows
-        self._profile = profile_for(model.name)
 
-    def solve(self, evidence: Evidence, number: int) -> Candidate:
+    @property
+    def _profile(self) -> Profile:
+        return profile_for(self._model().name)
+
+    def likeliest(self, evidence: Evidence, number: int) -> Candidate | None:
+        """With the first option of each choice, and no model. None if that does not run."""
+        return self._try(select(evidence, None), evidence, number)
+
+    def settle(self, evidence: Evidence, like: Candidate) -> Candidate | None:
+        """Another reading, which keeps the choices of `like` wherever they still apply."""
+        return self._try(reselect(evidence, like.selection), evidence, like.turn.number)
+
+    def run(self, plan: Plan, evidence: Evidence, number: int) -> Candidate | None:
+        try:
+            return self._verify(plan, self._prompt(evidence, False, ()), evidence, number)
+        except (StateError, QueryError, NoJoinError, DeadlineError):
+            return None
+
+    def _try(self, selection: Selection, evidence: Evidence, number: int) -> Candidate | None:
+        plan = assemble(evidence, selection)
+        candidate = self.run(plan, evidence, number) if first_block(plan.query).shown else None
+        return candidate and replace(candidate, selection=selection)
+
+    def solve(self, evidence: Evidence, number: int, examples: Sequence[Example] = ()) -> Candidate:
         """The first candidate with no fault, or else the one with the fewest."""
+        known = confirmed_plan(evidence, examples)
+        if known and (candidate := self.run(known, replace(evidence, choices=()), number)):
+            return replace(candidate, unplaced=[], problems=[])
         candidates: list[Candidate] = []
         failure: RoseSQLError | None = None
         correction: tuple[str, list[str]] | None = None
         for free in self._ways(evidence):
-            prompt, reply = self._prompt(evidence, free), ""
+            prompt, reply = self._prompt(evidence, free, examples), ""
             try:
                 if free:
                     reply = self._write_freely(prompt, correction)
-                    plan = self._adopt(reply, evidence)
+                    plan, selection = self._adopt(reply, evidence), None
                 else:
-                    plan = self._choose(prompt, evidence)
-                candidates.append(self._verify(plan, prompt, evidence, number))
+                    plan, selection = self._choose(prompt, evidence)
+                candidate = self._verify(plan, prompt, evidence, number)
+                candidates.append(replace(candidate, selection=selection))
                 faults = candidates[-1].faults
             except (StateError, QueryError, NoJoinError, UnfinishedError) as error:
                 failure, faults = failure or error, [str(error)]
@@ -89,35 +125,40 @@ class Solver:
         if decoding == "free" or beyond_editing:
             return [True] * attempts
         beyond_the_grammar = any(isinstance(m, Cue) and m.means("compute") for m in evidence.unused)
-        if self._profile.decoding == "free" or beyond_the_grammar or not self._model.takes_grammar:
+        if (
+            self._profile.decoding == "free"
+            or beyond_the_grammar
+            or not self._model().takes_grammar
+        ):
             return [True, True, False] if attempts > 2 else [True, False][:attempts]
         return [False, True, True][:attempts]
 
-    def _prompt(self, evidence: Evidence, free: bool) -> Prompt:
-        base = evidence.dependency.base
-        guided = base and free and self._settings.uses("trajectories")
-        step = worked_step(base.plan.query, evidence.links) if base and guided else None
-        return build_prompt(evidence, self._handles, free, step.text if step else "")
+    def _prompt(self, evidence: Evidence, free: bool, examples: Sequence[Example]) -> Prompt:
+        guided = self._settings.uses("trajectories")
+        step = worked_step(evidence, examples, self._handles, free) if guided else ""
+        return build_prompt(evidence, self._handles, free, step)
 
-    def _choose(self, prompt: Prompt, evidence: Evidence) -> Plan:
-        """Under the grammar. Where the evidence leaves nothing to choose, the model is not asked."""
-        grammar = Grammar(evidence, self._handles)
-        if not grammar.leaves_a_choice:
-            return assemble(evidence, select(evidence, None))
-        request = Request(prompt.messages, START, grammar.gbnf(), thinking_tokens=self._thinking())
-        sql = extract_sql(grammar.finish(self._model.complete(request)))
-        lifter = DraftLifter(evidence.knowledge, self._handles, evidence.tables, grammar.bare)
-        draft = Plan(lifter.lift(sql))
-        if draft.block and is_within(evidence, draft.block):
-            return assemble(evidence, select(evidence, draft.block))
-        return self._adopt(sql, evidence)
+    def _choose(self, prompt: Prompt, evidence: Evidence) -> tuple[Plan, Selection | None]:
+        """Under the grammar. Where the evidence leaves no choice, the model is not asked."""
+        grammar, block = Grammar(evidence, self._handles), None
+        if grammar.leaves_a_choice:
+            request = Request(
+                prompt.messages, START, grammar.gbnf(), thinking_tokens=self._thinking()
+            )
+            sql = extract_sql(grammar.finish(self._model().complete(request)))
+            lifter = DraftLifter(evidence.knowledge, self._handles, evidence.tables, grammar.bare)
+            block = Plan(lifter.lift(sql)).block
+            if not block or not is_within(evidence, block):
+                return self._adopt(sql, evidence), None
+        selection = select(evidence, block)
+        return assemble(evidence, selection), selection
 
     def _write_freely(self, prompt: Prompt, correction: tuple[str, list[str]] | None) -> str:
         messages = prompt.corrected(*correction) if correction else prompt.messages
         # A started reply keeps a small model from chatting, but would deny a strong one WITH.
         start = START if self._profile.decoding == "constrained" else ""
         request = Request(messages, start, None, _FREE_TOKENS, self._thinking())
-        return extract_sql(self._model.complete(request))
+        return extract_sql(self._model().complete(request))
 
     def _thinking(self) -> int:
         return self._settings.thinking_tokens if self._profile.can_think else 0
@@ -139,9 +180,8 @@ class Solver:
         turn = Turn(
             number, evidence.links.question.text, plan, state, prompt.tables, prompt.context
         )
-        return Candidate(
-            turn, sql, result, problems, mentions_without_role(state, evidence) if checks else []
-        )
+        unplaced = mentions_without_role(state, evidence) if checks else []
+        return Candidate(turn, sql, result, problems, unplaced, evidence)
 
 
 def _must_have_a_role(mention: Mention) -> bool:

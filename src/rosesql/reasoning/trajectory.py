@@ -1,16 +1,25 @@
-"""Finds the worked trajectory that starts from the same shape and evolves in the same way."""
+"""Finds the worked trajectory that starts from the same shape and evolves in the same way.
+
+The library is the one that ships with rosesql, and the answers that the user has confirmed.
+"""
 
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
 from rosesql.catalog.schema import Catalog, Column, Table
-from rosesql.reasoning.linking.links import Links
-from rosesql.reasoning.linking.mentions import Cue, Text
+from rosesql.reasoning.evidence import Evidence
+from rosesql.reasoning.handles import Handles
+from rosesql.reasoning.history import Plan
+from rosesql.reasoning.lexicon import GRAMMAR_WORDS
+from rosesql.reasoning.linking.mentions import Cue, Period, Text
+from rosesql.reasoning.linking.words import Question, stem
 from rosesql.state.lift import lift
-from rosesql.state.query import Query
+from rosesql.state.query import Field, Query, Source
 from rosesql.state.shape import isomorphic, resemblance
+from rosesql.state.tree import find
 
 # An example that fits less well than this misleads more than it guides.
 _LEAST_FIT = 1.0
@@ -24,16 +33,72 @@ class Step:
     text: str
 
 
-def worked_step(base: Query, links: Links) -> Step | None:
-    cues = {meaning for cue in links.all(Cue) for meaning in cue.meanings}
-    cues |= {"value"} if links.all(Text) else set()
+@dataclass(frozen=True)
+class Example:
+    """A confirmed answer: the question, the plan that it followed, if any, and its own."""
 
-    def fit(step: Step) -> float:
-        likeness = 1.0 if isomorphic(base, step.before) else 0.8 * resemblance(base, step.before)
-        return likeness / 2 + len(step.cues & cues) / len(step.cues) * 0.9
+    question: str
+    before: Query | None
+    plan: Plan
 
-    best = max(library(), key=fit)
-    return best if fit(best) >= _LEAST_FIT else None
+
+def confirmed_plan(evidence: Evidence, examples: Sequence[Example]) -> Plan | None:
+    """The plan confirmed for this very question, unless its dates may have moved on."""
+    base, said = evidence.dependency.base, _words(evidence.links.question.text)
+    for example in reversed(examples) if not evidence.links.all(Period) else ():
+        same_start = example.before == (base.plan.query if base else None)
+        if same_start and _words(example.question) == said and _still_fits(example, evidence):
+            return example.plan
+    return None
+
+
+def worked_step(
+    evidence: Evidence, examples: Sequence[Example], handles: Handles, free: bool
+) -> str:
+    """A line for the prompt. Under a grammar, only this database's own examples can help."""
+    base = evidence.dependency.base
+    start = base.plan.query if base else None
+    said = _roots(evidence.links.question.text)
+    cues = {meaning for cue in evidence.links.all(Cue) for meaning in cue.meanings}
+    cues |= {"value"} if evidence.links.all(Text) else set()
+    fits: list[tuple[float, str]] = []
+    for example in (example for example in examples if _still_fits(example, evidence)):
+        roots = _roots(example.question)
+        fit = _likeness(start, example.before) / 2 + len(said & roots) / max(len(said | roots), 1)
+        fits.append(
+            (fit, f'Earlier, "{example.question}" was {handles.sketch(example.plan.query)}')
+        )
+    for step in library() if free and start else ():
+        fit = _likeness(start, step.before) / 2 + 0.9 * len(step.cues & cues) / len(step.cues)
+        fits.append((fit, step.text))
+    fit, text = max(fits, key=lambda found: found[0], default=(0.0, ""))
+    return text if fit >= _LEAST_FIT else ""
+
+
+def _likeness(one: Query | None, other: Query | None) -> float:
+    if one is None or other is None:
+        return float(one is other)
+    return 1.0 if isomorphic(one, other) else 0.8 * resemblance(one, other)
+
+
+def _words(text: str) -> list[str]:
+    return [word.gap.strip(" ,.?!") + word.folded for word in Question(text).words]
+
+
+def _roots(text: str) -> set[str]:
+    return {stem(word.folded) for word in Question(text).words if word.folded not in GRAMMAR_WORDS}
+
+
+def _still_fits(example: Example, evidence: Evidence) -> bool:
+    """A column may have been dropped or hidden since."""
+    catalog, query = evidence.knowledge.catalog, example.plan.query
+    defined = {definition.name for definition in query.definitions}
+    stored = [s for s in find(Source, query, nested=True) if s.table and s.table not in defined]
+    tables = {source.name: catalog.table(source.table or "") for source in stored}
+    fields = (f for f in find(Field, query, nested=True) if f.source in tables)
+    return all(tables.values()) and all(
+        (t := tables[f.source]) and t.column(f.column) for f in fields
+    )
 
 
 @cache

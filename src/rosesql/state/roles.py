@@ -49,7 +49,7 @@ class Role:
 
 
 class Evidence(Node, frozen=True):
-    basis: Literal["question", "earlier turn", "key", "inference", "sql", "none"]
+    basis: Literal["question", "earlier turn", "key", "glossary", "inference", "sql", "none"]
     words: str = ""
 
 

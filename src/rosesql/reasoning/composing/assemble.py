@@ -8,11 +8,13 @@ from rosesql.reasoning.composing.ranked import rank_owner
 from rosesql.reasoning.composing.selection import Selection
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import Choice, Clause, Option
+from rosesql.reasoning.evidence.ranking import is_vague
 from rosesql.reasoning.history import Plan
 from rosesql.reasoning.linking.mentions import Name
 from rosesql.state.query import (
     AnyOf,
     Block,
+    Combination,
     Comparison,
     Expression,
     Field,
@@ -22,13 +24,15 @@ from rosesql.state.query import (
     Source,
     Star,
 )
-from rosesql.state.tree import aggregates, find, rewrite
+from rosesql.state.tree import aggregates, find, first_block, rewrite
 
 _FARTHEST_PARTNER = 2
 _CLEAR_NAME = 0.72
 
 
 def assemble(evidence: Evidence, selection: Selection) -> Plan:
+    if combined := _last_two_combined(evidence):
+        return Plan(combined)
     options = [selection.default] if selection.default else []
     options += [option for _, option in selection.of(Clause.SHOW)]
     shown = dict.fromkeys(e for option in options for e in _expressions(option))
@@ -39,6 +43,8 @@ def assemble(evidence: Evidence, selection: Selection) -> Plan:
         for o in option.meant
         if isinstance(o, Ordering)
     ]
+    if any(is_vague(choice.mention) and choice.assumed for choice in evidence.of(Clause.ORDER)):
+        shown |= dict.fromkeys(ordering.expression for ordering in order if evidence.limit != 1)
     block = Block(
         tuple(map(Shown, shown)),
         (Source(selection.subject, selection.subject),),
@@ -62,6 +68,22 @@ def assemble(evidence: Evidence, selection: Selection) -> Plan:
     used = {node.source for node in (*find(Field, block), *find(Star, block))}
     must_match = tuple(table for table in must_match if table not in used)
     return Plan(with_sources(block, must_match), must_match)
+
+
+def _last_two_combined(evidence: Evidence) -> Combination | None:
+    """ "Merge the two lists", and "which are in both?" where the lists are of different things."""
+    base, previous = evidence.dependency.base, evidence.dependency.previous
+    if not base or not previous or any(c.clause is Clause.SHOW for c in evidence.choices):
+        return None
+    left, right = (first_block(turn.plan.query) for turn in (previous, base))
+    if len(left.shown) != len(right.shown) or find(Star, (*left.shown, *right.shown)):
+        return None
+    if evidence.links.cues("union"):
+        return Combination("union", previous.plan.query, base.plan.query)
+    same_filters = find(Field, left.filters) == find(Field, right.filters) != []
+    if evidence.links.cues("both") and not evidence.choices and not same_filters:
+        return Combination("intersect", previous.plan.query, base.plan.query)
+    return None
 
 
 def _expressions(option: Option) -> list[Expression]:

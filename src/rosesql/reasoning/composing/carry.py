@@ -9,7 +9,7 @@ from rosesql.reasoning.dependency import Relation, follows_with, lacks_an_object
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import Clause, field
 from rosesql.reasoning.history import Plan
-from rosesql.reasoning.linking.mentions import Name, Text
+from rosesql.reasoning.linking.mentions import Cue, Name, Text
 from rosesql.state.query import (
     Aggregate,
     AnyOf,
@@ -41,15 +41,18 @@ def carry(
     if not varies and not aggregates(block.shown):
         base = _as_ranking(base)
     adds = bool(evidence.links.cues("also")) or evidence.links.question.folded(0) == "or"
-    if block.groups and not aggregates(block.shown) and not block.order:
+    renames = varies and base.groups and base.limit is None and evidence.of(Clause.SHOW)
+    if (block.groups or renames) and not aggregates(block.shown) and not block.order:
         figures = tuple(item for item in base.shown if aggregates(item))
         block = replace(block, shown=block.shown + figures)
     if (adds or _adds_columns(evidence)) and (
         base.groups or aggregates(block.shown) or not aggregates(base.shown)
     ):
         block = replace(block, shown=tuple(dict.fromkeys(base.shown + block.shown)))
-    elif evidence.links.cues("remove") and not evidence.choices:
+    elif evidence.links.cues("remove") and not evidence.of(Clause.SHOW):
         block = replace(block, shown=base.shown)
+    elif evidence.links.cues("remove") and base.groups:
+        block = replace(block, shown=tuple(dict.fromkeys(base.shown + block.shown)))
     narrows = evidence.links.cues("pointer", "pronoun") and find(Value, block.filters, nested=True)
     if any(map(excludes, block.filters)) and (varies or not narrows):
         # A negated question takes the place of the positive one.
@@ -68,7 +71,12 @@ def carry(
     if _needs_pinning(block, base, evidence, varies) and (pin := _pin(base, earlier, evidence)):
         return replace(block, filters=(pin, *block.filters)), must_match
     filters = _merge(base.filters, block.filters, varies, adds)
-    if evidence.links.question.folded(0) == "or" and len(filters) == len(base.filters) + 1 == 2:
+    if adds and evidence.links.cues("which") and evidence.links.cues("pointer", "pronoun"):
+        filters = base.filters + block.filters  # "Which of them also..." asks for both.
+    elif (
+        evidence.links.question.folded(0) in ("or", "add", "include")
+        and len(filters) == len(base.filters) + 1 == 2
+    ):
         filters = (AnyOf(filters),)
     having = _merge(base.group_filters, block.group_filters, varies, adds=False)
     block = replace(
@@ -107,10 +115,10 @@ def _value_referred_to(base: Block, evidence: Evidence) -> Field | None:
 
 def _other_of_both(block: Block, base: Block, evidence: Evidence) -> tuple[Expression, ...]:
     """ "Which are in both?" brings back the value that the last turn replaced."""
-    turn = evidence.dependency.base
-    if block.filters or not evidence.links.cues("both") or not turn or not turn.context:
+    previous = evidence.dependency.previous
+    if block.filters or not evidence.links.cues("both") or not previous:
         return ()
-    before = turn.context[-1].plan.block
+    before = previous.plan.block
     replaced = (c for c in (before.filters if before else ()) if c not in base.filters)
     return tuple(old for old in replaced if any(_is_rival(old, new, True) for new in base.filters))
 
@@ -152,12 +160,20 @@ def _as_ranking(base: Block) -> Block:
 def _without_removed(base: Block, evidence: Evidence) -> Block:
     """ "Drop the country filter", "hide the id", "forget Canada"."""
     links = evidence.links
-    named = [m for cue in links.cues("remove") for m in links.after(cue, 3)]
+    named = [
+        m
+        for cue in links.cues("remove")
+        for m in links.after(cue, 1 if evidence.of(Clause.SHOW) else 3)
+    ]
     fields = {field(c) for m in named if isinstance(m, Name) for c in m.columns}
     fields |= {field(c) for m in named if isinstance(m, Text) for c in m.places}
     tables = {table for m in named if isinstance(m, Name) for table in m.tables}
 
+    counts = any(isinstance(m, Cue) and m.means("count") for m in named)
+
     def untouched(node: Node) -> bool:
+        if counts and aggregates(node):
+            return False
         return not any(f in fields or f.source in tables for f in find(Field, node))
 
     filters = tuple(filter(untouched, base.filters))

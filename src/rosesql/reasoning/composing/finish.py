@@ -1,6 +1,6 @@
 """Turns a plan into a state that the engine will answer rightly. Each step is exact."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import reduce
 
 from msgspec.structs import replace
@@ -34,6 +34,7 @@ from rosesql.state.tree import find, rewrite, rewrite_blocks
 
 _ORDERING_OPERATORS = ("<", "<=", ">", ">=", "between", "not between")
 _NAMED_KEY, _NAMED_TABLE, _EARLIER_KEY, _BRIDGE = 0.6, 0.4, 0.2, 0.15
+_AVOIDED_KEY = 0.02
 
 
 def finish(query: Query, evidence: Evidence) -> Query:
@@ -61,7 +62,8 @@ def join_tables(block: Block, evidence: Evidence) -> Block:
     def discount(step: Step) -> float:
         key = (step.key.table, step.key.columns[0])
         named = max(_NAMED_KEY * named_keys.get(key, 0), _NAMED_TABLE * (step.end in named_tables))
-        return named + _EARLIER_KEY * (key in earlier) + _BRIDGE * (step.start in bridges)
+        carried = _EARLIER_KEY * (key in earlier) + _BRIDGE * (step.start in bridges)
+        return named + carried - _AVOIDED_KEY * (step.key in evidence.avoided_keys)
 
     return connect(block, evidence.knowledge.graph, discount)
 
@@ -219,6 +221,26 @@ def _rank_missing_values_last(block: Block, evidence: Evidence) -> Block:
     return block if block.limit is None else replace(block, order=tuple(map(place, block.order)))
 
 
+def _leave_out_hidden(block: Block, evidence: Evidence) -> Block:
+    knowledge = evidence.knowledge
+    partly_hidden = {table for table, _ in knowledge.glossary.hidden}
+
+    def spelled_out(item: Shown) -> Iterator[Shown]:
+        star = item.expression
+        sources = [
+            s for s in block.sources if isinstance(star, Star) and star.source in (None, s.name)
+        ]
+        if partly_hidden.isdisjoint(source.table for source in sources):
+            yield item
+            return
+        for source in sources:
+            table = table_of(source.name, block, knowledge.catalog)
+            columns = [Field(source.name, column.name) for column in table.columns] if table else []
+            yield from map(Shown, columns or [Star(source.name)])
+
+    return replace(block, shown=tuple(part for item in block.shown for part in spelled_out(item)))
+
+
 _STEPS: tuple[Callable[[Block, Evidence], Block], ...] = (
     _flatten,
     _spell_values,
@@ -228,4 +250,5 @@ _STEPS: tuple[Callable[[Block, Evidence], Block], ...] = (
     _rank_missing_values_last,
     _count_groups,
     _count_rows,
+    _leave_out_hidden,
 )

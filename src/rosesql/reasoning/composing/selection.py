@@ -54,3 +54,14 @@ def is_within(evidence: Evidence, draft: Block) -> bool:
     permitted = {option.written for option in options}
     shown = (item.expression for item in draft.shown)
     return permitted.issuperset((*shown, *draft.filters, *draft.group_filters, *draft.order))
+
+
+def reselect(evidence: Evidence, earlier: Selection | None) -> Selection:
+    """The earlier picks, for those of the choices that have not changed."""
+    fresh = select(evidence, None)
+    if not earlier:
+        return fresh
+    picked = dict(fresh.picks) | dict(earlier.picks)
+    picks = tuple((choice, picked[choice]) for choice in evidence.choices if choice in picked)
+    shows = any(choice.clause is Clause.SHOW and choice.required for choice, _ in picks)
+    return Selection(earlier.subject, picks, None if shows else earlier.default)

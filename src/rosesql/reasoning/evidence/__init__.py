@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from rosesql.catalog.schema import ForeignKey
 from rosesql.indexing import Knowledge
 from rosesql.reasoning.dependency import Dependency, Relation
 from rosesql.reasoning.evidence.choices import Choice, Clause, Option
@@ -21,6 +22,7 @@ from rosesql.reasoning.evidence.texts import read_texts
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Mention
 from rosesql.state.query import Expression
+from rosesql.state.tree import aggregates, first_block
 
 # A mention serves the first reader that takes it, so the most specific come first.
 _READERS = (
@@ -56,6 +58,8 @@ class Evidence:
     limit: int | None
     offset: int | None
     unused: tuple[Mention, ...]
+    avoided_keys: frozenset[ForeignKey] = frozenset()
+    """Where two ways to join are equally good, the one through these keys is not taken."""
 
     def of(self, clause: Clause) -> list[Choice]:
         return [choice for choice in self.choices if choice.clause is clause]
@@ -89,4 +93,8 @@ def _only_makes_sense_after(reading: Reading, dependency: Dependency) -> bool:
         return False
     asks = any(choice.clause is Clause.SHOW and choice.required for choice in reading.choices)
     near = reading.knowledge.graph.path(dependency.turn.tables, reading.subject)
+    # "Which have exactly two?" and "the rarest" are about the figures of the last answer.
+    guesses = [c for c in reading.choices if c.assumed and c.clause is not Clause.SHOW]
+    if guesses and aggregates(first_block(dependency.turn.plan.query).shown) and near == []:
+        return bool(first_block(dependency.turn.plan.query).groups)
     return not asks and near is not None and len(near) <= 2

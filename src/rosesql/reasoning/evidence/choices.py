@@ -6,6 +6,7 @@ from enum import Enum, auto
 from rosesql.catalog.schema import Column
 from rosesql.reasoning.linking.mentions import Mention
 from rosesql.state.query import Aggregate, Expression, Field, Ordering, Star
+from rosesql.state.tree import find
 
 
 class Clause(Enum):
@@ -32,6 +33,10 @@ class Choice:
     required: bool = True
     assumed: bool = False
     """The words name none of the options, so the reply must say what they were taken to mean."""
+
+    @property
+    def has_rival_columns(self) -> bool:
+        return len({frozenset(find(Field, option.meant)) for option in self.options}) > 1
 
 
 def option(*meant: Expression | Ordering, written: Expression | None = None) -> Option:

@@ -3,11 +3,11 @@
 from rosesql.catalog.names import singular, words
 from rosesql.catalog.schema import Column, Part
 from rosesql.reasoning.evidence.choices import Clause, count_of, field, option
-from rosesql.reasoning.evidence.money import amounts_of, sums_of_money
+from rosesql.reasoning.evidence.money import amounts_of, totals
 from rosesql.reasoning.evidence.reading import Reading, has_word
 from rosesql.reasoning.evidence.shown import coordinated
 from rosesql.reasoning.lexicon import COUNTS, SUMS_OF_MONEY, SYNONYMS
-from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period
+from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Term
 from rosesql.state.query import Aggregate, Expression, Field, Function
 from rosesql.state.tree import aggregates, find
 
@@ -18,9 +18,11 @@ def read_figures(reading: Reading) -> None:
     links = reading.links
     for cue in reading.free_cues("money"):
         average = links.cue_before(cue, "average", reach=2)
-        totals = (Aggregate("avg" if average else "sum", a) for a in sums_of_money(reading))
-        if reading.offer(Clause.SHOW, cue, map(option, totals), assumed=True):
-            reading.use(average, *links.cues("sum", "how_much", "money"))
+        is_defined = isinstance(cue, Term)
+        figures = totals(reading, cue, "avg" if average else "sum")
+        if reading.offer(Clause.SHOW, cue, map(option, figures), assumed=not is_defined):
+            reading.use(*links.cues("sum", "how_much"))
+            reading.use(*(() if is_defined else (average, *links.cues("money"))))
     for cue in reading.free_cues("count", "sum", "average", "how_much"):
         target = _target(reading, cue)
         asks_a_degree = (after := links.next_of(Cue, cue)) and after.means("adjective")
@@ -28,7 +30,9 @@ def read_figures(reading: Reading) -> None:
         is_extreme = any(aggregates(c.options[0].meant) for c in reading.choices)
         modified = links.cue_before(cue, "average", "sum")
         stored = any(column.part is Part.MEASURE for column in reading.focus.columns(target))
-        if cue.means("count") and modified and stored:
+        if (cue.means("count") and modified and stored) or (
+            reading.base and links.cue_before(cue, "remove")
+        ):
             reading.use(cue)
         elif (asks_a_degree and not target) or (cue.means("how_much") and is_extreme and not ranks):
             reading.use(cue)
@@ -86,8 +90,11 @@ def _read_count(reading: Reading, cue: Cue, target: Name | Loose | None) -> None
         figures = [Aggregate("sum", field(column)) for column in populations]
     else:
         figures = _count_of_earlier_rows(reading) if not isinstance(target, Loose) else []
+        of_others = reading.groups and not reading.links.next_of(
+            Cue, cue, "distinct"
+        ) in reading.links.cues("pronoun")
         figures = figures or (
-            reading.implied_counts() if reading.groups else [count_of(reading.subject)]
+            reading.implied_counts() if of_others else [count_of(reading.subject)]
         )
     unknown = target if isinstance(target, Loose) and not target.is_verb else None
     if unknown and distinct:

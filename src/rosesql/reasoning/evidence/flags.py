@@ -1,10 +1,10 @@
-"""Conditions on yes-or-no columns: "active customers", "the unpaid ones"."""
+"""Conditions from yes-or-no columns and named filters: "active customers", "the unpaid ones"."""
 
 from rosesql.catalog.names import words
 from rosesql.catalog.schema import Column
 from rosesql.reasoning.evidence.choices import Clause, field, option
 from rosesql.reasoning.evidence.reading import Reading
-from rosesql.reasoning.linking.mentions import Loose, Mention
+from rosesql.reasoning.linking.mentions import Loose, Mention, Term
 from rosesql.state.query import Comparison, Value
 
 _NEGATING_PREFIXES = ("un", "in", "non")
@@ -12,6 +12,8 @@ _NEGATING_PREFIXES = ("un", "in", "non")
 
 def read_flags(reading: Reading) -> None:
     links = reading.links
+    for term in (term for term in links.all(Term) if term.means("condition")):
+        reading.offer(Clause.FILTER, term, [option(term.expression)])
     for name in reading.free_names():
         following = next(iter(links.after(name)), None)
         describes = reading.focus.table(following) or following in links.cues("pronoun")

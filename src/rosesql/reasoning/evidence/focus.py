@@ -7,11 +7,14 @@ from rosesql.indexing import Knowledge
 from rosesql.reasoning.dependency import Dependency
 from rosesql.reasoning.evidence.choices import field
 from rosesql.reasoning.linking.links import Links
-from rosesql.reasoning.linking.mentions import Loose, Mention, Name, Text
+from rosesql.reasoning.linking.mentions import Loose, Mention, Name, Term, Text
+from rosesql.state.query import Field
+from rosesql.state.tree import aggregates, find
 
 _TIE = 0.035
 _CLEAR = 0.68
 _MOST_READINGS = 4
+_AFTER_AN_OWNER = ([], ["s"], ["with"], ["with", "the"], ["whose"])
 _ENDS_A_NOUN_PHRASE = frozenset("that who which whose with where have has is are".split())
 
 
@@ -21,6 +24,8 @@ class Focus:
         self._knowledge = knowledge
         self._dependency = dependency
         self._earlier = dependency.turn.tables if dependency.turn else frozenset()
+        self._referred = self._rows_behind_shown_keys()
+        self._earlier |= self._referred
         self._tables = {n: t for n in links.all(Name) if (t := self._read_as_table(n))}
         self._named = {*self._tables.values(), *(n.owner for n in links.all(Name) if n.owner)}
         self._anchors = self._named | (self._earlier if dependency.base else set())
@@ -50,6 +55,8 @@ class Focus:
             columns = self.places(mention) if isinstance(mention, Text) else self.columns(mention)
             table = self.table(mention)
             found += [table] if table else [column.table for column in columns]
+            if isinstance(mention, Term):
+                found += [part.source for part in find(Field, mention.expression)]
         return list(dict.fromkeys(found + sorted(self._anchors)))
 
     def distance(self, table: str) -> int:
@@ -63,8 +70,12 @@ class Focus:
         """The table mention in "singer's name", "singer name" or "name of each singer"."""
         links = self._links
         for earlier in links.before(name, 1):
-            if self.table(earlier) and links.words_between(earlier, name) in ([], ["s"]):
+            if self.table(earlier) and links.words_between(earlier, name) in _AFTER_AN_OWNER:
                 return earlier if isinstance(earlier, Name) else None
+        if links.cue_before(name, "possessive", reach=3) and links.is_requested(name):
+            first = next((m for m in links.before(name)[::-1] if self.table(m)), None)
+            if isinstance(first, Name) and links.cue_before(first, "each"):
+                return first
         for later in links.after(name):
             between = set(links.words_between(name, later))
             if between & _ENDS_A_NOUN_PHRASE:
@@ -74,11 +85,19 @@ class Focus:
                 return later if is_verb or {"of", "for"} & between else None
         return None
 
+    def _rows_behind_shown_keys(self) -> frozenset[str]:
+        """A list of customer ids is about customers, whichever table it was read from."""
+        block, catalog = self._dependency.block, self._knowledge.catalog
+        plain = [item for item in block.shown if not aggregates(item)] if block else []
+        columns = (catalog[f.source].column(f.column) for f in find(Field, plain)[:1])
+        return frozenset(key.target for c in columns if c and (key := catalog.key_from(c)))
+
     def _read_as_columns(self, name: Name) -> list[Column]:
         owner = self.table(self.owner(name))
         if name.text.lower() in ("name", "names"):
             refers = self._dependency.block and not self._named and not self._is_of_something(name)
-            rows = owner or (self._dependency.subject if refers else None)
+            earlier = next(iter(self._referred), self._dependency.subject)
+            rows = owner or (earlier if refers else None)
             if rows and (labels := self._knowledge.catalog[rows].labels):
                 return list(labels[:1])
         scores = {c: s for c, s in name.columns.items() if c.table == owner and s >= _CLEAR}
@@ -121,7 +140,8 @@ class Focus:
             score += 0.25
         if base := self._dependency.base:
             score += 0.05 * (field(column) in base.fields)
-            score += 0.08 * (self._dependency.subject == column.table)
+            score += 0.08 * (column.table in (self._referred or {self._dependency.subject}))
+        score += 0.05 * (column.table == next(iter(self._tables.values()), None))
         return score
 
     def _support(self, table: str, mention: Mention) -> float:

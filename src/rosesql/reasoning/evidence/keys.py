@@ -5,7 +5,7 @@ from dataclasses import field as default
 
 from rosesql.catalog.schema import Part
 from rosesql.reasoning.evidence.choices import count_of, field
-from rosesql.reasoning.evidence.money import amounts_of, sums_of_money
+from rosesql.reasoning.evidence.money import amounts_of, totals
 from rosesql.reasoning.evidence.reading import Reading, has_word
 from rosesql.reasoning.lexicon import SYNONYMS
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name
@@ -33,11 +33,15 @@ class Key:
 
 def key_after(reading: Reading, cue: Cue) -> Key:
     key = Key(adjective=cue if cue.scales else None)
+    key.common = cue if cue.means("common") else None
     key.money = reading.links.cue_before(cue, "money")
     previous: Mention = cue
     for mention in reading.links.after(cue):
         if _ENDS_A_KEY & set(reading.links.words_between(previous, mention)):
             break
+        is_listed = "and" in reading.links.words_between(previous, mention) or (
+            "," in reading.links.question.words[mention.start].gap
+        )
         previous = mention
         if isinstance(mention, Name):
             key.name = mention
@@ -47,7 +51,7 @@ def key_after(reading: Reading, cue: Cue) -> Key:
             break
         if isinstance(mention, Loose):
             key.loose.append(mention)
-        elif not isinstance(mention, Cue):
+        elif not isinstance(mention, Cue) or is_listed:
             continue
         elif mention.means("count", "sum", "average"):
             key.function = mention if not key.function or mention.means("count") else key.function
@@ -68,8 +72,8 @@ def targets_of(reading: Reading, key: Key, counts: bool) -> list[Expression]:
     ordered = [column for column in columns if column.part in ORDERED_PARTS]
     function = key.function
     kind: Function = "avg" if function and function.means("average") else "sum"
-    if key.money and not ordered and (amounts := sums_of_money(reading)):
-        return [Aggregate(kind, amount) for amount in amounts]
+    if key.money and not ordered and (amounts := totals(reading, key.money, kind)):
+        return amounts
     if key.common:
         repeating = [column for column in columns if not column.unique]
         return [count_of(repeating[0].table)] if repeating else implied_counts(reading)

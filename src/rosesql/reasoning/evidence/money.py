@@ -4,12 +4,20 @@ from rosesql.catalog.schema import Column, Part, Table
 from rosesql.reasoning.evidence.choices import field
 from rosesql.reasoning.evidence.reading import Reading, has_word
 from rosesql.reasoning.lexicon import SUMS_OF_MONEY, SYNONYMS
-from rosesql.state.query import Expression, Formula
+from rosesql.reasoning.linking.mentions import Cue, Term
+from rosesql.state.query import Aggregate, Expression, Formula, Function
 
 _FARTHEST = 3
 
 
-def sums_of_money(reading: Reading) -> list[Expression]:
+def totals(reading: Reading, cue: Cue | None, function: Function) -> list[Expression]:
+    """A glossary's metric is taken as it stands. A word for money is summed or averaged."""
+    if isinstance(cue, Term):
+        return [cue.expression]
+    return [Aggregate(function, amount) for amount in _sums_of_money(reading)]
+
+
+def _sums_of_money(reading: Reading) -> list[Expression]:
     """A stored total, or quantity times price: whichever is nearest to all that is named."""
     graph, found = reading.knowledge.graph, dict[Expression, int]()
     for table in (table for table in reading.catalog.tables if not table.is_view):

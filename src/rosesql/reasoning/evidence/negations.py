@@ -92,7 +92,9 @@ def _exclude_groups(reading: Reading, cue: Cue, names: list[Name], choices: list
     columns = reading.focus.columns(asked[-1]) if len(asked) == 1 else []
     if not columns or columns[0].unique or not choices or columns[0].table != reading.subject:
         return False
-    if not any(reading.focus.table(name) == reading.subject for name in names):
+    of_all_rows = cue.text.lower() == "never" or reading.links.word_before(cue) == "but"
+    of_all_rows = of_all_rows or any(reading.focus.table(n) == reading.subject for n in names)
+    if not of_all_rows or field(columns[0]) in find(Field, choices[0].options[0].meant):
         return False
     conditions = [c for each in choices for c in each.options[0].meant if isinstance(c, Expression)]
     key = field(columns[0])
@@ -120,7 +122,8 @@ def _exclude_partners(reading: Reading, cue: Cue, names: list[Name], choices: li
     conditions = [
         c for choice in inner for c in choice.options[0].meant if isinstance(c, Expression)
     ]
-    if reading.varies and reading.base and not conditions:
+    is_general = "any" in reading.links.question.folded(cue.end, len(reading.links.question.words))
+    if reading.base and not conditions and not is_general and not reading.links.cues("pointer"):
         earlier = reading.base.filters
         conditions = [c for c in earlier if any(reading.is_many(f.source) for f in find(Field, c))]
     if len(conditions) > 1 and reading.links.cues("or"):
@@ -179,6 +182,17 @@ def _negate_earlier_turn(reading: Reading, cue: Cue) -> None:
     many = [f.source for f in find(Field, last) if reading.is_many(f.source)]
     if many or (others and not last):
         negated = has_no_partner(reading, (many or others)[-1], last)
+    elif last and (key := _category_shown(reading)) and key not in find(Field, last):
+        having = Block((Shown(key),), reading.base.sources, last)
+        negated = Comparison(key, "not in", (Nested(having),))
     else:
         negated = opposite(last[0]) if last else None
     reading.offer(Clause.FILTER, cue, [option(negated)] if negated else [])
+
+
+def _category_shown(reading: Reading) -> Field | None:
+    shown = (
+        [reading.column_of(item.expression) for item in reading.base.shown] if reading.base else []
+    )
+    is_category = len(shown) == 1 and shown[0] and shown[0].part is Part.CATEGORY
+    return field(shown[0]) if is_category and shown[0] else None

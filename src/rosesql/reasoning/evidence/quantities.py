@@ -4,6 +4,7 @@ from datetime import date
 
 from rosesql.catalog.schema import Column, Holds, Part
 from rosesql.reasoning.evidence.choices import Clause, Option, count_of, field, option
+from rosesql.reasoning.evidence.money import totals
 from rosesql.reasoning.evidence.reading import Reading
 from rosesql.reasoning.linking.dates import shift
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Text
@@ -195,11 +196,20 @@ def _name_before(reading: Reading, mention: Number | Period, cue: Cue | None) ->
         if isinstance(earlier, Cue) and earlier.means("count") and earlier is not links.mentions[0]:
             reading.use(earlier)
             return _counted(reading, None)
+        if (
+            isinstance(earlier, Cue)
+            and earlier.means("money")
+            and isinstance(mention, Number)
+            and cue
+            and mention.value not in _YEARS
+        ):
+            reading.use(earlier)
+            return totals(reading, earlier, "sum")
         if isinstance(earlier, Name):
             found = _from_name(reading, earlier, mention, cue)
             if found or not (reading.focus.table(earlier) and links.word_before(earlier) == "of"):
                 return found
-        elif not isinstance(earlier, Cue | Loose | Number | Period):
+        elif not isinstance(earlier, Cue | Loose | Number | Period) or earlier in links.cues("who"):
             break
     return []
 

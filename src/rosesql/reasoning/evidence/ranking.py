@@ -11,10 +11,11 @@ from rosesql.reasoning.evidence.keys import (
     key_after,
     targets_of,
 )
-from rosesql.reasoning.evidence.reading import Reading
+from rosesql.reasoning.evidence.money import totals
+from rosesql.reasoning.evidence.reading import Reading, has_word
 from rosesql.reasoning.evidence.shown import coordinated, could_name_a_column
-from rosesql.reasoning.lexicon import ORDINALS
-from rosesql.reasoning.linking.mentions import Cue, Loose, Name, Number
+from rosesql.reasoning.lexicon import BEGINNINGS, ORDINALS
+from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Term
 from rosesql.state.query import Aggregate, Expression, Field, Ordering, Star
 from rosesql.state.tree import aggregates, find
 
@@ -22,6 +23,7 @@ _COUNTING_WORDS = ("most", "least", "fewest", "more", "fewer")
 _COMPARING = ("above", "below", "at_least", "at_most", "between", "comparative")
 _BEFORE_A_LIMIT = frozenset("the which what show list me any".split())
 _BEFORE_A_CRITERION = frozenset("with has have had one".split())
+_VAGUE = frozenset("top best worst bottom leading".split())
 _LARGEST_LIMIT = 1499
 
 
@@ -46,7 +48,7 @@ def read_limit(reading: Reading) -> None:
         if ranks_before or ranks_after or (counts_rows and not refers_back):
             reading.limit = number.value
             reading.use(number)
-        elif refers_back and following:
+        elif refers_back and (following or links.cues("union")):
             reading.use(number)
 
 
@@ -179,7 +181,7 @@ def _orderings(reading: Reading, cue: Cue, key: Key) -> tuple[list[Ordering], bo
     implied = by_adjective(reading, key.adjective, not cue.means("low"))
     if implied and not targets and not of_groups:
         return implied, False
-    assumed = not targets or key.money is not None
+    assumed = not targets or (key.money is not None and not isinstance(key.money, Term))
     if not targets and reading.base and not key.loose:
         targets = [o.expression for o in reading.base.order] or _figures_shown(reading)
         assumed = not targets
@@ -188,7 +190,33 @@ def _orderings(reading: Reading, cue: Cue, key: Key) -> tuple[list[Ordering], bo
         for target in targets or _guesses(reading, cue, key, counts)
         for high in _directions(reading, cue, key, reading.column_of(target))
     ]
+    if assumed and is_vague(cue):
+        orderings = [_longest_first(reading, ordering) for ordering in orderings]
     return orderings, assumed
+
+
+def is_vague(mention: Mention) -> bool:
+    """ "Top" and "best" say that there is a measure, but not which."""
+    return mention.text.lower() in _VAGUE
+
+
+def _merits(reading: Reading) -> list[Expression]:
+    """What a row may excel in: its own measures, what it has many of, money, and standing."""
+    graph, rows = reading.knowledge.graph, reading.catalog[reading.subject]
+    children = [
+        s.end for s in graph.steps_from(rows.name) if graph.multiplies(s) and s.end != rows.name
+    ]
+    measures: list[Expression] = [field(column) for column in reading.columns(Part.MEASURE)]
+    since = [field(c) for c in rows.columns if c.part is Part.TIME and has_word(c, BEGINNINGS)]
+    money = [m for m in totals(reading, None, "sum") if find(Field, m)[0].source != rows.name]
+    merits = [*measures[:2], *map(count_of, children[:1]), *since[:1], *money, *measures[2:]]
+    return [*merits, *map(count_of, children[1:])] or [field(c) for c in reading.columns(Part.TIME)]
+
+
+def _longest_first(reading: Reading, ordering: Ordering) -> Ordering:
+    column = reading.column_of(ordering.expression)
+    began = column is not None and column.part is Part.TIME and has_word(column, BEGINNINGS)
+    return Ordering(ordering.expression, ordering.descending != began)
 
 
 def _guesses(reading: Reading, cue: Cue, key: Key, counts: bool) -> list[Expression]:
@@ -199,6 +227,8 @@ def _guesses(reading: Reading, cue: Cue, key: Key, counts: bool) -> list[Express
         return [field(column) for column in named]
     parts = (Part.TIME,) if cue.means("first", "last") else ORDERED_PARTS
     measures: list[Expression] = [field(column) for column in reading.columns(*parts)]
+    if is_vague(cue) and not key.loose:
+        return _merits(reading)
     if not counts:
         return measures
     tallies = implied_counts(reading)

@@ -11,6 +11,7 @@ from rosesql.reasoning.evidence.focus import Focus
 from rosesql.reasoning.lexicon import PEOPLE, Scale
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Mention, Name, Number, Text
+from rosesql.reasoning.linking.names import STRONG
 from rosesql.state.query import Aggregate, Expression, Field
 from rosesql.state.tree import find
 
@@ -168,6 +169,8 @@ class Reading:
                 takes_an_object = mention.means("not", "high", "low", "above", "below", "at_least")
                 if takes_an_object or (mention.means("pronoun", "pointer") and not modifies):
                     break
+            if isinstance(mention, Name) and mention.is_verb and mention.score < STRONG:
+                continue
             if table := self.focus.table(mention):
                 return table
             if columns := self.focus.columns(mention):

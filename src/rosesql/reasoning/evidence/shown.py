@@ -58,7 +58,7 @@ def coordinated(reading: Reading, first: Name | None) -> list[Name]:
 def read_columns(reading: Reading) -> None:
     links = reading.links
     names = [name for name in reading.free_names() if reading.focus.columns(name)]
-    names = [n for n in names if not (reading.base and links.cue_before(n, "remove", reach=2))]
+    names = [n for n in names if not (reading.base and links.cue_before(n, "remove"))]
     for name in names:
         if _is_wanted(reading, name):
             unsure = name.score < _WEAK and links.word_before(name) not in BEFORE_A_NOUN
@@ -91,7 +91,7 @@ def read_entities(reading: Reading) -> None:
             shows = reading.offer(Clause.SHOW, cue, [option(Star(reading.subject))])
     for name in reading.free_names():
         table = reading.focus.table(name)
-        if table and _is_asked_for(reading, name, shows):
+        if table and (_is_asked_for(reading, name, shows) or _lacks_its_name(reading, name, table)):
             whole = not shows and not links.cues("which", "who") and not reading.groups
             reading.offer(Clause.SHOW, name, identifying(reading, table, whole))
 
@@ -132,8 +132,8 @@ def _is_wanted(reading: Reading, name: Name) -> bool:
     links = reading.links
     if links.cue_before(name, "each"):
         return True
-    points_back = links.cue_before(name, "pointer") and links.word_before(name) != "that"
-    points_back = points_back or (links.word_before(name) == "that" and reading.base is not None)
+    before = links.word_before(name)
+    points_back = before in ("this", "these", "those") or (before == "that" and reading.base)
     if points_back and _shows_something(reading):
         return False
     return links.is_requested(name) and not _is_an_owner(reading, name)
@@ -195,6 +195,17 @@ def _options(reading: Reading, name: Name) -> list[Option]:
     return options
 
 
+def _lacks_its_name(reading: Reading, name: Name, table: str) -> bool:
+    """A figure "for each county" says nothing without the county."""
+    rows = reading.catalog[table]
+    shown = [c.options[0].meant for c in reading.choices if c.clause is Clause.SHOW]
+    fields = [f for meant in shown for f in find(Field, meant)]
+    is_known = any(field(column) in fields for column in (*rows.labels, *rows.identity))
+    is_each = reading.links.word_before(name) == "each" and not reading.links.cues("also")
+    is_each = is_each and reading.links.mentions[-1] is name and not reading.groups
+    return is_each and len(fields) == 1 and bool(rows.labels) and not is_known
+
+
 def _is_asked_for(reading: Reading, name: Name, shows: bool) -> bool:
     links = reading.links
     if not links.is_requested(name):
@@ -219,7 +230,7 @@ def _is_asked_for(reading: Reading, name: Name, shows: bool) -> bool:
     if not reading.base:
         return True
     narrows = any(choice.clause is not Clause.SHOW for choice in reading.choices)
-    edits = reading.varies or links.cues("narrow", "sort")
+    edits = reading.varies or links.cues("narrow", "sort", "not", "also")
     table = reading.focus.table(name)
     if reading.varies and (table := reading.focus.table(name)) and same_of(reading, table):
         return False
@@ -271,8 +282,7 @@ def _read_question_words(reading: Reading) -> None:
             reading.focus.table, reading.free_names()
         ):
             options = options or identifying(reading, reading.subject, False)
-        if reading.offer(Clause.SHOW, cue, options):
+        if options:
+            reading.choices = [c for c in reading.choices if c.clause is not Clause.SHOW]
+            reading.offer(Clause.SHOW, cue, options)
             reading.use(*(name for name, column in hinted if column in columns))
-            reading.choices = [
-                c for c in reading.choices if c.required or c.clause is not Clause.SHOW
-            ]

@@ -23,6 +23,8 @@ def read_sorting(reading: Reading) -> None:
     by = next((cue for cue in reading.free_cues("by") if cue.start > cues[0].start - 7), None)
     keys = (key_after(reading, cue) for cue in ([by] if by else []) + cues[::-1])
     key = next((k for k in keys if k.cues or reading.focus.columns(k.name)), Key())
+    if " to " in cues[-1].text and not key.name:
+        key = key_after(reading, cues[-1])
     from_the_top = [
         c
         for c in reading.free_cues("high", "low", "superlative", "adjective")
@@ -35,7 +37,9 @@ def read_sorting(reading: Reading) -> None:
         elif cues[0].means("by"):
             descending = reading.base.order[0].descending
     adjective = key.adjective or next((cue for cue in from_the_top if cue.scales), None)
-    targets = _counted_here(reading, key) or targets_of(reading, key, counts=False)
+    targets = _counted_here(reading, key) or targets_of(
+        reading, key, counts=" to " in cues[-1].text
+    )
     orderings = by_adjective(reading, adjective, True)
     if adjective and adjective.scales and not orderings:
         descending = adjective.scales[0].high

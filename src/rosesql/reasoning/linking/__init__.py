@@ -1,5 +1,6 @@
 """Links a question's words to the tables, columns and values that they may mean."""
 
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 from rosesql.indexing import Knowledge
@@ -13,6 +14,7 @@ from rosesql.reasoning.linking.names import NameLinker
 from rosesql.reasoning.linking.numbers import find_numbers
 from rosesql.reasoning.linking.request import find_request
 from rosesql.reasoning.linking.segments import segment
+from rosesql.reasoning.linking.terms import find_terms
 from rosesql.reasoning.linking.values import find_inexact, find_quoted, find_stored, is_a_full_name
 from rosesql.reasoning.linking.words import Question
 
@@ -23,10 +25,12 @@ class Linker:
     def __init__(self, knowledge: Knowledge, literal: bool = False) -> None:
         """A `literal` linker takes names and values only as they are stored, and reads no dates."""
         self._values = knowledge.values
-        self._names = NameLinker(knowledge.catalog, literal)
+        self._names = NameLinker(knowledge.catalog, knowledge.glossary, literal)
+        self._glossary = knowledge.glossary
         self._literal = literal
 
-    def link(self, text: str, today: date) -> Links:
+    def link(self, text: str, today: date, known: Sequence[Name] = ()) -> Links:
+        """`known` are readings of some words that were settled another way."""
         question = Question(text)
         readings: list[Mention] = [*self._names.find(question), *find_numbers(question)]
         readings += () if self._literal else find_periods(question, today)
@@ -36,12 +40,11 @@ class Linker:
             for text in find_quoted(question, self._values)
             if (text.exact and text.places) or not _is_read_otherwise(text, readings, stored)
         ]
-        candidates = [
-            mention
-            for mention in (*readings, *find_cues(question), *stored)
-            if all(mention.end <= text.start or text.end <= mention.start for text in quoted)
-        ]
-        mentions = _in_order([*quoted, *segment(question, candidates)])
+        settled: list[Mention] = [*known]
+        for group in (find_terms(question, self._glossary, readings), quoted):
+            settled += _apart_from(settled, group)
+        candidates = _apart_from(settled, (*readings, *find_cues(question), *stored))
+        mentions = _in_order([*settled, *segment(question, candidates)])
         mentions = join_compounds(question, mentions)
         if not self._literal:
             mentions += find_inexact(question, self._values, _left_over(question, mentions))
@@ -54,9 +57,15 @@ def _is_read_otherwise(quoted: Text, readings: list[Mention], stored: list[Text]
     """People also quote names, dates and numbers."""
     return is_a_full_name(quoted, stored) or any(
         (mention.start, mention.end) == (quoted.start, quoted.end)
-        and not (isinstance(mention, Name) and mention.score < _CLEAR_NAME)
+        and not (
+            isinstance(mention, Name) and mention.score < (_CLEAR_NAME if mention.length > 1 else 1)
+        )
         for mention in readings
     )
+
+
+def _apart_from(settled: list[Mention], mentions: Iterable[Mention]) -> list[Mention]:
+    return [m for m in mentions if all(m.end <= s.start or s.end <= m.start for s in settled)]
 
 
 def _in_order(mentions: list[Mention]) -> list[Mention]:

@@ -38,6 +38,8 @@ def _is_its_number(first: Name, second: Mention) -> bool:
 
 
 def _meant(question: Question, first: Name, second: Name) -> Name | None:
+    if first.guessed or second.guessed:
+        return None
     if any(word.gap.strip(" -_") for word in question.words[first.end : second.start + 1]):
         return None
     between = question.folded(first.end, second.start).split()

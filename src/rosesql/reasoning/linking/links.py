@@ -7,7 +7,7 @@ from rosesql.reasoning.linking.mentions import Cue, Mention
 from rosesql.reasoning.linking.words import Question
 
 M = TypeVar("M", bound=Mention)
-_ASKING = frozenset("what whats how show list give tell find display return name".split())
+_ASKING = frozenset("what whats how show list give tell find display return".split())
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,8 @@ class Links:
     @property
     def is_fragment(self) -> bool:
         """Whether it lacks any word that asks: "and in Canada?", "active ones"."""
-        asks = any(word.folded in _ASKING for word in self.question.words)
+        said = [word.folded for word in self.question.words]
+        asks = not _ASKING.isdisjoint(said) or said[:2] == ["name", "the"]
         return not asks and not self.cues("count", "which", "who", "when", "where")
 
     def is_requested(self, mention: Mention) -> bool:

@@ -1,11 +1,12 @@
 """What a stretch of a question refers to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 from rosesql.catalog.names import singular
 from rosesql.catalog.schema import Column
 from rosesql.reasoning.lexicon import Scale
+from rosesql.state.query import Expression
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,13 @@ class Cue(Mention):
 
 
 @dataclass(frozen=True, eq=False)
+class Term(Cue):
+    """A phrase that the glossary defines: a metric, or a named filter."""
+
+    expression: Expression = field(kw_only=True)
+
+
+@dataclass(frozen=True, eq=False)
 class Name(Mention):
     """Tables and columns that the words may name, each with a score up to 1."""
 
@@ -49,6 +57,8 @@ class Name(Mention):
     columns: dict[Column, float]
     owner: str | None = None
     """The table that is named along with the column, as in "rating stars"."""
+    guessed: bool = False
+    """Whether only the model vouches for it."""
 
     @property
     def score(self) -> float:

@@ -11,6 +11,7 @@ from rapidfuzz.distance import OSA, Prefix
 from rosesql.catalog.names import singular, words
 from rosesql.catalog.parts import own_words
 from rosesql.catalog.schema import Catalog, Column, Part, Table
+from rosesql.indexing.glossary import Glossary
 from rosesql.reasoning.lexicon import CUES, FILLER, GRAMMAR_WORDS, SYNONYMS
 from rosesql.reasoning.linking.mentions import Name
 from rosesql.reasoning.linking.words import Question, stem
@@ -39,12 +40,12 @@ class _Element:
 
 
 class NameLinker:
-    def __init__(self, catalog: Catalog, literal: bool = False) -> None:
+    def __init__(self, catalog: Catalog, glossary: Glossary, literal: bool) -> None:
         self._least_likeness = 1.0 if literal else 0.5
         self._by_word: dict[str, list[_Element]] = defaultdict(list)
         self._by_spelling: dict[str, list[str | Column]] = defaultdict(list)
         for table in catalog.tables:
-            for element in _elements(table, catalog):
+            for element in (*_elements(table, catalog), *_synonyms(table, glossary)):
                 for word in set(element.words):
                     self._by_word[word].append(element)
                 if len(element.words) > 1 and element.trust == 1:
@@ -112,6 +113,14 @@ def _elements(table: Table, catalog: Catalog) -> Iterator[_Element]:
             yield _element(table.name, thing, thing, _BY_ITS_KEY * trust)
 
 
+def _synonyms(table: Table, glossary: Glossary) -> Iterator[_Element]:
+    targets: list[str | Column] = [table.name, *table.columns]
+    for target in targets:
+        subject = (table.name, target.name if isinstance(target, Column) else None)
+        for phrase in glossary.synonyms.get(subject, ()):
+            yield _element(target, _parts(phrase), _parts(phrase), 1.0)
+
+
 def _parts(name: str) -> list[str]:
     parts = [singular(word) for word in words(name)]
     return [part for part in parts if part not in GRAMMAR_WORDS] or parts
@@ -170,7 +179,7 @@ def _only_cues(question: Question, indexes: list[int]) -> bool:
 def _best(
     scores: dict[str | Column, float], whole_only: bool
 ) -> tuple[dict[str, float], dict[Column, float]] | None:
-    floor = 0.99 if whole_only else _WEAKEST
+    floor = 0.97 if whole_only else _WEAKEST
     tables = {t: score for t, score in scores.items() if isinstance(t, str) and score >= floor}
     columns = {c: score for c, score in scores.items() if isinstance(c, Column) and score >= floor}
     best_table = max(tables.values(), default=0)
@@ -179,7 +188,12 @@ def _best(
     least = max([best_table - 0.1, *rivals])
     tables = {table: score for table, score in tables.items() if score >= least}
     if tables:
-        columns = {column: score for column, score in columns.items() if score >= best_table}
+        partly = 0.35 if best_table < 1 and best_table != _BY_ITS_KEY else 0
+        columns = {
+            column: score
+            for column, score in columns.items()
+            if score >= best_table - (partly if column.part is Part.MEASURE else 0)
+        }
     return (tables, columns) if tables or columns else None
 
 

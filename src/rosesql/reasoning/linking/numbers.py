@@ -17,7 +17,9 @@ def find_numbers(question: Question) -> Iterator[Number]:
     while start < len(question.words):
         word = question.folded(start)
         value, end = _read(question, start)
-        if word in TIMES:
+        if word == "single" and question.folded(start - 1) == "a":
+            yield Number(start, start + 1, word, 1)
+        elif word in TIMES:
             yield Number(start, start + 1, word, TIMES[word], counts_times=True)
         elif value is not None and not (end == start + 1 and _is_pronoun_one(question, start)):
             if re.search(r"(^|[\s(])-\$?$", question.words[start].gap):

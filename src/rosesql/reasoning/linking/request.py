@@ -14,7 +14,7 @@ BEFORE_A_NOUN = frozenset(
     "the their its his her and s what which of all many much each per".split()
 )
 _LEADING_CONDITION = frozenset("in from within on at with without".split())
-_LEADING_PHRASE = _LEADING_CONDITION | {"for", "of", "among", "out"}
+_LEADING_PHRASE = _LEADING_CONDITION | {"for", "of", "among", "out", "across"}
 
 
 def find_request(question: Question, mentions: Sequence[Mention]) -> frozenset[int]:
@@ -67,7 +67,13 @@ def _is_head(question: Question, mention: Mention) -> bool:
     before = question.folded(mention.start - 1)
     if isinstance(mention, Cue):
         stands_alone = question.folded(mention.end) in ENDS_A_REQUEST and not mention.start
-        return mention.means("everything") or (mention.means("which", "count") and stands_alone)
+        is_picked = mention.text.lower() in ("them", "those", "these") and before == "of"
+        is_picked = is_picked and question.folded(mention.start - 2) in ("which", "many", "who")
+        return (
+            is_picked
+            or mention.means("everything")
+            or (mention.means("which", "count") and stands_alone)
+        )
     return isinstance(mention, Name) or (
         isinstance(mention, Loose | Text) and before in BEFORE_A_NOUN
     )

@@ -54,6 +54,6 @@ def _worth(mention: Mention, question: Question, precedes_a_name: bool) -> float
         case Cue():
             # In "total price" the first word is a cue, even where a column is called total.
             modifies = precedes_a_name or said[-1] == "of"
-            may_be_name = mention.meanings <= _MAY_BE_A_NAME and not modifies
+            may_be_name = mention.meanings <= _MAY_BE_A_NAME and not modifies and len(said) == 1
             return whole * (0.95 if may_be_name or mention.means(*_WEAK_CUES) else 1.05)
     return 1.3 * float(mention.length**_PHRASE_BONUS)

@@ -6,7 +6,7 @@ from itertools import groupby
 from rosesql.catalog.names import singular
 from rosesql.catalog.schema import Part
 from rosesql.indexing.values import Places, ValueIndex
-from rosesql.reasoning.lexicon import CODES, CUES, FILLER
+from rosesql.reasoning.lexicon import CODES, CUES, FILLER, GRAMMAR_WORDS
 from rosesql.reasoning.linking.mentions import Text
 from rosesql.reasoning.linking.words import Question, stem
 
@@ -51,6 +51,12 @@ def find_stored(question: Question, index: ValueIndex, literal: bool) -> Iterato
             named = plain and question.is_capitalised(start)
             written = {c: v for c, v in places.items() if text in v and (named or not plain)}
             places = written if named or end > start + 1 else {}
+            if (
+                not places
+                and question.folded(start - 1) in ("the", "all")
+                and phrase in GRAMMAR_WORDS
+            ):
+                places = _of_categories(index.exactly(text)) if len(phrase) > 3 else {}
             if not places and named and text.isupper() and phrase in CODES:
                 places = _other_forms(phrase, index)
         elif not places and not literal:

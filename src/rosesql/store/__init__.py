@@ -1,0 +1,1 @@
+"""What is saved for the user between runs."""
