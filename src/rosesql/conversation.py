@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from rosesql.errors import InputError, QueryError, RoseSQLError, StateError
-from rosesql.reasoning.about import answer_about, overview
+from rosesql.reasoning.about import answer_about, overview, small_talk
 from rosesql.reasoning.ambiguity import Alternative, find_doubt
 from rosesql.reasoning.composing.joins import NoJoinError
 from rosesql.reasoning.declining import nearest_questions, say_missing, unknown_value
 from rosesql.reasoning.dependency import Dependency, Relation
 from rosesql.reasoning.evidence import Evidence, gather
 from rosesql.reasoning.exchange import steps_of
-from rosesql.reasoning.gaps import Gap
+from rosesql.reasoning.gaps import Gap, is_idle
 from rosesql.reasoning.history import Turn
 from rosesql.reasoning.intent import classify, has_content
 from rosesql.reasoning.lexicon import COMMANDS
@@ -42,6 +42,8 @@ class _Memory:
     preferences: tuple[Preferences, ...] = ()
     """What held after each turn."""
     last: Candidate | None = None
+    passed_over: tuple[Alternative, ...] = ()
+    """The options that were not chosen for the last answer."""
     options: tuple[Alternative, ...] = ()
     unsettled: Turn | None = None
     """The best reading of a question that was asked back, for a reply in other words."""
@@ -109,7 +111,8 @@ class Conversation:
         chosen = memory.options[pick.index]
         if has_content(self._link(pick.rest)):
             return self._answer(pick.rest, chosen.candidate.turn, chosen.preferences, adds=True)
-        return self._accept(chosen.candidate, chosen.preferences)
+        others = tuple(option for option in memory.options if option is not chosen)
+        return self._accept(chosen.candidate, chosen.preferences, others)
 
     def _answer(
         self, text: str, unsettled: Turn | None, chosen: Preferences, adds: bool = False
@@ -124,9 +127,11 @@ class Conversation:
         if about := answer_about(links, knowledge):
             return self._suggest("chat", about, gather(links, knowledge, Dependency(Relation.NEW)))
         if intent == "chat":
-            return Reply("chat", f"Ask me anything about your data. {overview(knowledge)}")
+            return Reply("chat", small_talk(links, knowledge))
         found = self._understand(links, history, restates, chosen)
         evidence = found.evidence
+        if evidence.dependency.base and is_idle(evidence) and links.is_fragment and "?" not in text:
+            return Reply("chat", small_talk(links, knowledge))
         if found.missing:
             return self._decline(found.missing, evidence)
         if intent == "unrelated" or not evidence.subject:
@@ -166,28 +171,32 @@ class Conversation:
         if command == "confirm":
             saved = self.confirm()
             return Reply("chat", "Saved as an example for this database." if saved else "Good.")
-        doubt = None
-        if command == "reject" and (last := memory.last):
-            doubt = find_doubt(last, self._solver, memory.chosen, every=True)
-        self.undo()
-        if doubt and last:
-            others = [each for each in doubt.alternatives if each.candidate.sql != last.sql]
-            return self._offer("clarify", "Do you mean one of these instead?", others, last.turn)
-        turns = self._memory.turns
-        where = (
-            f"We are back at: {describe(turns[-1].state.query)}" if turns else "We start afresh."
-        )
         if command == "reject":
-            self._memory = replace(self._memory, unsettled=memory.turns[-1])
-            return Reply("chat", "I have dropped that answer. Tell me what you meant.")
-        return Reply("chat", f"Undone. {where}")
+            return self._reject()
+        self.undo()
+        if not (turns := self._memory.turns):
+            return Reply("chat", "Undone. We start afresh.")
+        return Reply("chat", f"Undone. We are back at: {describe(turns[-1].state.query)}")
 
-    def _accept(self, candidate: Candidate, chosen: Preferences) -> Reply:
+    def _reject(self) -> Reply:
+        memory = self._memory
+        rejected, others = memory.turns[-1], memory.passed_over
+        if (last := memory.last) and not others:
+            doubt = find_doubt(last, self._solver, memory.chosen, every=True)
+            readings = doubt.alternatives if doubt else ()
+            others = tuple(each for each in readings if each.candidate.sql != last.sql)
+        self.undo()
+        if others:
+            return self._offer("clarify", "Do you mean one of these instead?", others, rejected)
+        return self._offer("chat", "I have dropped that answer. Say what you meant.", (), rejected)
+
+    def _accept(
+        self, candidate: Candidate, chosen: Preferences, others: tuple[Alternative, ...] = ()
+    ) -> Reply:
         memory = self._memory
         reply = answer(candidate, memory.turns, self._source)
-        self._memory = _Memory(
-            (*memory.turns, candidate.turn), (*memory.preferences, chosen), candidate
-        )
+        turns, preferences = (*memory.turns, candidate.turn), (*memory.preferences, chosen)
+        self._memory = _Memory(turns, preferences, candidate, others)
         return reply
 
     def _decline(self, gaps: list[Gap], evidence: Evidence) -> Reply:

@@ -24,10 +24,20 @@ def answer_about(links: Links, knowledge: Knowledge) -> str | None:
     return overview(knowledge) if is_all and all(isinstance(m, Loose) for m in content) else None
 
 
+def small_talk(links: Links, knowledge: Knowledge) -> str:
+    said = {word.folded for word in links.question.words}
+    if said & {"bye", "goodbye"}:
+        return "Goodbye."
+    if said & {"thanks", "thank", "thx", "cheers"}:
+        return "You are welcome. Ask on whenever you like."
+    return f"I answer questions about your data. {overview(knowledge)}"
+
+
 def overview(knowledge: Knowledge) -> str:
     names = [table.name for table in knowledge.catalog.tables]
-    more = len(names) - _MOST_TABLES_NAMED
-    message = f"This database holds {listing([*names[:_MOST_TABLES_NAMED], *[f'{more} more'] * (more > 0)])}."
+    if len(names) > _MOST_TABLES_NAMED:
+        names[_MOST_TABLES_NAMED:] = [f"{len(names) - _MOST_TABLES_NAMED} more"]
+    message = f"This database holds {listing(names)}."
     terms = [*knowledge.glossary.metrics, *knowledge.glossary.filters][:_MOST_TABLES_NAMED]
     return f"{message} The glossary defines {listing(terms)}." if terms else message
 

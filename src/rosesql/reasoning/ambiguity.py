@@ -10,11 +10,25 @@ from rosesql.reasoning.evidence.choices import Choice, Clause, Option
 from rosesql.reasoning.evidence.ranking import is_vague
 from rosesql.reasoning.evidence.reading import has_word
 from rosesql.reasoning.lexicon import BEGINNINGS
-from rosesql.reasoning.linking.mentions import Cue, Name, Number, Text
+from rosesql.reasoning.linking.links import Links
+from rosesql.reasoning.linking.mentions import Cue, Loose, Name, Number, Text
 from rosesql.reasoning.preferences import Preferences
 from rosesql.reasoning.solver import Candidate, Solver
 from rosesql.state.describe import describe_part, listing
-from rosesql.state.query import Aggregate, Block, Field, Node, Ordering, Shown, Source, Star, Value
+from rosesql.state.query import (
+    Aggregate,
+    Block,
+    Comparison,
+    Field,
+    Formula,
+    Nested,
+    Node,
+    Ordering,
+    Shown,
+    Source,
+    Star,
+    Value,
+)
 from rosesql.state.tree import find, joined_fields
 
 MOST_OPTIONS = 4
@@ -41,7 +55,7 @@ def find_doubt(
     if not best.selection:
         return None
     for choice, _ in best.selection.picks:
-        if len(choice.options) > 1 and (every or _is_worth_asking(choice)):
+        if len(choice.options) > 1 and (every or _is_worth_asking(choice, best.evidence.links)):
             alternatives = _differing(readings_of(choice, best, solver, preferences))
             if len(alternatives) > 1:
                 return Doubt(_question(choice), alternatives)
@@ -61,10 +75,17 @@ def readings_of(
             yield Alternative(_label(option, best), candidate, preferences.choosing(choice, option))
 
 
-def _is_worth_asking(choice: Choice) -> bool:
+def _precedes_a_quality(cue: Cue, links: Links) -> bool:
+    following = links.next_of(Loose, cue)
+    return following is not None and not following.is_plural
+
+
+def _is_worth_asking(choice: Choice, links: Links) -> bool:
     mention = choice.mention
     if isinstance(mention, Cue):
-        return choice.clause is Clause.ORDER and choice.assumed and is_vague(mention)
+        is_degree = mention.means("superlative", "adjective", "comparative", "high", "low")
+        has_no_unit = is_vague(mention) or mention.noun not in ("most", "least", "fewest")
+        return choice.assumed and is_degree and (has_no_unit or _precedes_a_quality(mention, links))
     names_them = isinstance(mention, Name | Text | Number) and not choice.assumed
     return names_them and choice.required and choice.has_rival_columns
 
@@ -75,6 +96,8 @@ def _question(choice: Choice) -> str:
         return f'"{words}" is found in several places. Which do you mean?'
     if choice.clause is Clause.ORDER and isinstance(choice.mention, Cue):
         return f'By what measure do you mean "{words}"?'
+    if isinstance(choice.mention, Cue):
+        return f'What counts as "{words}"?'
     return "Which of these do you mean?" if words[0].isdigit() else f'Which "{words}" do you mean?'
 
 
@@ -84,7 +107,16 @@ def _label(option: Option, best: Candidate) -> str:
     match parts[0]:
         case Aggregate("count", Star(str(table))):
             return f"number of {spoken(table)}"
-        case Field(table, name) if isinstance(option.written, Ordering):
+        case Comparison(Field(_, name), "in", (Nested(Block(order=(end,), limit=count)),)):
+            extreme = f"{'highest' if end.descending else 'lowest'} {spoken(name)}"
+            return f"the {extreme}" if count == 1 else f"the {count} with the {extreme}"
+        case Comparison(Field(_, name), ">" | "<" as side, (Nested(),)):
+            return f"{spoken(name)} {'above' if side == '>' else 'below'} average"
+        case Aggregate("sum", Formula(arguments=factors)):
+            return f"total value ({' × '.join(spoken(f.column) for f in find(Field, factors))})"
+        case Field(table, name) if (
+            isinstance(option.written, Ordering) and table == best.evidence.subject
+        ):
             column = catalog[table].column(name)
             began = column and column.part is Part.TIME and has_word(column, BEGINNINGS)
             return f"tenure ({spoken(name)})" if began else spoken(name)

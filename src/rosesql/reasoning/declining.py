@@ -10,7 +10,7 @@ from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import Choice, Clause, count_of, field
 from rosesql.reasoning.gaps import Gap
 from rosesql.reasoning.history import Plan
-from rosesql.reasoning.linking.mentions import Text
+from rosesql.reasoning.linking.mentions import Name, Text
 from rosesql.reasoning.preferences import Preferences
 from rosesql.reasoning.solver import Candidate, Solver
 from rosesql.state.describe import describe, listing
@@ -24,7 +24,9 @@ _MOST_COLUMNS_NAMED = 12
 def say_missing(gaps: Sequence[Gap], evidence: Evidence) -> str:
     words = listing((f'"{gap.text}"' for gap in gaps), "or")
     message = f"I found nothing in this database for {words}."
-    if not evidence.subject:
+    if not evidence.subject or not (
+        evidence.links.all(Name) or evidence.links.cues("possessive", "pronoun")
+    ):
         return message
     table = evidence.knowledge.catalog[evidence.subject]
     held = [spoken(column.name) for column in table.columns if column.part is not Part.KEY]
@@ -57,8 +59,10 @@ def nearest_questions(
         else:
             candidate = solver.likeliest(variant, number)
         if candidate and candidate.result.rows:
-            candidate = replace(candidate, unplaced=[])
             label = describe(candidate.turn.state.query).removesuffix(".")
+            candidate = replace(
+                candidate, unplaced=[], turn=replace(candidate.turn, question=label)
+            )
             offers.setdefault(candidate.sql, Alternative(label, candidate, preferences))
         if len(offers) == _MOST_OFFERS:
             break

@@ -7,8 +7,8 @@ from enum import Enum, auto
 from rosesql.reasoning.history import Turn
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Text
-from rosesql.state.query import Block, Comparison, Field, Star, Value
-from rosesql.state.tree import aggregates, find, first_block
+from rosesql.state.query import Block, Comparison, Field, Value
+from rosesql.state.tree import aggregates, find, first_block, sources_used
 
 # An older turn must explain a whole mention more than the last one to be chosen over it.
 _RECENCY = 0.9
@@ -16,7 +16,8 @@ _BEFORE_A_POINTER = frozenset(
     "of in for from to by on at with is was does did about than have has had".split()
 )
 _AFTER_A_MISSING_NOUN = frozenset(
-    "is are was were has have had do does did one ones never isn aren hasn haven don doesn didn".split()
+    "is are was were has have had do does did one ones never".split()
+    + "isn aren hasn haven don doesn didn".split()
 )
 _RANKING = ("high", "low", "superlative")
 
@@ -52,8 +53,7 @@ class Dependency:
         if not (block := self.block):
             return None
         plain = [item for item in block.shown if not aggregates(item)] or [*block.shown]
-        shown = [*find(Field, plain), *find(Star, plain)]
-        return next((part.source for part in shown if part.source), block.sources[0].name)
+        return next(iter(sources_used(plain)), block.sources[0].name)
 
 
 def analyse(links: Links, history: Sequence[Turn], by_gain: bool = True) -> Dependency:

@@ -38,12 +38,8 @@ def _single(text: str) -> Step:
     question = Question(text)
     for phrase in OPENINGS["correction"]:
         length = phrase.count(" ") + 1
-        if question.folded(0, length) == phrase and length < len(question.words):
-            if length > 1 or question.words[length].gap.strip():
-                return Step(
-                    text[
-                        question.words[length - 1].offset + len(question.words[length - 1].text) :
-                    ].lstrip(" ,.:;!-"),
-                    True,
-                )
+        opens = question.folded(0, length) == phrase and length < len(question.words)
+        if opens and (length > 1 or question.words[length].gap.strip()):
+            last = question.words[length - 1]
+            return Step(text[last.offset + len(last.text) :].lstrip(" ,.:;!-"), restates=True)
     return Step(text)

@@ -7,6 +7,7 @@ from rosesql.catalog.names import fold
 from rosesql.reasoning.checks.problem import Problem
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import Choice, Clause
+from rosesql.reasoning.evidence.keys import RANKING
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Term, Text
 from rosesql.state.describe import describe_role
 from rosesql.state.edits import edits
@@ -27,17 +28,17 @@ from rosesql.state.query import (
 )
 from rosesql.state.roles import FORMAT_VERSION, Kind, Role, RoleState, Trace
 from rosesql.state.roles import Evidence as Grounds
-from rosesql.state.tree import find
+from rosesql.state.tree import find, sources_used
 
 _CUES_FOR = {
     Kind.DISTINCT: ("distinct",),
     Kind.GROUPED: ("each", "by", "common", "count", "sum", "average", "high", "low"),
-    Kind.ORDERED: ("sort", "ascending", "descending", "alphabetical", "high", "low", "superlative", "first", "last"),
-    Kind.LIMITED: ("high", "low", "superlative", "first", "last"),
+    Kind.ORDERED: ("sort", "ascending", "descending", "alphabetical", *RANKING),
+    Kind.LIMITED: RANKING,
     Kind.SKIPPED: ("ordinal",),
     Kind.EXCLUDED: ("not", "rest"),
     Kind.COMBINED: ("both", "or", "also"),
-}  # fmt: skip
+}
 _MUST_HAVE_EVIDENCE = (Kind.FILTERED, Kind.EXCLUDED, Kind.LIMITED)
 _NEGATING = ("!=", "not in", "not like", "not between", "is", "is not", "<", "<=", ">", ">=")
 
@@ -142,7 +143,7 @@ def _expresses(node: Node, choice: Choice) -> bool:
 
 def _names(name: Name, node: Node) -> bool:
     tables = {s.table for s in find(Source, node, nested=True)}
-    tables |= {part.source for part in (*find(Field, node, True), *find(Star, node, True))}
+    tables |= set(sources_used(node, nested=True))
     columns = {f.column for f in find(Field, node, nested=True)}
     everything = {c.table for c in name.columns} & tables if find(Star, node) else set()
     return bool(tables & set(name.tables) or columns & {c.name for c in name.columns} or everything)
@@ -201,7 +202,7 @@ def _grounds(role: Role, evidence: Evidence) -> Grounds:
         Value, element, True
     ):
         return Grounds("key")
-    unplaced = [
+    unplaced: list[Mention] = [
         m for m in links.mentions if isinstance(m, Loose) or (isinstance(m, Text) and not m.places)
     ]
     unplaced += links.cues("adjective", "compute")

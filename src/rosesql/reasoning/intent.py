@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from rosesql.reasoning.lexicon import CUES, FILLER
+from rosesql.reasoning.lexicon import CUES, FILLER, OPENINGS
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Term, Text
 
@@ -10,12 +10,9 @@ Intent = Literal["question", "chat", "write", "unrelated"]
 
 _CLEAR = 0.7
 _WEAK_CUES = ("pleasantry", "pointer", "pronoun", "possessive", "all", "everything", "who", "write")
+_INVERTED = frozenset("is are was were do does did have has can could".split())
 _SPEAKERS = frozenset("i you your yourself my".split())
-_STATEMENTS = frozenset(
-    "that s,that is,that was,this is,it s,those are,i see,i didn,i had,i m,i am,i love,i ll,i think,you re,you are,you ve,what a".split(
-        ","
-    )
-)
+
 # After an answer, "remove the city" and "add their ages" edit the result, not the data.
 _ALSO_EDIT_A_RESULT = frozenset({"remove", "drop", "add", "change", "set", "increase", "decrease"})
 _ABOUT_THE_RESULT = frozenset(
@@ -29,23 +26,29 @@ def classify(links: Links, has_history: bool) -> Intent:
         return "write"
     content = [m for m in links.mentions if not (isinstance(m, Cue) and m.means("pleasantry"))]
     is_linked = any(_is_clearly_linked(mention) for mention in content)
-    asks = not links.is_fragment or "?" in links.question.text
+    asks = not links.is_fragment or "?" in links.question.text or _said(links)[0] in _INVERTED
+    asks = asks or bool(
+        links.cues("high", "low", "sort", "sum", "average", "each", "narrow", "remove")
+    )
     is_social = bool(links.cues("pleasantry")) or not _SPEAKERS.isdisjoint(_said(links))
     if is_linked:
         is_remark = _is_a_statement(links) or (
             links.cues("pleasantry") and not has_content(links, 2)
         )
+        linked = sum(map(_is_clearly_linked, content)) + len(links.all(Number))
+        is_remark = is_remark or len(links.all(Loose)) > linked
         return "chat" if is_remark and not asks else "question"
     edits = any(isinstance(m, Number | Period | Name | Text) for m in content) or any(
         isinstance(m, Cue) and not m.means(*_WEAK_CUES) for m in content
     )
     unknown = links.all(Loose)
+    edits = edits or bool(unknown and links.cues("possessive") and asks)
     if not unknown:
         refers = links.cues("pronoun", "pointer", "who", "which", "when", "where") and asks
         if has_history and (edits or refers) and not (is_social and not asks):
             return "question"
         return "unrelated" if edits and not is_social else "chat"
-    if _is_a_statement(links) or (not asks and (is_social or not (edits or has_history))):
+    if _is_a_statement(links) or (not asks and (is_social or not edits or len(unknown) > 1)):
         return "chat"
     return "chat" if is_social and not edits and not _is_a_request(links) else "question"
 
@@ -83,7 +86,7 @@ def _is_a_statement(links: Links) -> bool:
     )
     return (
         "?" not in links.question.text
-        and not _STATEMENTS.isdisjoint(openers)
+        and not set(OPENINGS["statement"]).isdisjoint(openers)
         and not wants
         and not _is_a_request(links)
     )

@@ -64,6 +64,7 @@ PEOPLE = frozenset(_phrases(_TABLE["people"]))
 BEGINNINGS = frozenset(_phrases(_TABLE["beginnings"]))
 COMMANDS = {p: name for name, text in _TABLE["commands"].items() for p in _phrases(text)}
 OPENINGS = {name: _phrases(text) for name, text in _TABLE["openings"].items()}
+ANYONE = frozenset(_phrases(_TABLE["anyone"]))
 COUNTS = frozenset(_phrases(_TABLE["counts"]))
 CUES = _cues()
 SCALES = _scales()

@@ -33,5 +33,7 @@ def explain(turn: Turn) -> str:
     for trace, text in described_traces(turn.state):
         words = trace.evidence.words
         reason = _REASONS[trace.evidence.basis].format(words=words, number=trace.turn + 1)
+        if trace.evidence.basis == "earlier turn" and trace.turn == turn.number:
+            reason = "it is in the reading that you chose"
         reasons.append(f"{text[0].upper()}{text[1:]}: {reason}.")
     return "\n".join([f'For "{turn.question}":', *reasons])

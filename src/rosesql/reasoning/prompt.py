@@ -1,4 +1,4 @@
-"""What the model reads. The front never changes and the rest only grows, so little is read twice."""
+"""What the model reads. The front never changes and the rest only grows, to read little twice."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -90,7 +90,7 @@ def _all_that_fit(evidence: Evidence, handles: Handles) -> tuple[str, ...]:
     catalog, graph = evidence.knowledge.catalog, evidence.knowledge.graph
     beside = [step.end for table in evidence.tables for step in graph.steps_from(table)]
     others = [table.name for table in catalog.tables if not table.is_view]
-    chosen, size = set(), 0
+    chosen, size = set[str](), 0
     for table in dict.fromkeys([*evidence.tables, *beside, *others]):
         size += len(_table_line(table, catalog, handles, True))
         if size > _SCHEMA_CHARACTERS and chosen:
@@ -121,7 +121,7 @@ def _descriptions(table: str, evidence: Evidence, handles: Handles) -> str:
 
 def _stored_values(evidence: Evidence, handles: Handles) -> str:
     """The conditions that the question's values and dates stand for."""
-    hints = []
+    hints: list[str] = []
     for choice in evidence.of(Clause.FILTER):
         meant = choice.options[0].meant
         if any(isinstance(value.value, str) for value in find(Value, meant)):

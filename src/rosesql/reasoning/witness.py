@@ -1,6 +1,7 @@
 """Asks the model whether a word that links to nothing is another word for something stored.
 
-A small model will always pick something, so its pick is then put to it again as a yes or a no.
+A small model will always pick something, so its pick is then put to it again as a yes or a no,
+both ways round.
 """
 
 import json
@@ -14,10 +15,14 @@ from rosesql.errors import UnfinishedError
 from rosesql.models.base import Message, Model, Request
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.gaps import Gap
+from rosesql.reasoning.lexicon import HEADS, SCALES, SYNONYMS
 from rosesql.reasoning.linking.mentions import Name
 from rosesql.reasoning.linking.names import STRONG
 
 _MOST_TERMS = 48
+_KNOWN = {word for scales in SCALES.values() for scale in scales for word in scale.words} | set(
+    SYNONYMS
+)
 _NONE = "none"
 _PICK = "Pick the word from the list that is a synonym. If none is, say none."
 _PICKED = (
@@ -32,39 +37,61 @@ _VERIFIED = (
     ("width", "length", "no"),
     ("phone", "address", "no"),
     ("wage", "pay", "yes"),
+    ("wheels", "lorry", "no"),
     ("billing date", "shipping date", "no"),
+    ("keeper name", "toll", "no"),
     ("kids", "child", "yes"),
 )
 
 
 def find_synonym(gap: Gap, evidence: Evidence, model: Model) -> Name | None:
     said, terms = " ".join(words(gap.text)), _terms(evidence)
-    shots = ((_listed(terms_, word), pick) for terms_, word, pick in _PICKED)
+    shots = [(_listed(listed, word), pick) for listed, word, pick in _PICKED]
     pick = _ask(model, _PICK, shots, _listed(", ".join(terms), said), [*terms, _NONE])
-    if pick not in terms:
+    tables = {target: STRONG for target in terms.get(pick, ()) if isinstance(target, str)}
+    columns = {target: STRONG for target in terms.get(pick, ()) if isinstance(target, Column)}
+    if not (tables or columns) or not said or _are_known_apart(said, pick, bool(tables)):
         return None
-    shots = ((f'"{one}" and "{other}"', verdict) for one, other, verdict in _VERIFIED)
-    if _ask(model, _VERIFY, shots, f'"{said}" and "{pick}"', ["yes", "no"]) != "yes":
-        return None
-    tables = {target: STRONG for target in terms[pick] if isinstance(target, str)}
-    columns = {target: STRONG for target in terms[pick] if isinstance(target, Column)}
+    shots = [(f'"{one}" and "{other}"', verdict) for one, other, verdict in _VERIFIED]
+    for pair in (f'"{said}" and "{pick}"', f'"{pick}" and "{said}"'):
+        if _ask(model, _VERIFY, shots, pair, ["yes", "no"]) != "yes":
+            return None
     return Name(gap.start, gap.end, gap.text, tables, {} if tables else columns, guessed=True)
 
 
+def _are_known_apart(said: str, pick: str, is_table: bool) -> bool:
+    """What the word table can tell is not left to the model."""
+    one, other = [singular(word) for word in said.split()], pick.split()
+    if is_table:
+        return one[-1] in HEADS
+    # Gross weight is not net weight, and "number" is a word for too much.
+    if pick in HEADS or (min(len(one), len(other)) > 1 and one[-1] == other[-1]):
+        return True
+    both_known = len(one + other) == 2 and {*one, *other} <= _KNOWN
+    return both_known and pick not in SYNONYMS.get(one[0], ())
+
+
 def _terms(evidence: Evidence) -> dict[str, list[str | Column]]:
-    """What the word might mean, nearest first. Only letters and digits reach the prompt."""
-    catalog, graph = evidence.knowledge.catalog, evidence.knowledge.graph
+    """What the word might mean, nearest first. Only letters and digits reach the prompt.
+
+    What cannot be meant stays in the list with no target, to draw a pick that is wrong anyway.
+    """
+    catalog, graph, links = evidence.knowledge.catalog, evidence.knowledge.graph, evidence.links
     beside = [step.end for table in evidence.tables for step in graph.steps_from(table)]
     near = list(dict.fromkeys([*evidence.tables, *beside]))
     others = [table.name for table in catalog.tables if not table.is_view]
-    named = {evidence.focus.table(name) for name in evidence.links.all(Name)}
+    # After "it" or "they", the word is something that those rows have, and not the rows again.
+    base = evidence.dependency.base
+    spoken_of = base.tables if base and links.cues("pronoun", "possessive") else frozenset()
+    clear = (name for name in links.all(Name) if name.score >= STRONG)
+    taken = {column for name in clear for column in evidence.focus.columns(name)[:1]}
     terms: dict[str, list[str | Column]] = defaultdict(list)
     for table in list(dict.fromkeys(near + others))[: _MOST_TERMS // 3]:
-        if table not in named:
-            terms[" ".join(map(singular, words(table)))].append(table)
+        terms[" ".join(map(singular, words(table)))] += [] if table in spoken_of else [table]
     for column in (column for table in near for column in catalog[table].columns):
         if column.part is not Part.KEY:
-            terms[" ".join(own_words(column) or words(column.name))].append(column)
+            term = " ".join(own_words(column) or words(column.name))
+            terms[term] += [] if column in taken else [column]
     return {term: terms[term] for term in list(filter(None, terms))[:_MOST_TERMS]}
 
 

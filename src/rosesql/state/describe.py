@@ -159,8 +159,8 @@ class _Reader:
         head = listing(self._shown(item, labelled) for item in block.shown)
         if block.sources:
             first, *others = map(self.say, block.sources)
-            if head == "number of rows" and not others and block.sources[0].table:
-                head = f"number of {first}"
+            if head.endswith("number of rows") and not others and block.sources[0].table:
+                head = head.removesuffix("rows") + first
             else:
                 head += f" of {first}" + (f" with {listing(others)}" if others else "")
         if has_unjoined_sources(block):

@@ -15,6 +15,7 @@ from rosesql.state.query import (
     Formula,
     Node,
     Query,
+    Star,
 )
 
 N = TypeVar("N", bound=Node)
@@ -78,3 +79,10 @@ def joined_fields(condition: Expression) -> tuple[Field, Field] | None:
         case Comparison(Field() as left, "=", (Field() as right,)) if left.source != right.source:
             return left, right
     return None
+
+
+def sources_used(nodes: Node | Iterable[Node], nested: bool = False) -> list[str]:
+    """The sources whose columns or whole rows these nodes use, in order and without repeats."""
+    nodes = [nodes] if isinstance(nodes, Node) else list(nodes)
+    named = [field.source for field in find(Field, nodes, nested)]
+    return list(dict.fromkeys([*named, *(s.source for s in find(Star, nodes, nested) if s.source)]))

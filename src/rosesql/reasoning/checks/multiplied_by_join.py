@@ -7,7 +7,7 @@ from rosesql.reasoning.columns import column_of, table_of
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.multiplicity import repeated_sources
 from rosesql.state.query import Aggregate, Block, Comparison, Field, Nested, Shown, Star
-from rosesql.state.tree import aggregates, find, joined_fields
+from rosesql.state.tree import aggregates, find, joined_fields, sources_used
 
 
 def multiplied_by_join(block: Block, evidence: Evidence) -> Problem | None:
@@ -23,13 +23,15 @@ def multiplied_by_join(block: Block, evidence: Evidence) -> Problem | None:
         ):
             message = f"A join repeats rows of {min(sources)}, so their {figure.function} is off."
             return Problem(message, _filter_without_joining(block, evidence))
-    listed = {node.source for node in (*find(Field, output), *find(Star, output))}
+    listed = set(sources_used(output))
+    if Star() in find(Star, output):
+        return None
     if block.distinct or block.groups or aggregates(output) or not listed or not listed <= repeated:
         return None
     columns = [
         column_of(item.expression, block, evidence.knowledge.catalog) for item in block.shown
     ]
-    ordered_by_others = not {f for f in find(Field, block.order)} <= set(find(Field, block.shown))
+    ordered_by_others = not set(find(Field, block.order)) <= set(find(Field, block.shown))
     if len(listed) == 1 and any(c and c.unique for c in columns) and not ordered_by_others:
         return Problem("A join repeats the rows.", replace(block, distinct=True))
     mended = _filter_without_joining(block, evidence)
@@ -39,8 +41,8 @@ def multiplied_by_join(block: Block, evidence: Evidence) -> Problem | None:
 def _filter_without_joining(block: Block, evidence: Evidence) -> Block | None:
     """Move the tables that only filter into an IN, where they cannot repeat anything."""
     output = (*block.shown, *block.groups, *block.group_filters, *block.order)
-    needed = {node.source for node in (*find(Field, output), *find(Star, output))}
-    if None in needed or Aggregate("count") in find(Aggregate, output):
+    needed = sources_used(output)
+    if Star() in find(Star, output) or Aggregate("count") in find(Aggregate, output):
         return None
     if any(source.join != "inner" or not source.table for source in block.sources):
         return None

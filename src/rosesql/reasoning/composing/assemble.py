@@ -24,7 +24,7 @@ from rosesql.state.query import (
     Source,
     Star,
 )
-from rosesql.state.tree import aggregates, find, first_block, rewrite
+from rosesql.state.tree import aggregates, find, first_block, rewrite, sources_used
 
 _FARTHEST_PARTNER = 2
 _CLEAR_NAME = 0.72
@@ -45,8 +45,9 @@ def assemble(evidence: Evidence, selection: Selection) -> Plan:
     ]
     if any(is_vague(choice.mention) and choice.assumed for choice in evidence.of(Clause.ORDER)):
         shown |= dict.fromkeys(ordering.expression for ordering in order if evidence.limit != 1)
+    whole = {star.source for star in shown if isinstance(star, Star)}
     block = Block(
-        tuple(map(Shown, shown)),
+        tuple(Shown(e) for e in shown if not (isinstance(e, Field) and e.source in whole)),
         (Source(selection.subject, selection.subject),),
         filters=tuple(c for c in conditions if not aggregates(c)),
         groups=evidence.groups,
@@ -65,7 +66,7 @@ def assemble(evidence: Evidence, selection: Selection) -> Plan:
     if base := evidence.dependency.base:
         block, must_match = carry(block, must_match, base.plan, evidence)
     block = group(block, evidence)
-    used = {node.source for node in (*find(Field, block), *find(Star, block))}
+    used = set(sources_used(block))
     must_match = tuple(table for table in must_match if table not in used)
     return Plan(with_sources(block, must_match), must_match)
 

@@ -26,7 +26,7 @@ from rosesql.state.query import (
     Value,
 )
 from rosesql.state.roles import excludes
-from rosesql.state.tree import aggregates, find, rewrite
+from rosesql.state.tree import aggregates, find, rewrite, sources_used
 
 _LOWER_BOUNDS, _UPPER_BOUNDS = (">", ">="), ("<", "<=")
 
@@ -129,7 +129,7 @@ def _is_undone(condition: Expression, block: Block) -> bool:
         return True
     if excludes(condition):
         absent = {source.name for source in find(Source, condition, nested=True)[:1]}
-        return any(part.source in absent for part in (*find(Field, block), *find(Star, block)))
+        return not absent.isdisjoint(sources_used(block))
     compared = [*block.groups, *(a.argument for a in find(Aggregate, block.shown) if a.distinct)]
     return (
         isinstance(condition, Comparison)
@@ -210,7 +210,7 @@ def _needs_pinning(block: Block, base: Block, evidence: Evidence, varies: bool) 
         return False
     home = _ranked_table(base) or ""
     graph = evidence.knowledge.graph
-    touched = {node.source for node in (*find(Field, block), *find(Star, block))}
+    touched = set(sources_used(block))
     if any(
         table
         and graph.reaches_many(home, table)

@@ -22,6 +22,7 @@ from rosesql.state.query import (
     Expression,
     Field,
     Formula,
+    Nested,
     Node,
     Ordering,
     Query,
@@ -30,10 +31,10 @@ from rosesql.state.query import (
     Star,
     Value,
 )
-from rosesql.state.tree import find, rewrite, rewrite_blocks
+from rosesql.state.tree import find, joined_fields, rewrite, rewrite_blocks
 
 _ORDERING_OPERATORS = ("<", "<=", ">", ">=", "between", "not between")
-_NAMED_KEY, _NAMED_TABLE, _EARLIER_KEY, _BRIDGE = 0.6, 0.4, 0.2, 0.15
+_NAMED_KEY, _NAMED_TABLE, _EARLIER_KEY, _BRIDGE = 0.35, 0.35, 0.15, 0.12
 _AVOIDED_KEY = 0.02
 
 
@@ -61,11 +62,31 @@ def join_tables(block: Block, evidence: Evidence) -> Block:
 
     def discount(step: Step) -> float:
         key = (step.key.table, step.key.columns[0])
-        named = max(_NAMED_KEY * named_keys.get(key, 0), _NAMED_TABLE * (step.end in named_tables))
+        named = _NAMED_KEY * named_keys.get(key, 0) + _NAMED_TABLE * (step.end in named_tables)
         carried = _EARLIER_KEY * (key in earlier) + _BRIDGE * (step.start in bridges)
         return named + carried - _AVOIDED_KEY * (step.key in evidence.avoided_keys)
 
     return connect(block, evidence.knowledge.graph, discount)
+
+
+def _look_up_by_joining(block: Block, evidence: Evidence) -> Block:
+    """A plan fetches "the manager's name" with a nested query. A join reads better."""
+    sources, shown = list(block.sources), []
+    for item in block.shown:
+        match item.expression:
+            case Nested(Block((Shown(Field() as name),), (other,), (same,)) as inner) if (
+                inner == Block(inner.shown, inner.sources, inner.filters)
+                and (pair := joined_fields(same))
+                and pair[0].source == other.name != other.table
+                and (key := column_of(pair[0], inner, evidence.knowledge.catalog))
+                and key.unique
+            ):
+                joined = replace(other, join="left", on=(same,))
+                sources += [] if joined in sources else [joined]
+                shown.append(Shown(name, item.label or f"{other.name}_{name.column}"))
+            case _:
+                shown.append(item)
+    return replace(block, sources=tuple(sources), shown=tuple(shown))
 
 
 def _flatten(block: Block, evidence: Evidence) -> Block:
@@ -236,7 +257,7 @@ def _leave_out_hidden(block: Block, evidence: Evidence) -> Block:
         for source in sources:
             table = table_of(source.name, block, knowledge.catalog)
             columns = [Field(source.name, column.name) for column in table.columns] if table else []
-            yield from map(Shown, columns or [Star(source.name)])
+            yield from map(Shown, columns) if table else [Shown(Star(source.name))]
 
     return replace(block, shown=tuple(part for item in block.shown for part in spelled_out(item)))
 
@@ -250,5 +271,6 @@ _STEPS: tuple[Callable[[Block, Evidence], Block], ...] = (
     _rank_missing_values_last,
     _count_groups,
     _count_rows,
+    _look_up_by_joining,
     _leave_out_hidden,
 )

@@ -7,7 +7,7 @@ from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import field
 from rosesql.reasoning.linking.mentions import Name
 from rosesql.state.query import Aggregate, Block, Expression, Field, Shown, Star
-from rosesql.state.tree import aggregates, find
+from rosesql.state.tree import aggregates, find, sources_used
 
 
 def group(block: Block, evidence: Evidence) -> Block:
@@ -42,7 +42,7 @@ def _keys(block: Block, plain: list[Expression], evidence: Evidence) -> tuple[Ex
     """Rows of a table are grouped by its key, since names may repeat; anything else by value."""
     catalog = evidence.knowledge.catalog
     figures = find(Aggregate, (*block.group_filters, *block.order)) or find(Aggregate, block.shown)
-    measured = {node.source for a in figures for node in (*find(Field, a), *find(Star, a))}
+    measured = sources_used(figures)
     fields = find(Field, plain)
     subject = block.sources[0].name
     entities = [star.source for star in find(Star, plain) if star.source]

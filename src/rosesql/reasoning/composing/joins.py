@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from rosesql.catalog.joins import JoinGraph, Step
 from rosesql.errors import RoseSQLError
-from rosesql.state.query import Block, Comparison, Expression, Field, Source, Star
-from rosesql.state.tree import find
+from rosesql.state.query import Block, Comparison, Expression, Field, Source
+from rosesql.state.tree import find, sources_used
 
 Discount = Callable[[Step], float]
 
@@ -22,7 +22,7 @@ class NoJoinError(RoseSQLError):
 def with_sources(block: Block, extra: Iterable[str] = ()) -> Block:
     """A plan's block, with just the tables that its roles use. They are not joined yet."""
     roles = replace(block, sources=())
-    used = [node.source for node in (*find(Field, roles), *find(Star, roles)) if node.source]
+    used = sources_used(roles)
     subject = [block.sources[0].name]
     tables = dict.fromkeys([*subject, *used, *extra])
     return replace(block, sources=tuple(Source(table, table) for table in tables))

@@ -6,8 +6,8 @@ from rosesql.reasoning.composing.joins import with_sources
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import Clause, field
 from rosesql.reasoning.linking.mentions import Name
-from rosesql.state.query import Block, Comparison, Field, Nested, Shown, Source, Star
-from rosesql.state.tree import aggregates, find
+from rosesql.state.query import Block, Comparison, Nested, Shown, Source
+from rosesql.state.tree import aggregates, sources_used
 
 
 def rank_owner(block: Block, evidence: Evidence) -> Block:
@@ -34,7 +34,7 @@ def rank_owner(block: Block, evidence: Evidence) -> Block:
 def _ranked_table(block: Block, evidence: Evidence) -> str | None:
     links, focus = evidence.links, evidence.focus
     for choice in evidence.of(Clause.ORDER):
-        measured = {part.source for part in (*find(Field, block.order), *find(Star, block.order))}
+        measured = set(sources_used(block.order))
         near = links.before(choice.mention, 2)
         if not aggregates(block.order):
             near = [*links.after(choice.mention, 1), *near]

@@ -8,6 +8,7 @@ from rosesql.reasoning.dependency import Dependency, Relation
 from rosesql.reasoning.evidence.choices import Choice, Clause, Option
 from rosesql.reasoning.evidence.comparisons import read_comparisons
 from rosesql.reasoning.evidence.defaults import default_shown
+from rosesql.reasoning.evidence.degrees import read_degrees
 from rosesql.reasoning.evidence.figures import read_figures
 from rosesql.reasoning.evidence.flags import read_flags
 from rosesql.reasoning.evidence.focus import Focus
@@ -37,6 +38,7 @@ _READERS = (
     read_ranking,
     read_groups,
     read_figures,
+    read_degrees,
     read_columns,
     read_entities,
 )

@@ -30,11 +30,12 @@ def read_figures(reading: Reading) -> None:
         is_extreme = any(aggregates(c.options[0].meant) for c in reading.choices)
         modified = links.cue_before(cue, "average", "sum")
         stored = any(column.part is Part.MEASURE for column in reading.focus.columns(target))
-        if (cue.means("count") and modified and stored) or (
-            reading.base and links.cue_before(cue, "remove")
+        if (
+            (cue.means("count") and modified and stored)
+            or (reading.base and links.cue_before(cue, "remove"))
+            or (asks_a_degree and not target)
+            or (cue.means("how_much") and is_extreme and not ranks)
         ):
-            reading.use(cue)
-        elif (asks_a_degree and not target) or (cue.means("how_much") and is_extreme and not ranks):
             reading.use(cue)
         elif cue.means("count") or (cue.means("sum") and _is_sum_of_rows(reading, cue, target)):
             _read_count(reading, cue, target)
@@ -63,9 +64,9 @@ def _target(reading: Reading, cue: Cue) -> Name | Loose | None:
             return _owned(reading, later) or later
         if isinstance(later, Loose):
             loose = later if not (loose and later.is_verb) else loose
-        elif isinstance(later, Cue) and later.means("each", "by", "pronoun", "not", "who"):
-            break
-        elif isinstance(later, Number | Period) and later not in reading.used:
+        elif (isinstance(later, Cue) and later.means("each", "by", "pronoun", "not", "who")) or (
+            isinstance(later, Number | Period) and later not in reading.used
+        ):
             break
     before = next(iter(links.before(cue)), None)
     if not loose and isinstance(before, Name) and before.end == cue.start:
@@ -90,9 +91,9 @@ def _read_count(reading: Reading, cue: Cue, target: Name | Loose | None) -> None
         figures = [Aggregate("sum", field(column)) for column in populations]
     else:
         figures = _count_of_earlier_rows(reading) if not isinstance(target, Loose) else []
-        of_others = reading.groups and not reading.links.next_of(
+        of_others = reading.groups and reading.links.next_of(
             Cue, cue, "distinct"
-        ) in reading.links.cues("pronoun")
+        ) not in reading.links.cues("pronoun")
         figures = figures or (
             reading.implied_counts() if of_others else [count_of(reading.subject)]
         )

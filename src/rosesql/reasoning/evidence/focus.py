@@ -14,7 +14,7 @@ from rosesql.state.tree import aggregates, find
 _TIE = 0.035
 _CLEAR = 0.68
 _MOST_READINGS = 4
-_AFTER_AN_OWNER = ([], ["s"], ["with"], ["with", "the"], ["whose"])
+_AFTER_AN_OWNER = ("", "s", "with", "with the", "whose")
 _ENDS_A_NOUN_PHRASE = frozenset("that who which whose with where have has is are".split())
 
 
@@ -70,7 +70,10 @@ class Focus:
         """The table mention in "singer's name", "singer name" or "name of each singer"."""
         links = self._links
         for earlier in links.before(name, 1):
-            if self.table(earlier) and links.words_between(earlier, name) in _AFTER_AN_OWNER:
+            if (
+                self.table(earlier)
+                and links.question.folded(earlier.end, name.start) in _AFTER_AN_OWNER
+            ):
                 return earlier if isinstance(earlier, Name) else None
         if links.cue_before(name, "possessive", reach=3) and links.is_requested(name):
             first = next((m for m in links.before(name)[::-1] if self.table(m)), None)
@@ -78,9 +81,9 @@ class Focus:
                 return first
         for later in links.after(name):
             between = set(links.words_between(name, later))
-            if between & _ENDS_A_NOUN_PHRASE:
+            if between & _ENDS_A_NOUN_PHRASE or (later in links.cues("count") and name.length > 1):
                 break
-            if isinstance(later, Name) and self.table(later):
+            if isinstance(later, Name) and self.table(later) and not later.is_verb:
                 is_verb = name.text.lower() == "name" and not links.word_before(name)
                 return later if is_verb or {"of", "for"} & between else None
         return None
@@ -136,6 +139,15 @@ class Focus:
         score = self._support(column.table, mention) - 0.07 * self.distance(column.table)
         if column.table in self._named:
             score += 0.22
+        for earlier in self._links.before(mention, 1):
+            is_listed = self._links.words_between(earlier, mention) in ([], ["and"])
+            homes = {other.table for other in _candidates(earlier)}
+            score += 0.06 * (
+                is_listed
+                and isinstance(earlier, Name)
+                and column.table in homes
+                and earlier.length > 1
+            )
         if self.table(self.owner(mention)) == column.table:
             score += 0.25
         if base := self._dependency.base:

@@ -91,6 +91,9 @@ def targets_of(reading: Reading, key: Key, counts: bool) -> list[Expression]:
         earlier = [a for a in reading.earlier_aggregates() if a.function in (kind, "count")]
         measures = map(field, reading.nearby(Part.MEASURE))
         return [*earlier] or [Aggregate(kind, m) for m in measures]
+    if table and table != reading.subject and not key.adjective:
+        columns = [c for c in reading.catalog[table].columns if c.part is Part.MEASURE]
+        return [field(column) for column in columns] if len(columns) == 1 else []
     if key.adjective and not ordered:
         return []
     return [_summarised(reading, field(c), function, counts) for c in ordered or columns]

@@ -23,6 +23,8 @@ from rosesql.state.tree import aggregates, find
 OPERATORS: dict[str, Operator] = {"above": ">", "below": "<", "at_least": ">=", "at_most": "<="}
 _FUNCTIONS: dict[str, Function] = {"sum": "sum", "average": "avg", "high": "max", "low": "min"}
 _OR_EQUAL: dict[Operator, Operator] = {">": ">=", "<": "<="}
+_BEFORE_A_YEAR = frozenset("in before after since until during".split())
+_RANGE: list[Operator] = ["between"]
 _YEARS = range(1500, 2200)
 _COMPARING = (*OPERATORS, "comparative", "between")
 
@@ -81,7 +83,7 @@ def _read(reading: Reading, mention: Number | Period) -> None:
         chosen = operators(reading, cue, target)
         if cue is None and reading.varies:
             chosen = _earlier_operators(reading, target) or chosen
-        for operator in ["between"] if is_range else chosen:
+        for operator in _RANGE if is_range else chosen:
             options += _options(reading, target, operator, values)
     if reading.offer(Clause.FILTER, mention, options, assumed=assumed and len(options) > 1):
         reading.use(cue, *values)
@@ -137,6 +139,8 @@ def _targets(
     times = [field(c) for c in reading.nearby(Part.TIME) if is_time and _can_hold(c, mention)]
     if isinstance(mention, Period):
         return list(times), True
+    if is_time and not times and reading.links.word_before(mention) in _BEFORE_A_YEAR:
+        return [], False
     columns = reading.columns(Part.MEASURE) + reading.columns(Part.KEY, Part.LABEL, Part.TIME)
     columns = [column for column in columns if column.is_numeric]
     holding = [c for c in columns if reading.knowledge.values.holds_number(c, mention.value)]

@@ -75,9 +75,9 @@ def read_ranking(reading: Reading) -> None:
     orderings, assumed = _orderings(reading, cue, key)
     if cue.means("first") and reading.limit is not None and assumed:
         reading.use(*cues)
-    elif reading.offer(Clause.ORDER, cue, map(option, orderings), assumed=assumed):
+    elif reading.offer(Clause.ORDER, key.money or cue, map(option, orderings), assumed=assumed):
         reading.use(*cues, *key.cues)
-        several = cue.text.lower() in ("top", "best") and ranked is not None and ranked.is_plural
+        several = is_vague(cue) and ranked is not None and ranked.is_plural
         reading.limit = reading.limit or (None if several else 1)
         if ordinal := reading.links.cue_before(cue, "ordinal"):
             reading.offset = ORDINALS[ordinal.text.lower()] - 1
@@ -190,7 +190,7 @@ def _orderings(reading: Reading, cue: Cue, key: Key) -> tuple[list[Ordering], bo
         for target in targets or _guesses(reading, cue, key, counts)
         for high in _directions(reading, cue, key, reading.column_of(target))
     ]
-    if assumed and is_vague(cue):
+    if assumed and (is_vague(cue) or counts):
         orderings = [_longest_first(reading, ordering) for ordering in orderings]
     return orderings, assumed
 
@@ -227,7 +227,8 @@ def _guesses(reading: Reading, cue: Cue, key: Key, counts: bool) -> list[Express
         return [field(column) for column in named]
     parts = (Part.TIME,) if cue.means("first", "last") else ORDERED_PARTS
     measures: list[Expression] = [field(column) for column in reading.columns(*parts)]
-    if is_vague(cue) and not key.loose:
+    is_quality = counts and bool(key.loose) and not key.loose[-1].is_plural
+    if (is_vague(cue) and not key.loose) or is_quality:
         return _merits(reading)
     if not counts:
         return measures

@@ -1,5 +1,7 @@
 """The columns and rows that the result shows."""
 
+from dataclasses import replace
+
 from rosesql.catalog.names import words
 from rosesql.catalog.schema import Column, Holds, Part
 from rosesql.reasoning.evidence.choices import Clause, Option, count_of, field, option
@@ -65,11 +67,11 @@ def read_columns(reading: Reading) -> None:
             weak_verb = name.is_verb and name.score < STRONG
             reading.offer(Clause.SHOW, name, _options(reading, name), not (unsure or weak_verb))
     for cue in (cue for cue in reading.free_cues("first", "last") if links.after(cue)):
-        label = reading.catalog[reading.subject].labels[0 if cue.means("first") else -1 :][:1]
-        reading.offer(Clause.SHOW, cue, (option(field(column)) for column in label))
+        if len(labels := reading.catalog[reading.subject].labels) > 1:
+            reading.offer(Clause.SHOW, cue, [option(field(labels[cue.means("last")]))])
     for cue in reading.free_cues("adjective"):
         if links.word_before(cue) in ("how", "many", "much"):
-            measured = reading.measured_by(cue.scales)
+            measured = reading.measured_by([replace(scale, part=None) for scale in cue.scales])
             reading.offer(Clause.SHOW, cue, (option(field(column)) for column, _ in measured))
     _read_question_words(reading)
     for name in names:
@@ -102,7 +104,11 @@ def identifying(reading: Reading, table: str, may_be_whole: bool) -> list[Option
     known_by = [field(column) for column in rows.labels or rows.identity]
     is_plain = not reading.choices and len(reading.links.all(Name)) == 1
     is_plain = not reading.base and (
-        is_plain or (reading.links.question.folded(0) == "show" and not reading.limit)
+        is_plain
+        or (
+            reading.links.question.folded(0) == "show"
+            and not reading.links.cues("high", "low", "superlative")
+        )
     )
     if not known_by or (may_be_whole and (is_plain or not rows.labels)):
         return [option(Star(table))]
@@ -254,7 +260,9 @@ def _read_question_words(reading: Reading) -> None:
             if column.table in reading.tables and not reading.focus.table(name)
         ]
         if cue.means("when"):
-            columns = [c for _, c in hinted if c.part is Part.TIME] or reading.nearby(Part.TIME)
+            # A date in some other table is not the date of a deed that nothing here records.
+            times = reading.columns(Part.TIME) if links.all(Loose) else reading.nearby(Part.TIME)
+            columns = [c for _, c in hinted if c.part is Part.TIME] or times
         elif cue.means("where"):
             columns = [
                 c for c in reading.columns() if has_word(c, PLACES) and c.part is not Part.KEY

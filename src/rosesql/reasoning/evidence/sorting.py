@@ -69,7 +69,8 @@ def _counted_here(reading: Reading, key: Key) -> list[Expression]:
     if not key.function or not key.function.means("count") or key.name:
         return []
     counted = (reading.links.next_of(Name, cue) for cue in reading.links.cues("count"))
-    return [count_of(table) for name in counted if (table := reading.focus.table(name))][:1]
+    tables = [table for name in counted if (table := reading.focus.table(name))]
+    return [count_of(table) for table in tables[:1]]
 
 
 def _shown_or_earlier(reading: Reading, cues: list[Cue]) -> list[Expression]:
@@ -78,7 +79,9 @@ def _shown_or_earlier(reading: Reading, cues: list[Cue]) -> list[Expression]:
         field(column) for name in reading.free_names() for column in reading.focus.columns(name)
     ]
     base = reading.base
-    earlier = [part.expression for part in (*base.order, *base.shown)] if base else []
+    earlier = (
+        [o.expression for o in base.order] + [s.expression for s in base.shown] if base else []
+    )
     labels = [field(column) for column in reading.catalog[reading.subject].labels]
     candidates = named or [e for e in earlier if isinstance(e, Field | Aggregate)] or [*labels]
     if any(cue.means("alphabetical") for cue in cues):

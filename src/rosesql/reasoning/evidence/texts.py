@@ -45,7 +45,7 @@ def _read_stored(reading: Reading, text: Text, host: Name | None) -> None:
     is_marked = reading.links.question.is_marked(text.start)
     distance = reading.focus.distance(places[0].table)
     is_near = distance == 0 or places[0].part is Part.CATEGORY or text.length > 1 or distance == 1
-    is_object = text.exact and bool(_BEFORE_A_VALUE & set(_words_before(reading, text)))
+    is_object = bool(_BEFORE_A_VALUE & set(_words_before(reading, text)))
     beside = (*reading.links.before(text, 1), *reading.links.after(text, 1))
     touching = [m for m in beside if text.start == m.end or text.end == m.start]
     is_full_name = any(isinstance(m, Text) and _same_rows(m, places[0]) for m in touching)
@@ -54,7 +54,9 @@ def _read_stored(reading: Reading, text: Text, host: Name | None) -> None:
     required = is_plain or (text.certain and is_near) or (is_object and distance <= 3)
     if not required and distance > _FARTHEST_UNNAMED_TABLE:
         return
-    options = [_through_own_key(reading, host, _match(text, column)) for column in places]
+    is_shown = host is not None and _is_asked_for(reading, host, text)
+    options = [_match(text, column) for column in places]
+    options = options if is_shown else [_through_own_key(reading, host, o) for o in options]
     is_typo = not text.exact and not any(
         text.text.lower() in value.lower() for value in text.places[places[0]]
     )
@@ -62,11 +64,7 @@ def _read_stored(reading: Reading, text: Text, host: Name | None) -> None:
     key_targets = {
         k.target for c in reading.focus.columns(host) if (k := reading.catalog.key_from(c))
     }
-    if (
-        host
-        and (hosted or places[0].table in key_targets)
-        and not _is_asked_for(reading, host, text)
-    ):
+    if (hosted or places[0].table in key_targets) and not is_shown:
         reading.use(host)
     for near in (*reading.links.before(text, 1), *reading.links.after(text, 1)):
         first, second = sorted((near, text), key=lambda mention: mention.start)
@@ -108,7 +106,8 @@ def _through_own_key(reading: Reading, host: Name | None, match: Option) -> Opti
 
 def _read_unknown(reading: Reading, text: Text, host: Name | None) -> None:
     """A name that is not stored still filters, so that the answer is honestly empty."""
-    hosts = _texts(reading.focus.columns(host))
+    is_shown = host is not None and reading.links.word_before(host) in ("what", "which")
+    hosts = [] if is_shown else _texts(reading.focus.columns(host))
     columns = hosts or _searchable(reading, text)
     options = [option(equals(field(column), [text.text])) for column in columns]
     following = next(iter(reading.links.after(text)), None)

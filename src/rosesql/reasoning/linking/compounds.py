@@ -17,14 +17,13 @@ def join_compounds(question: Question, mentions: list[Mention]) -> list[Mention]
     joined: list[Mention] = []
     for mention in mentions:
         first = joined[-1] if joined else None
-        if isinstance(first, Name) and isinstance(mention, Name):
-            if meant := _meant(question, first, mention):
-                text = question.written(first.start, mention.end)
-                joined[-1] = replace(meant, start=first.start, end=mention.end, text=text)
-                continue
-        if isinstance(first, Name) and _is_its_number(first, mention):
-            continue
-        joined.append(mention)
+        if not isinstance(first, Name):
+            joined.append(mention)
+        elif isinstance(mention, Name) and (meant := _meant(question, first, mention)):
+            text = question.written(first.start, mention.end)
+            joined[-1] = replace(meant, start=first.start, end=mention.end, text=text)
+        elif not _is_its_number(first, mention):
+            joined.append(mention)
     return joined
 
 

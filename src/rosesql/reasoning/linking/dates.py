@@ -23,7 +23,9 @@ _QUARTERS = ("first", "second", "third", "fourth")
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _STEPS = {"last": -1, "previous": -1, "this": 0, "current": 0, "next": 1}
 _DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
-_BEFORE_A_BARE_MONTH = ("in", "of", "for", "during", "since", "before", "after", "and", "about", "from", "to", "until", "between", "now", "only", "just")  # fmt: skip
+_BEFORE_A_BARE_MONTH = frozenset(
+    "in of for during since before after and about from to until between now only just".split()
+)
 
 
 def find_periods(question: Question, today: date) -> Iterator[Period]:
@@ -99,17 +101,26 @@ def _rolling(parts: dict[str, str], today: date) -> Span:
 
 
 _FORMS: tuple[tuple[str, Callable[[dict[str, str], date], Span]], ...] = (
-    (rf"{_YEAR}[-/](?P<month>[01]?\d)(?:[-/]{_DAY}(?:[ T](?P<clock>\d\d:\d\d(?::\d\d)?))?)?", _calendar),
+    (
+        rf"{_YEAR}[-/](?P<month>[01]?\d)(?:[-/]{_DAY}(?:[ T](?P<clock>\d\d:\d\d(?::\d\d)?))?)?",
+        _calendar,
+    ),
     (rf"(?P<one>\d\d?)[/.](?P<other>\d\d?)[/.]{_YEAR}", _slashed),
     (rf"{_MONTH} {_DAY}(?:,? {_YEAR})?", _calendar),
     (rf"{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?", _calendar),
     (rf"{_MONTH}(?:,? (?:of )?{_YEAR})?", _calendar),
-    (rf"(?:q(?P<digit>[1-4])|(?P<ordinal>{'|'.join(_QUARTERS)}) quarter)(?: (?:of )?{_YEAR})?", _quarter),
+    (
+        rf"(?:q(?P<digit>[1-4])|(?P<ordinal>{'|'.join(_QUARTERS)}) quarter)(?: (?:of )?{_YEAR})?",
+        _quarter,
+    ),
     (r"(?P<year>[12]\d\d0)'?s", _decade),
-    (rf"(?P<step>{'|'.join(_STEPS)}) {_UNIT}", lambda p, t: _unit_around(t, p["unit"], _STEPS[p["step"]])),
+    (
+        rf"(?P<step>{'|'.join(_STEPS)}) {_UNIT}",
+        lambda p, t: _unit_around(t, p["unit"], _STEPS[p["step"]]),
+    ),
     (rf"(?P<name>{'|'.join(_DAYS)})", lambda p, t: _unit_around(t, "day", _DAYS[p["name"]])),
     (rf"{_COUNT} {_UNIT}s? ago", lambda p, t: _unit_around(t, p["unit"], -_count(p))),
     (rf"(?:last|past|previous) {_COUNT} {_UNIT}s", _rolling),
     (rf"past {_UNIT}", _rolling),
     (rf"{_UNIT} to date", lambda p, t: (_unit_around(t, p["unit"], 0)[0], t + timedelta(days=1))),
-)  # fmt: skip
+)

@@ -65,6 +65,10 @@ class Name(Mention):
         return max([*self.tables.values(), *self.columns.values()])
 
     @property
+    def is_verb(self) -> bool:
+        return super().is_verb and not (self.text.lower().endswith("ing") and self.score == 1)
+
+    @property
     def table(self) -> str | None:
         return max(self.tables, key=lambda name: self.tables[name], default=None)
 

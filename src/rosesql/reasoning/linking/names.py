@@ -108,6 +108,8 @@ def _elements(table: Table, catalog: Catalog) -> Iterator[_Element]:
     for column in table.columns:
         yield _element(column, _parts(column.name), own_words(column), trust)
     for column in table.identity if len(table.identity) == 1 else ():
+        if "id" not in _parts(column.name):
+            yield _element(column, ["id"], ["id"], _BY_ITS_KEY * trust)
         *thing, suffix = _parts(column.name) or [""]
         if thing and suffix in _SUFFIXES and not catalog.key_from(column):
             yield _element(table.name, thing, thing, _BY_ITS_KEY * trust)

@@ -34,10 +34,9 @@ def find_request(question: Question, mentions: Sequence[Mention]) -> frozenset[i
         turns_to_ask = leads_in and word.folded in ("which", "who")
         if index not in inside and (turns_to_ask or _opens(question, index, starting)):
             asking, has_head, leads_in = True, False, False
-        elif has_head and index not in inside and word.folded in ENDS_A_REQUEST:
-            asking = False
-        elif has_head and mention and _is_participle(question, mention):
-            asking = False
+        elif has_head:
+            ends = index not in inside and word.folded in ENDS_A_REQUEST
+            asking = asking and not ends and not (mention and _is_participle(question, mention))
         if asking:
             request.add(index)
         has_head = has_head or (mention is not None and _is_head(question, mention))

@@ -15,6 +15,7 @@ _SHORTEST_TYPO = 5
 # Among more values than this, some value resembles any ordinary word.
 _FEW_VALUES = 500
 _MOST_CODES = 4
+_PREPOSITIONS = frozenset("and about of for at in from with".split())
 _BEFORE_A_VALUE = frozenset(
     "named called word letter string substring containing contain contains".split()
 )
@@ -84,7 +85,7 @@ def find_inexact(question: Question, index: ValueIndex, free: list[int]) -> Iter
                 yield _look_up(position, position + 1, word, index, certain=True)
             elif len(word) >= _SHORTEST_TYPO and (places := _of_few(index.nearly(word), index)):
                 yield Text(position, position + 1, word, places, certain=True, exact=False)
-            elif places := _of_categories(index.containing(word)):
+            elif places := _parts_of_values(question, position, index):
                 yield Text(position, position + 1, word, places, certain=False, exact=False)
 
 
@@ -103,6 +104,15 @@ def _with_sign(question: Question, end: int, text: str) -> str:
 
 def _of_categories(places: Places) -> Places:
     return {column: values for column, values in places.items() if column.part is Part.CATEGORY}
+
+
+def _parts_of_values(question: Question, position: int, index: ValueIndex) -> Places:
+    """Part of a name counts only where a value would stand: "and gatwick?"."""
+    found = index.containing(question.words[position].text)
+    labels = {c: values for c, values in _of_few(found, index).items() if c.part is Part.LABEL}
+    return _of_categories(found) or (
+        labels if question.folded(position - 1) in _PREPOSITIONS else {}
+    )
 
 
 def _of_few(places: Places, index: ValueIndex) -> Places:
