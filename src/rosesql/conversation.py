@@ -137,13 +137,18 @@ class Conversation:
         if intent == "unrelated" or not evidence.subject:
             message = f"Nothing here matches those words. {overview(knowledge)}"
             return self._suggest("unanswerable", message, evidence)
+        # What will be asked back anyway is not put to the model first.
+        first = self._solver.likeliest(evidence, len(self._memory.turns)) if self._clarify else None
+        if first and not first.faults and (doubt := find_doubt(first, self._solver, chosen)):
+            return self._offer("clarify", doubt.question, doubt.alternatives, first.turn)
         try:
             best = self._solve(evidence)
         except NoJoinError as error:
             return self._suggest("unanswerable", str(error), evidence)
         if gap := unknown_value(best):
             return self._decline([gap], evidence)
-        if self._clarify and (doubt := find_doubt(best, self._solver, chosen)):
+        is_new = not first or first.faults or first.sql != best.sql
+        if self._clarify and is_new and (doubt := find_doubt(best, self._solver, chosen)):
             return self._offer("clarify", doubt.question, doubt.alternatives, best.turn)
         return self._accept(best, chosen)
 

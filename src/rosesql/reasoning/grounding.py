@@ -128,9 +128,8 @@ def _expresses(node: Node, choice: Choice) -> bool:
     values = set(find(Value, node, nested=True))
     for option in choice.options:
         wanted = find(Value, option.meant, nested=True)
-        if {f.column for f in find(Field, option.meant)} <= columns and values.issuperset(
-            wanted[:1]
-        ):
+        has_value = not wanted or not values.isdisjoint(wanted)
+        if has_value and {f.column for f in find(Field, option.meant)} <= columns:
             return bool(
                 wanted
                 or find(Field, option.meant)

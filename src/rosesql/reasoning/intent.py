@@ -97,6 +97,10 @@ def _asks_to_write(links: Links, has_history: bool) -> bool:
     words = [word.folded for word in links.question.words]
     position = next((i for i, word in enumerate(words) if word not in FILLER and word != "now"), 0)
     verb = words[position]
+    if "give" in words[:3] and "a raise" in " ".join(words):
+        return True
+    if verb == "mark" and "as" not in words:
+        return False  # A name.
     opens_as_question = words[0] in (
         "what",
         "how",

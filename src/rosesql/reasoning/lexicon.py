@@ -13,7 +13,8 @@ from rosesql.catalog.schema import Part
 class Scale:
     """What an adjective measures, and whether it asks for more or for less of it."""
 
-    words: frozenset[str]
+    words: tuple[str, ...]
+    """Likeliest first."""
     part: Part | None
     high: bool
 
@@ -41,7 +42,7 @@ def _cues() -> dict[str, frozenset[str]]:
 def _scales() -> dict[str, list[Scale]]:
     scales: dict[str, list[Scale]] = defaultdict(list)
     for entry in _TABLE["scales"]:
-        words = frozenset(_phrases(entry.get("words", "")))
+        words = tuple(_phrases(entry.get("words", "")))
         part = Part(entry["part"]) if "part" in entry else None
         for end in ("high", "low"):
             for adjective in _phrases(entry[end]):

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 from rosesql.catalog.schema import ForeignKey
 from rosesql.reasoning.evidence.choices import Choice, Option
-from rosesql.reasoning.linking.mentions import Cue
-from rosesql.state.query import Node, Ordering
+from rosesql.reasoning.evidence.ranking import is_vague
+from rosesql.state.query import Field, Node, Ordering
+from rosesql.state.tree import find
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,12 @@ class Preferences:
 def _words(choice: Choice) -> str:
     """Who has said what "top" means has said it for "worst" too."""
     mention = choice.mention
-    return "rank" if isinstance(mention, Cue) and mention.means("high", "low") else mention.noun
+    return "top" if is_vague(mention) else mention.noun
 
 
 def _meaning(option: Option) -> Node:
-    return option.written.expression if isinstance(option.written, Ordering) else option.written
+    """What is measured, whichever way it is sorted, compared or added up."""
+    fields = find(Field, option.meant)
+    if len(fields) == 1:
+        return fields[0]
+    return option.meant[0].expression if isinstance(option.meant[0], Ordering) else option.written

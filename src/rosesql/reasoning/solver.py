@@ -108,6 +108,8 @@ class Solver:
                 candidates.append(replace(candidate, selection=selection))
                 faults = candidates[-1].faults
             except (StateError, QueryError, NoJoinError, UnfinishedError) as error:
+                if isinstance(error, NoJoinError) and not free and not candidates:
+                    raise  # A model that wrote freely could only invent the link.
                 failure, faults = failure or error, [str(error)]
             if not faults:
                 break

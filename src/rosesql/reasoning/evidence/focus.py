@@ -95,6 +95,15 @@ class Focus:
         columns = (catalog[f.source].column(f.column) for f in find(Field, plain)[:1])
         return frozenset(key.target for c in columns if c and (key := catalog.key_from(c)))
 
+    def _spoken_of(self) -> frozenset[str | None]:
+        """What "they" may stand for: each table whose rows the last answer named."""
+        block, catalog = self._dependency.block, self._knowledge.catalog
+        shown = (
+            catalog[f.source].column(f.column) for f in find(Field, block.shown if block else ())
+        )
+        named = {column.table for column in shown if column and column.part is Part.LABEL}
+        return frozenset(named or self._referred or {self._dependency.subject})
+
     def _read_as_columns(self, name: Name) -> list[Column]:
         owner = self.table(self.owner(name))
         if name.text.lower() in ("name", "names"):
@@ -152,7 +161,7 @@ class Focus:
             score += 0.25
         if base := self._dependency.base:
             score += 0.05 * (field(column) in base.fields)
-            score += 0.08 * (column.table in (self._referred or {self._dependency.subject}))
+            score += 0.08 * (column.table in self._spoken_of())
         score += 0.05 * (column.table == next(iter(self._tables.values()), None))
         return score
 
@@ -169,7 +178,8 @@ class Focus:
 
     def _hosts(self, column: Column, text: Text) -> float:
         """How strongly the words beside a value point at this column."""
-        score = 0.04 * (column.part is Part.LABEL) - 0.02 * (column.part is Part.DETAIL)
+        parts = {place.part for place in text.places if place.table == column.table}
+        score = 0.04 * (Part.LABEL in parts) - 0.02 * (parts == {Part.DETAIL})
         base = self._dependency.base
         if base and base.plan.block and field(column) in base.fields:
             score += 0.2

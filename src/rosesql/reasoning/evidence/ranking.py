@@ -145,8 +145,9 @@ def _show_extreme(reading: Reading, cue: Cue) -> None:
         for column in columns
         for high in _directions(reading, cue, key, column)
     ]
-    if reading.offer(Clause.SHOW, cue, options):
-        reading.use(key.adjective)
+    # Which column is meant is a matter of the name, and is remembered under it.
+    if reading.offer(Clause.SHOW, key.name if key.name and len(columns) > 1 else cue, options):
+        reading.use(cue, key.adjective)
         following = links.next_of(Cue, cue)
         if not (following and following.means(*RANKING, "average", "sum")):
             reading.use(key.name, key.function, *listed)

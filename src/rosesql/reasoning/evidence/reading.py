@@ -1,6 +1,6 @@
 """The working state while a question's mentions are given their roles."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from rosesql.catalog.names import singular, words
 from rosesql.catalog.schema import Column, Holds, Part, Table
@@ -87,9 +87,13 @@ class Reading:
         """The columns that an adjective is about, each with whether it asks for more."""
         for columns in (self.columns(), self.beyond()):
             for scale in scales:
-                ordered = (c for c in columns if c.part in (Part.MEASURE, Part.TIME))
-                if named := [c for c in ordered if has_word(c, scale.words)]:
-                    return [(column, scale.high) for column in self._likeliest(named)]
+                ordered = [c for c in columns if c.part in (Part.MEASURE, Part.TIME)]
+                named = self._likeliest([c for c in ordered if has_word(c, scale.words)])
+                # Cheap is about the price before the cost. Big may be about anything.
+                for word in () if scale.part else scale.words:
+                    named = [column for column in named if has_word(column, [word])] or named
+                if named:
+                    return [(column, scale.high) for column in named]
         for scale in scales:
             if scale.part and (found := self.nearby(scale.part)):
                 return [(column, scale.high) for column in self._likeliest(found)]
@@ -179,8 +183,8 @@ class Reading:
         return self.base_subject or self.tables[0]
 
 
-def has_word(column: Column, wanted: frozenset[str]) -> bool:
-    return not wanted.isdisjoint(map(singular, words(column.name)))
+def has_word(column: Column, wanted: Collection[str]) -> bool:
+    return any(singular(word) in wanted for word in words(column.name))
 
 
 def holds_people(column: Column) -> bool:

@@ -124,7 +124,9 @@ def _host(reading: Reading, text: Text) -> Name | None:
     for name in after[:1]:
         between = links.words_between(text, name)
         beside = not between or (between[0] in ("as", "in") and len(between) <= 2)
-        holds = beside and any(column in text.places for column in name.columns)
+        targets = {key.target for c in name.columns if (key := reading.catalog.key_from(c))}
+        is_role = between[:1] == ["as"] and any(place.table in targets for place in text.places)
+        holds = is_role or (beside and any(column in text.places for column in name.columns))
         if holds or (between[:1] in (["in"], ["as"]) and len(between) <= 2 and not text.exact):
             return name
     for earlier in links.before(text, 4):

@@ -54,6 +54,9 @@ def _meant(question: Question, first: Name, second: Name) -> Name | None:
         shared = {c: s for c, s in first.columns.items() if c in second.columns}
         if second.noun != "name" or _holds_names(first, beside_a_table=True):
             return replace(first, tables={}, columns=shared or first.columns)
+    keys = {c: score for c, score in first.columns.items() if c.part is Part.KEY}
+    if second.tables and keys and len(keys) == len(first.columns):
+        return replace(second, columns=keys)  # "Home matches" are matches, joined by that key.
     if second.tables or first.is_plural:
         return None
     weaker, stronger = sorted((second, first), key=lambda name: name.score)
@@ -63,8 +66,9 @@ def _meant(question: Question, first: Name, second: Name) -> Name | None:
 
 def _of_a_table(first: Name, second: Name) -> Name | None:
     owned = {c: s for c, s in second.columns.items() if c.table in first.tables and s >= _CLEAR}
-    if second.noun == "name":
-        return None  # A row's name may be several columns.
+    is_a_verb = second.score < STRONG and all(column.part is Part.KEY for column in owned)
+    if second.noun == "name" or (owned and is_a_verb):
+        return None  # A row's name may be several columns, and "staff report to" is no compound.
     if owned and max(second.tables.values(), default=0) < STRONG:
         return replace(
             second, tables={}, columns=dict.fromkeys(_likeliest(owned), 1.0), owner=first.table
