@@ -24,7 +24,7 @@ from rosesql.reasoning.preferences import Preferences
 from rosesql.reasoning.presenting import answer, offer
 from rosesql.reasoning.replies import read_pick
 from rosesql.reasoning.solver import Candidate, Solver
-from rosesql.reasoning.trajectory import Example
+from rosesql.reasoning.trajectory import Example, confirmed_plan
 from rosesql.reasoning.understanding import Interpreter, Understanding
 from rosesql.reply import Reply, ReplyKind
 from rosesql.sources.base import Source
@@ -137,18 +137,25 @@ class Conversation:
         if intent == "unrelated" or not evidence.subject:
             message = f"Nothing here matches those words. {overview(knowledge)}"
             return self._suggest("unanswerable", message, evidence)
-        # What will be asked back anyway is not put to the model first.
-        first = self._solver.likeliest(evidence, len(self._memory.turns)) if self._clarify else None
-        if first and not first.faults and (doubt := find_doubt(first, self._solver, chosen)):
-            return self._offer("clarify", doubt.question, doubt.alternatives, first.turn)
         try:
-            best = self._solve(evidence)
+            return self._settle(evidence, chosen)
         except NoJoinError as error:
             return self._suggest("unanswerable", str(error), evidence)
-        if gap := unknown_value(best):
-            return self._decline([gap], evidence)
-        is_new = not first or first.faults or first.sql != best.sql
-        if self._clarify and is_new and (doubt := find_doubt(best, self._solver, chosen)):
+
+    def _settle(self, evidence: Evidence, chosen: Preferences) -> Reply:
+        """What will be asked back anyway is not put to the model first."""
+        may_ask = self._clarify and not confirmed_plan(evidence, self._confirmed())
+        best = self._solver.likeliest(evidence, len(self._memory.turns)) if may_ask else None
+        doubt = find_doubt(best, self._solver, chosen) if best and not best.faults else None
+        if not best or not doubt:
+            checked = best.sql if best and not best.faults else None
+            best = self._solve(evidence)
+            if gap := unknown_value(best):
+                return self._decline([gap], evidence)
+            doubt = (
+                find_doubt(best, self._solver, chosen) if may_ask and best.sql != checked else None
+            )
+        if doubt:
             return self._offer("clarify", doubt.question, doubt.alternatives, best.turn)
         return self._accept(best, chosen)
 
@@ -230,8 +237,10 @@ class Conversation:
         return self._interpreter.understand(links, today, history, restates, chosen)
 
     def _solve(self, evidence: Evidence) -> Candidate:
-        examples = self._examples.recent() if self._examples else []
-        return self._solver.solve(evidence, len(self._memory.turns), examples)
+        return self._solver.solve(evidence, len(self._memory.turns), self._confirmed())
+
+    def _confirmed(self) -> list[Example]:
+        return self._examples.recent() if self._examples else []
 
 
 def _checked(question: str) -> str:

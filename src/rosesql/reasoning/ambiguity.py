@@ -85,7 +85,8 @@ def _is_worth_asking(choice: Choice, links: Links) -> bool:
     if isinstance(mention, Cue):
         is_degree = mention.means("superlative", "adjective", "comparative", "high", "low")
         has_no_unit = is_vague(mention) or mention.noun not in ("most", "least", "fewest")
-        return choice.assumed and is_degree and (has_no_unit or _precedes_a_quality(mention, links))
+        is_open = choice.assumed or (bool(mention.scales) and choice.has_rival_columns)
+        return is_open and is_degree and (has_no_unit or _precedes_a_quality(mention, links))
     names_them = isinstance(mention, Name | Text | Number) and not choice.assumed
     return names_them and choice.required and choice.has_rival_columns
 

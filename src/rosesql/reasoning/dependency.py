@@ -19,6 +19,7 @@ _AFTER_A_MISSING_NOUN = frozenset(
     "is are was were has have had do does did one ones never".split()
     + "isn aren hasn haven don doesn didn".split()
 )
+_AFTER_A_BARE_EACH = frozenset("one have has had made make got get own hold held use take".split())
 _RANKING = ("high", "low", "superlative")
 
 
@@ -125,6 +126,8 @@ def _relation(links: Links, turn: Turn) -> Relation:
         return Relation.NEW
     if refers or _edits_the_result(links) or _means_the_chosen_row(links, turn):
         return Relation.FOLLOWS
+    if not tables and any(links.next_of(Number, cue) for cue in links.cues("first", "last")):
+        return Relation.FOLLOWS
     if tables or _names_another_row(links):
         return Relation.NEW
     if not names:
@@ -170,7 +173,8 @@ def lacks_an_object(cue: Cue, links: Links) -> bool:
     if cue.means("superlative", "high", "low"):
         return (ends or after == "one") and not any(name.tables for name in links.all(Name))
     if cue.means("each"):
-        return ends or unnamed or after in ("one", "have", "has")
+        is_bare = ends or "," in links.question.words[cue.end].gap or after in _AFTER_A_BARE_EACH
+        return is_bare or unnamed
     return cue.means("both", "not") and ends
 
 
@@ -183,10 +187,11 @@ def _refers_back(cue: Cue, links: Links) -> bool:
     before, after = links.word_before(cue), links.question.folded(cue.end)
     named_already = any(name.tables and name.end <= cue.start for name in links.all(Name))
     if cue.means("possessive"):
-        tied = before in ("and", "with", "by", "in", "than") or links.cues("each")
+        tied = before in ("and", "with", "by", "in", "than") or bool(links.cues("each"))
         return not ((earlier_names and tied) or (named_already and not earlier_names))
     if cue.means("pronoun"):
-        tied = before in ("in", "by", "sort", "order", "group", "list") or links.cues("each")
+        tied = before in ("by", "sort", "order", "group", "list") or bool(links.cues("each"))
+        tied = tied or (before == "in" and _has_values(links))
         return cue.text.lower() != "same" and not (named_already and tied)
     if not cue.means("pointer") or after in ("table", "database", "data"):
         return False

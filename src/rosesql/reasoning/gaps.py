@@ -8,6 +8,7 @@ from rosesql.catalog.parts import own_words
 from rosesql.catalog.schema import Column, Part
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import Clause
+from rosesql.reasoning.evidence.keys import RANKING
 from rosesql.reasoning.lexicon import ANYONE, FILLER, HEADS
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Text
@@ -126,7 +127,12 @@ def _is_empty(loose: Loose, links: Links) -> bool:
     return (
         (introduces and loose.noun == "year")
         or is_a_kind
-        or (loose.noun == "number" and stands_alone)
+        or (loose.noun in ("number", "amount") and stands_alone)
+        or (
+            isinstance(following, Name)
+            and of_column
+            and links.words_between(loose, following) == ["in"]
+        )
     )
 
 
@@ -137,7 +143,13 @@ def _stands_where_a_noun_does(loose: Loose, links: Links) -> bool:
     is_verb = is_verb or (
         before == "each" and links.question.folded(loose.start - 2) in ("do", "does")
     )
-    if is_verb or loose.text.lower().endswith("ly"):
+    is_verb = is_verb or (before in ("have", "has") and after in ("a", "an", "the", "some", "any"))
+    is_verb = is_verb or (before == "which" and links.next_of(Cue, loose) in links.cues(*RANKING))
+    is_a_rate = before == "a" and any(isinstance(m, Number) for m in links.before(loose, 1))
+    is_verb = is_verb or (
+        before == "which" and any(isinstance(m, Name) for m in links.before(loose))
+    )
+    if is_verb or is_a_rate or loose.text.lower().endswith("ly"):
         return False
     cue = links.cue_before(loose, *_TAKE_A_NOUN)
     follows_a_cue = cue is not None and set(links.words_between(cue, loose)) <= {"the", "of"}
@@ -200,7 +212,11 @@ def _misfits(evidence: Evidence) -> Iterator[Gap]:
 def _is_far_fetched(name: Name, column: Column, evidence: Evidence) -> bool:
     """A loose fit is trusted only in or beside the tables that the question is about."""
     is_loose = name.columns.get(column, 1) < _LOOSE_FIT and not name.is_verb
-    return is_loose and evidence.focus.distance(column.table) > 1
+    return is_loose and not _is_in(name, column) and evidence.focus.distance(column.table) > 1
+
+
+def _is_in(name: Name, column: Column) -> bool:
+    return stem(name.noun) in map(stem, words(column.name))
 
 
 def _belongs(name: Name, column: Column, owner: Name, evidence: Evidence) -> bool:
@@ -218,7 +234,7 @@ def _belongs(name: Name, column: Column, owner: Name, evidence: Evidence) -> boo
         is_same_row = is_same_row and not graph.reaches_many(column.table, table)
         return is_a_name and (is_person or is_same_row)
     is_compound = owner.end == name.start and not name.is_verb and owner.score >= STRONG
-    is_near = len(steps) < (2 if is_compound or name.score < STRONG else 3)
+    is_near = len(steps) < (2 if is_compound or not _is_in(name, column) else 3)
     return (
         is_near
         or all(step.upward for step in steps)
@@ -246,7 +262,11 @@ def _unmet(evidence: Evidence) -> Iterator[Gap]:
             )
             if (specific and not names_it and (mention in guessed or unused)) or (unused and asks):
                 yield _gap(links, mention, mention)
-            elif unused and mention.means(*_NEED_A_COLUMN) and not links.all(Loose):
+            elif (
+                unused
+                and mention.means(*_NEED_A_COLUMN)
+                and not (links.all(Loose) or mention.noun in ("pay", "paid"))
+            ):
                 yield _gap(links, mention, mention, may_be_synonym=mention.means("money"))
             elif (
                 unused and is_alone and mention.means("when", "where") and len(links.all(Name)) < 2

@@ -28,10 +28,10 @@ def classify(links: Links, has_history: bool) -> Intent:
     is_linked = any(_is_clearly_linked(mention) for mention in content)
     asks = not links.is_fragment or "?" in links.question.text or _said(links)[0] in _INVERTED
     asks = asks or bool(
-        links.cues("high", "low", "sort", "sum", "average", "each", "narrow", "remove")
+        links.cues("also", "high", "low", "sort", "sum", "average", "each", "narrow", "remove")
     )
     is_social = bool(links.cues("pleasantry")) or not _SPEAKERS.isdisjoint(_said(links))
-    if is_linked:
+    if is_linked or (asks and links.all(Name) and not links.all(Loose)):
         is_remark = _is_a_statement(links) or (
             links.cues("pleasantry") and not has_content(links, 2)
         )

@@ -24,12 +24,14 @@ def check_blocks(query: Query, evidence: Evidence, mend: bool) -> tuple[Query, l
     """The query with what could be mended, and the problems that remain."""
     remaining: list[Problem] = []
 
-    def check(block: Block) -> Block:
+    def check(block: Block) -> Query:
         for find_problem in BLOCK_CHECKS:
             for _ in range(_MOST_MENDS):
                 problem = find_problem(block, evidence)
-                if not (problem and mend and isinstance(problem.mended, Block)):
+                if not (problem and mend and problem.mended):
                     break
+                if not isinstance(problem.mended, Block):
+                    return rewrite_blocks(problem.mended, check)
                 block = problem.mended
             else:
                 problem = find_problem(block, evidence)

@@ -10,28 +10,45 @@ from rosesql.reasoning.contradiction import contradict
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import field
 from rosesql.reasoning.linking.mentions import Text
-from rosesql.state.query import AnyOf, Block, Comparison, Expression, Field, Nested, Shown
-from rosesql.state.tree import find
+from rosesql.state.query import (
+    AnyOf,
+    Block,
+    Combination,
+    Comparison,
+    Expression,
+    Field,
+    Nested,
+    Query,
+    Shown,
+)
+from rosesql.state.tree import find, sources_used
 
 
 def impossible_conjunction(block: Block, evidence: Evidence) -> Problem | None:
     for one, other in combinations(block.filters, 2):
         if isinstance(one, Comparison) and isinstance(other, Comparison) and contradict(one, other):
-            rest = tuple(c for c in block.filters if c not in (one, other))
-            key = _shared_by(block, one, evidence)
-            if key is None:
-                filters = (*rest, _either(one, other))
-            else:
-                second = Block((Shown(key),), block.sources, (*rest, other))
-                filters = (*rest, one, Comparison(key, "in", (Nested(second),)))
             column = find(Field, one.left)[0].column
-            mended = replace(
-                block,
-                filters=filters,
-                distinct=block.distinct or key in [s.expression for s in block.shown],
-            )
-            return Problem(f"No row can meet both conditions on {column}.", mended)
+            message = f"No row can meet both conditions on {column}."
+            return Problem(message, _mended(block, one, other, evidence))
     return None
+
+
+def _mended(block: Block, one: Comparison, other: Comparison, evidence: Evidence) -> Query:
+    rest = tuple(c for c in block.filters if c not in (one, other))
+    key = _shared_by(block, one, evidence)
+    if key is None:
+        return replace(block, filters=(*rest, _either(one, other)))
+    sides = [Block((Shown(key),), block.sources, (*rest, c)) for c in (one, other)]
+    if replace(block, filters=(), distinct=False) == Block((Shown(key),), block.sources):
+        return Combination("intersect", sides[0], sides[1])
+    first, second = (Comparison(key, "in", (Nested(side),)) for side in sides)
+    if (
+        sources_used(replace(block, sources=(), filters=()))
+        == [key.source]
+        == [block.sources[0].name]
+    ):
+        return replace(block, sources=block.sources[:1], filters=(first, second))
+    return replace(block, filters=(*rest, one, second))
 
 
 def _shared_by(block: Block, condition: Comparison, evidence: Evidence) -> Field | None:
@@ -51,7 +68,8 @@ def _shared_by(block: Block, condition: Comparison, evidence: Evidence) -> Field
     if graph.reaches_many(subject.name, tested.name) and subject.identity:
         return replace(field(subject.identity[0]), source=block.sources[0].name)
     shown = find(Field, block.shown)
-    return shown[0] if shown and evidence.links.cues("both") else None
+    narrows = links.cues("also") and links.cues("pointer", "pronoun")
+    return shown[0] if shown and (links.cues("both") or narrows) else None
 
 
 def _either(one: Comparison, other: Comparison) -> Expression:

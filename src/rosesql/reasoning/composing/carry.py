@@ -36,12 +36,19 @@ def carry(
 ) -> tuple[Block, tuple[str, ...]]:
     if (base := earlier.block) is None:
         return block, must_match
-    base = _without_removed(base, evidence)
+    before, base = base, _without_removed(base, evidence)
     varies = evidence.dependency.relation is Relation.VARIES
     if not varies and not aggregates(block.shown):
         base = _as_ranking(base)
     adds = bool(evidence.links.cues("also")) or evidence.links.question.folded(0) == "or"
     renames = varies and base.groups and base.limit is None and evidence.of(Clause.SHOW)
+    if (
+        renames
+        and not block.groups
+        and not aggregates(block.shown)
+        and _are_kinds(base.groups, evidence)
+    ):
+        block = replace(block, groups=tuple(find(Field, block.shown)))
     if (block.groups or renames) and not aggregates(block.shown) and not block.order:
         figures = tuple(item for item in base.shown if aggregates(item))
         block = replace(block, shown=block.shown + figures)
@@ -51,7 +58,7 @@ def carry(
         block = replace(block, shown=tuple(dict.fromkeys(base.shown + block.shown)))
     elif evidence.links.cues("remove") and not evidence.of(Clause.SHOW):
         block = replace(block, shown=base.shown)
-    elif evidence.links.cues("remove") and base.groups:
+    elif evidence.links.cues("remove") and (base.groups or base.shown != before.shown):
         block = replace(block, shown=tuple(dict.fromkeys(base.shown + block.shown)))
     narrows = evidence.links.cues("pointer", "pronoun") and find(Value, block.filters, nested=True)
     if any(map(excludes, block.filters)) and (varies or not narrows):
@@ -60,7 +67,12 @@ def carry(
             block.sources[0].name
         }
         kept = tuple(c for c in base.filters if inside.isdisjoint(f.source for f in find(Field, c)))
-        base, earlier = replace(base, filters=kept), Plan(base)
+        base = replace(base, filters=kept)
+        if not sources_used(base.order).count(block.sources[0].name) and aggregates(base.order):
+            base = replace(base, groups=(), group_filters=(), order=(), limit=None)
+        earlier = Plan(base)
+    if _is_about_the_whole_table(evidence):
+        base = replace(base, filters=())
     base = replace(base, filters=tuple(c for c in base.filters if not _is_undone(c, block)))
     if _names_a_row(block, evidence) or _is_about_all(block, base, evidence):
         base = replace(base, group_filters=(), order=(), limit=None, offset=None)
@@ -85,10 +97,35 @@ def carry(
     return _carry_shape(block, base), tuple(dict.fromkeys(earlier.must_match + must_match))
 
 
+def _are_kinds(groups: tuple[Expression, ...], evidence: Evidence) -> bool:
+    columns = (evidence.knowledge.catalog[f.source].column(f.column) for f in find(Field, groups))
+    return all(column and column.part is not Part.KEY for column in columns)
+
+
+def _is_about_the_whole_table(evidence: Evidence) -> bool:
+    """ "Among all albums"."""
+    links = evidence.links
+    whole = (
+        cue for cue in links.cues("all") if links.word_before(cue) in ("among", "across", "of")
+    )
+    named = any(
+        evidence.focus.table(m) and m.start == c.end for c in whole for m in links.after(c, 1)
+    )
+    return named and not links.cues("pointer", "pronoun", "possessive")
+
+
 def _adds_columns(evidence: Evidence) -> bool:
     links, shown = evidence.links, evidence.of(Clause.SHOW)
     if any(lacks_an_object(cue, links) for cue in links.cues("each")):
-        return not evidence.groups and not any(aggregates(c.options[0].meant) for c in shown)
+        is_whole = bool(
+            evidence.dependency.block
+            and Star in (type(s.expression) for s in evidence.dependency.block.shown)
+        )
+        return (
+            not is_whole
+            and not evidence.groups
+            and not any(aggregates(c.options[0].meant) for c in shown)
+        )
     return links.is_fragment and bool(shown) and follows_with(shown[0].mention, links)
 
 

@@ -18,6 +18,7 @@ from rosesql.state.query import (
     AllOf,
     AnyOf,
     Block,
+    Combination,
     Comparison,
     Expression,
     Field,
@@ -39,9 +40,21 @@ _AVOIDED_KEY = 0.02
 
 
 def finish(query: Query, evidence: Evidence) -> Query:
-    return rewrite_blocks(
-        query, lambda block: reduce(lambda b, step: step(b, evidence), _STEPS, block)
-    )
+    def settle(block: Block) -> Query:
+        return _as_difference(reduce(lambda b, step: step(b, evidence), _STEPS, block))
+
+    return rewrite_blocks(query, settle)
+
+
+def _as_difference(block: Block) -> Query:
+    """ "The cities that have no big shop" wants each city once, and not once for each shop."""
+    match block:
+        case Block((item,), (rows,), (Comparison(key, "not in", (Nested(Block() as inner),)),)):
+            plain = Block((item,), (rows,))
+            is_all = replace(block, filters=(), distinct=False) == plain
+            if is_all and item.expression == key and inner.shown == (Shown(key),):
+                return Combination("except", plain, inner)
+    return block
 
 
 def join_tables(block: Block, evidence: Evidence) -> Block:

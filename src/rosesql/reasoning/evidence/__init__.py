@@ -97,6 +97,11 @@ def _only_makes_sense_after(reading: Reading, dependency: Dependency) -> bool:
     near = reading.knowledge.graph.path(dependency.turn.tables, reading.subject)
     # "Which have exactly two?" and "the rarest" are about the figures of the last answer.
     guesses = [c for c in reading.choices if c.assumed and c.clause is not Clause.SHOW]
-    if guesses and aggregates(first_block(dependency.turn.plan.query).shown) and near == []:
+    if (
+        guesses
+        and aggregates(first_block(dependency.turn.plan.query).shown)
+        and near is not None
+        and len(near) < 2
+    ):
         return bool(first_block(dependency.turn.plan.query).groups)
     return not asks and near is not None and len(near) <= 2

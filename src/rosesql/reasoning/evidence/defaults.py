@@ -31,7 +31,7 @@ def default_shown(reading: Reading) -> list[Option]:
     if not plain:
         counted = [a.argument for a in reading.earlier_aggregates() if a.distinct]
         return [option(c) for c in counted if isinstance(c, Field)] or rows
-    if base.groups and (reading.limit or len(plain) < len(earlier)):
+    if base.groups and (reading.limit or 1) == 1:
         return [option(*plain)]
     is_figures = all((c := reading.column_of(e)) and c.part is Part.MEASURE for e in earlier)
     return rows if is_figures and links.cues("which", "who") else [option(*earlier)]

@@ -6,7 +6,7 @@ from rosesql.reasoning.evidence.choices import Clause, count_of, field, option
 from rosesql.reasoning.evidence.money import amounts_of, totals
 from rosesql.reasoning.evidence.reading import Reading, has_word
 from rosesql.reasoning.evidence.shown import coordinated
-from rosesql.reasoning.lexicon import COUNTS, SUMS_OF_MONEY, SYNONYMS
+from rosesql.reasoning.lexicon import COUNTS, HEADS, SUMS_OF_MONEY, SYNONYMS
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Term
 from rosesql.state.query import Aggregate, Expression, Field, Function
 from rosesql.state.tree import aggregates, find
@@ -53,6 +53,9 @@ def _is_sum_of_rows(reading: Reading, cue: Cue, target: Name | Loose | None) -> 
 def _target(reading: Reading, cue: Cue) -> Name | Loose | None:
     """What is counted or summed: the next name, past any words that describe it."""
     links, loose = reading.links, None
+    if links.question.folded(cue.end) == "times":
+        deeds = (m for m in links.after(cue) if isinstance(m, Name) and m.tables)
+        return next((name for name in deeds if name.is_verb or not links.after(name)), None)
     previous: Mention = cue
     for later in links.after(cue):
         if _ENDS_A_TARGET & set(links.words_between(previous, later)):
@@ -94,6 +97,9 @@ def _read_count(reading: Reading, cue: Cue, target: Name | Loose | None) -> None
         of_others = reading.groups and reading.links.next_of(
             Cue, cue, "distinct"
         ) not in reading.links.cues("pronoun")
+        own = (reading.column_of(key) for key in reading.groups)
+        if reading.tables == [reading.subject] and any(c and not c.unique for c in own):
+            of_others = False
         figures = figures or (
             reading.implied_counts() if of_others else [count_of(reading.subject)]
         )
@@ -168,7 +174,8 @@ def _read_figure(reading: Reading, cue: Cue, target: Name | Loose | None) -> Non
         if reading.offer(Clause.SHOW, name, map(option, figures)):
             reading.use(cue)
     if cue not in reading.used:
-        _read_unnamed_figure(reading, cue, target if isinstance(target, Loose) else None, function)
+        word = target if isinstance(target, Loose) and target.noun not in HEADS else None
+        _read_unnamed_figure(reading, cue, word, function)
 
 
 def _read_unnamed_figure(

@@ -8,6 +8,7 @@ from rosesql.reasoning.dependency import Dependency
 from rosesql.reasoning.evidence.choices import field
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Loose, Mention, Name, Term, Text
+from rosesql.reasoning.linking.names import STRONG
 from rosesql.state.query import Field
 from rosesql.state.tree import aggregates, find
 
@@ -95,14 +96,14 @@ class Focus:
         columns = (catalog[f.source].column(f.column) for f in find(Field, plain)[:1])
         return frozenset(key.target for c in columns if c and (key := catalog.key_from(c)))
 
-    def _spoken_of(self) -> frozenset[str | None]:
+    def _spoken_of(self) -> frozenset[str]:
         """What "they" may stand for: each table whose rows the last answer named."""
         block, catalog = self._dependency.block, self._knowledge.catalog
         shown = (
             catalog[f.source].column(f.column) for f in find(Field, block.shown if block else ())
         )
         named = {column.table for column in shown if column and column.part is Part.LABEL}
-        return frozenset(named or self._referred or {self._dependency.subject})
+        return frozenset(named or self._referred or {self._dependency.subject or ""})
 
     def _read_as_columns(self, name: Name) -> list[Column]:
         owner = self.table(self.owner(name))
@@ -146,6 +147,11 @@ class Focus:
 
     def _fit(self, column: Column, mention: Mention) -> float:
         score = self._support(column.table, mention) - 0.07 * self.distance(column.table)
+        is_measured = self._links.cue_before(
+            mention, "count", "sum", "average", "high", "low", "by"
+        )
+        if is_measured and isinstance(mention, Name) and mention.score < STRONG:
+            score += 0.3 * (column.part is Part.MEASURE)
         if column.table in self._named:
             score += 0.22
         for earlier in self._links.before(mention, 1):

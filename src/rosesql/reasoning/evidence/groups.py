@@ -56,7 +56,11 @@ def _summarise_unasked(reading: Reading) -> bool:
         asked = [m for m in links.before(cue) if isinstance(m, Name) and m not in reading.used]
         key = links.next_of(Name, cue)
         of_them = cue.means("each") and links.word_before(cue) == "by"
-        if len(asked) != 1 or not (of_them or (key and cue.text.lower() in ("per", "by"))):
+        sums = cue.text.lower() in ("per", "by") or any(
+            n.text.lower().startswith("total") for n in asked
+        )
+        by_row = cue.text.lower() == "each" and reading.focus.table(key)
+        if len(asked) != 1 or not (of_them or (key and sums and not by_row)):
             continue
         if key and (key in reading.used or _has_value(reading, key) or _is_passive(reading, cue)):
             continue

@@ -37,7 +37,9 @@ def read_negations(reading: Reading) -> None:
             scope.append(mention)
         choices = [c for c in reading.choices if c.clause is Clause.FILTER and c.mention in scope]
         names = [m for m in scope if isinstance(m, Name)]
-        if cue.means("remove") and not choices:
+        said = reading.links.question
+        ends_first = choices and "," in said.written(cue.start, choices[0].mention.end)
+        if cue.means("remove") and (not choices or ends_first):
             continue
         if _exclude_groups(reading, cue, names, choices) or _exclude_partners(
             reading, cue, names, choices

@@ -25,6 +25,7 @@ _FUNCTIONS: dict[str, Function] = {"sum": "sum", "average": "avg", "high": "max"
 _OR_EQUAL: dict[Operator, Operator] = {">": ">=", "<": "<="}
 _BEFORE_A_YEAR = frozenset("in before after since until during".split())
 _RANGE: list[Operator] = ["between"]
+_OPENS_A_CLAUSE = frozenset("have has had with".split())
 _YEARS = range(1500, 2200)
 _COMPARING = (*OPERATORS, "comparative", "between")
 
@@ -45,7 +46,9 @@ def comparing_cue(reading: Reading, mention: Mention) -> Cue | None:
     links = reading.links
     trailing = (cue for cue in links.after(mention, 2) if isinstance(cue, Cue))
     for cue in trailing:
-        if cue.means("at_least", "at_most") and cue.text.lower().startswith(("or ", "and ")):
+        if cue.means("at_least", "at_most") and cue.text.lower().startswith(
+            ("or ", "and ", "onward")
+        ):
             return cue
     for earlier in links.before(mention, 3):
         if isinstance(earlier, Cue) and earlier.means(*_COMPARING) and earlier not in reading.used:
@@ -119,6 +122,11 @@ def _targets(
             if is_unit and isinstance(later, Cue) and (aged := reading.measured_by(later.scales)):
                 reading.use(later)
                 return [field(column) for column, _ in aged], False
+        if (
+            reading.base
+            and reading.links.question.folded(mention.end, mention.end + 2) == "of them"
+        ):
+            return [count_of(reading.base_subject or reading.subject)], False
         if mention.counts_times:
             return _counted(reading, None), False
         if found := _unit_after(reading, mention, cue):
@@ -226,6 +234,8 @@ def _from_name(
     asking = not any(isinstance(m, Name) for m in links.before(name)) and not reading.base
     if asking and cue is None and {"of", "for", "in"} & set(between) and len(links.all(Name)) == 1:
         return []  # "The budget in 2020" asks for the budget.
+    if links.is_requested(name) and cue and not _OPENS_A_CLAUSE.isdisjoint(between):
+        return []  # In "which advisors have more than two", the two is not an advisor.
     function = links.cue_before(name, "count", *_FUNCTIONS)
     function = function if function and not asking and function not in reading.used else None
     columns = [column for column in reading.focus.columns(name) if _can_hold(column, mention)]

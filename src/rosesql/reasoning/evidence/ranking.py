@@ -134,8 +134,13 @@ def _show_extreme(reading: Reading, cue: Cue) -> None:
         return
     if not key.name and reading.base and not (key.adjective and not aggregates(reading.base.shown)):
         shown = [item.expression for item in reading.base.shown]
-        is_figure = len(shown) == 1 or (not reading.base.groups and aggregates(shown))
-        fields = find(Field, shown) if is_figure and not reading.base.limit else []
+        adds = not reading.base.groups or links.cues("also")
+        is_figure = len(shown) == 1 or (adds and aggregates(shown))
+        fields = (
+            find(Field, [e for e in shown if aggregates(e)] or shown)
+            if is_figure and not reading.base.limit
+            else []
+        )
         columns = [c for f in fields if (c := reading.column_of(f)) and c.part in ORDERED_PARTS]
     # "The lowest price and weight" asks for two extremes.
     listed = [n for n in coordinated(reading, key.name)[1:] if _is_measure(reading, n)]

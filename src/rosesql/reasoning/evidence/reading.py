@@ -169,7 +169,8 @@ class Reading:
                     break
                 if mention.means("each") and not self.links.next_of(Name, mention):
                     break
-                modifies = isinstance(next(iter(self.links.after(mention)), None), Name)
+                name = self.links.next_of(Name, mention)
+                modifies = name is not None and name.start == mention.end
                 takes_an_object = mention.means("not", "high", "low", "above", "below", "at_least")
                 if takes_an_object or (mention.means("pronoun", "pointer") and not modifies):
                     break

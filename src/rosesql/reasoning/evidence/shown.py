@@ -22,7 +22,7 @@ from rosesql.state.query import (
     Star,
     Value,
 )
-from rosesql.state.tree import find, rewrite
+from rosesql.state.tree import find, rewrite, sources_used
 
 _WEAK = 0.7
 _HAVING = frozenset("have has had with".split())
@@ -62,7 +62,12 @@ def read_columns(reading: Reading) -> None:
     names = [name for name in reading.free_names() if reading.focus.columns(name)]
     names = [n for n in names if not (reading.base and links.cue_before(n, "remove"))]
     for name in names:
-        if _is_wanted(reading, name):
+        is_part = (
+            name.noun == "name" and name.length == 1 and links.cue_before(name, "first", "last")
+        )
+        if is_part and len(reading.catalog[reading.subject].labels) > 1:
+            reading.use(name)
+        elif _is_wanted(reading, name):
             unsure = name.score < _WEAK and links.word_before(name) not in BEFORE_A_NOUN
             weak_verb = name.is_verb and name.score < STRONG
             reading.offer(Clause.SHOW, name, _options(reading, name), not (unsure or weak_verb))
@@ -95,7 +100,7 @@ def read_entities(reading: Reading) -> None:
         table = reading.focus.table(name)
         if table and (_is_asked_for(reading, name, shows) or _lacks_its_name(reading, name, table)):
             whole = not shows and not links.cues("which", "who") and not reading.groups
-            reading.offer(Clause.SHOW, name, identifying(reading, table, whole))
+            shows = reading.offer(Clause.SHOW, name, identifying(reading, table, whole))
 
 
 def identifying(reading: Reading, table: str, may_be_whole: bool) -> list[Option]:
@@ -220,7 +225,8 @@ def _is_asked_for(reading: Reading, name: Name, shows: bool) -> bool:
     earlier = links.before(name)
     leads = not any(isinstance(mention, Name | Number) for mention in earlier)
     listed = "and" in links.question.folded(name.end, name.end + 1).split()
-    owns = any(reading.focus.owner(other) is name for other in others)
+    wanted = [choice.mention for choice in reading.choices if choice.clause is Clause.SHOW]
+    owns = any(reading.focus.owner(other) is name and other in wanted for other in others)
     if shows:
         after_and = "and" in links.question.folded(name.start - 2, name.start).split()
         adds = any(links.word_before(cue) in ("and", "with") for cue in links.cues("possessive"))
@@ -240,7 +246,8 @@ def _is_asked_for(reading: Reading, name: Name, shows: bool) -> bool:
     table = reading.focus.table(name)
     if reading.varies and (table := reading.focus.table(name)) and same_of(reading, table):
         return False
-    if links.cue_before(name, "pointer") or (edits and narrows and table == reading.base_subject):
+    is_in_view = table in sources_used(reading.base.shown)
+    if links.cue_before(name, "pointer") or (edits and narrows and is_in_view):
         return False
     return table == reading.subject or not (reading.varies or links.cues("pronoun", "which"))
 
@@ -278,7 +285,11 @@ def _read_question_words(reading: Reading) -> None:
                 ),
             )
             people = [c for c in reading.columns() if holds_people(c) and field(c) not in tested]
-            columns = [c for n, c in hinted if c.holds is Holds.TEXT and n.score < STRONG]
+            columns = [
+                c
+                for n, c in hinted
+                if c.holds is Holds.TEXT and n.score < STRONG and field(c) not in tested
+            ]
             named = any(
                 reading.focus.table(name) == reading.subject for name in reading.free_names()
             )

@@ -51,7 +51,11 @@ def _read_stored(reading: Reading, text: Text, host: Name | None) -> None:
     is_full_name = any(isinstance(m, Text) and _same_rows(m, places[0]) for m in touching)
     modifies = text.exact and any(m.start == text.end and reading.focus.table(m) for m in touching)
     is_plain = bool(hosted) or is_marked or is_full_name or modifies or reading.varies
-    required = is_plain or (text.certain and is_near) or (is_object and distance <= 3)
+    required = (
+        is_plain
+        or (text.certain and (is_near or not reading.links.after(text)))
+        or (is_object and distance <= 3)
+    )
     if not required and distance > _FARTHEST_UNNAMED_TABLE:
         return
     is_shown = host is not None and _is_asked_for(reading, host, text)

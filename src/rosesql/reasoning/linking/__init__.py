@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from datetime import date
 
+from rapidfuzz.distance import OSA
+
 from rosesql.indexing import Knowledge
 from rosesql.reasoning.lexicon import FILLER
 from rosesql.reasoning.linking.compounds import join_compounds
@@ -32,7 +34,10 @@ class Linker:
     def link(self, text: str, today: date, known: Sequence[Name] = ()) -> Links:
         """`known` are readings of some words that were settled another way."""
         question = Question(text)
-        readings: list[Mention] = [*self._names.find(question), *find_numbers(question)]
+        names = [
+            name for name in self._names.find(question) if not self._is_a_value(name, question)
+        ]
+        readings: list[Mention] = [*names, *find_numbers(question)]
         readings += () if self._literal else find_periods(question, today)
         stored = list(find_stored(question, self._values, self._literal))
         quoted = [
@@ -51,6 +56,11 @@ class Linker:
         loose = [Loose(i, i + 1, question.words[i].text) for i in _left_over(question, mentions)]
         mentions = _in_order([*mentions, *loose])
         return Links(question, tuple(mentions), find_request(question, mentions))
+
+    def _is_a_value(self, name: Name, question: Question) -> bool:
+        """A capitalised word that only loosely fits a name, and is part of a stored value."""
+        is_loose = name.score < _CLEAR_NAME and question.is_capitalised(name.start)
+        return is_loose and bool(self._values.containing(name.text))
 
 
 def _is_read_otherwise(quoted: Text, readings: list[Mention], stored: list[Text]) -> bool:
@@ -76,6 +86,8 @@ def _left_over(question: Question, mentions: list[Mention]) -> list[int]:
     taken = {index for mention in mentions for index in range(mention.start, mention.end)}
     for start, end in question.spans(2):
         is_letter = question.is_capitalised(start) and len(question.folded(start, end)) == 1
-        if question.folded(start, end) in FILLER and not is_letter:
+        said = question.folded(start, end)
+        is_a_slip = len(said) == 3 and OSA.distance(said, "the") == 1 and said[0] == "t"
+        if (said in FILLER or (is_a_slip and not question.is_capitalised(start))) and not is_letter:
             taken.update(range(start, end))
     return [index for index in range(len(question.words)) if index not in taken]

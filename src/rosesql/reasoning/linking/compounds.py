@@ -55,7 +55,12 @@ def _meant(question: Question, first: Name, second: Name) -> Name | None:
         if second.noun != "name" or _holds_names(first, beside_a_table=True):
             return replace(first, tables={}, columns=shared or first.columns)
     keys = {c: score for c, score in first.columns.items() if c.part is Part.KEY}
-    if second.tables and keys and len(keys) == len(first.columns):
+    if (
+        second.tables
+        and keys
+        and len(keys) == len(first.columns)
+        and first.noun not in ("id", "code")
+    ):
         return replace(second, columns=keys)  # "Home matches" are matches, joined by that key.
     if second.tables or first.is_plural:
         return None
@@ -74,7 +79,8 @@ def _of_a_table(first: Name, second: Name) -> Name | None:
             second, tables={}, columns=dict.fromkeys(_likeliest(owned), 1.0), owner=first.table
         )
     both_tables = bool(second.tables) and not first.is_plural and second.score >= STRONG
-    return second if both_tables else None
+    is_a_kind = first.noun.endswith("ing")  # A checking account is a row of checking.
+    return (first if is_a_kind else second) if both_tables else None
 
 
 def _likeliest(scores: dict[Column, float]) -> list[Column]:

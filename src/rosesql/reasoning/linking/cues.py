@@ -35,6 +35,18 @@ def find_cues(question: Question) -> Iterator[Cue]:
             continue
         if phrase in _UNFINISHED and _compares_with_nothing(question, end):
             meanings = frozenset({_UNFINISHED[phrase]})
+        if (
+            phrase == "whose"
+            and question.words[start].opens_sentence
+            and following not in ("", "the")
+        ):
+            meanings = frozenset({"who"})
+        if (
+            phrase == "the other"
+            and end + 1 == len(question.words)
+            and singular(following) != following
+        ):
+            meanings = frozenset({"rest"})
         if phrase == "there" and not following and _follows_a_verb(question, start):
             meanings = frozenset({"pronoun"})
         if end == start + 1 and not meanings:

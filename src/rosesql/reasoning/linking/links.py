@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TypeVar
 
-from rosesql.reasoning.linking.mentions import Cue, Mention
+from rosesql.reasoning.linking.mentions import Cue, Mention, Name
 from rosesql.reasoning.linking.words import Question
 
 M = TypeVar("M", bound=Mention)
@@ -22,7 +22,9 @@ class Links:
         """Whether it lacks any word that asks: "and in Canada?", "active ones"."""
         said = [word.folded for word in self.question.words]
         asks = not _ASKING.isdisjoint(said) or said[:2] == ["name", "the"]
-        return not asks and not self.cues("count", "which", "who", "when", "where")
+        first = next((name.start for name in self.all(Name)), len(said))
+        leading = [cue for cue in self.cues("which", "who", "when", "where") if cue.start < first]
+        return not (asks or leading or self.cues("count"))
 
     def is_requested(self, mention: Mention) -> bool:
         return mention.start in self.request

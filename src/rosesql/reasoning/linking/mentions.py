@@ -1,5 +1,6 @@
 """What a stretch of a question refers to."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -7,6 +8,8 @@ from rosesql.catalog.names import singular
 from rosesql.catalog.schema import Column
 from rosesql.reasoning.lexicon import Scale
 from rosesql.state.query import Expression
+
+_PARTICIPLE = re.compile(r"\w{2,}[^e]ed|\w{3,}ing|\w+[ao]ught|built")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +33,7 @@ class Mention:
 
     @property
     def is_verb(self) -> bool:
-        return self.length == 1 and len(self.text) > 5 and self.text.lower().endswith(("ed", "ing"))
+        return self.length == 1 and bool(_PARTICIPLE.fullmatch(self.text.lower()))
 
 
 @dataclass(frozen=True, eq=False)

@@ -210,8 +210,11 @@ def _likeness(asked: str, stored: str) -> float:
         return 0.7
     if stem(stored) in (stem(asked), singular(stem(asked))):
         return 0.85
+    if len(stem(asked)) > 3 and stored.removeprefix(stem(asked)) in ("al", "ment"):
+        return 0.8
+    forms = (root, stem(asked), asked.removesuffix("d"))
     if any(
-        stored in SYNONYMS.get(form, ()) for form in (root, stem(asked), asked.removesuffix("d"))
+        not SYNONYMS.get(form, frozenset()).isdisjoint((stored, stem(stored))) for form in forms
     ):
         return 0.78
     shared = Prefix.similarity(root, stored)
@@ -245,7 +248,11 @@ def _joined(parts: tuple[str, ...], stored: str) -> float:
     shortened = len(parts) == 2 and front not in ("", stored)
     return (
         0.95
-        if shortened and (leading[0].startswith(front) or _abbreviates(front, leading[0]))
+        if shortened
+        and (
+            leading[0].startswith(front.removesuffix("e") or front)
+            or _abbreviates(front, leading[0])
+        )
         else 0.0
     )
 

@@ -59,6 +59,8 @@ def _is_pronoun_one(question: Question, index: int) -> bool:
     nearby = (question.folded(index - 2, index), before, question.folded(index + 1, index + 3))
     if any(CUES.get(phrase, frozenset()) & _AROUND_A_COUNTED_ONE for phrase in nearby):
         return False
+    if after in ("with", "that", "in") or (after.endswith("ing") and len(after) > 6):
+        return True
     counts_a_noun = bool(after) and after not in FILLER and after not in CUES
     is_object = before in FILLER and before not in ("the", "a")
     return before not in ("than", "exactly", "have", "has") and not (counts_a_noun and is_object)

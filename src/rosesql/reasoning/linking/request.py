@@ -65,7 +65,8 @@ def _is_participle(question: Question, mention: Mention) -> bool:
 def _is_head(question: Question, mention: Mention) -> bool:
     before = question.folded(mention.start - 1)
     if isinstance(mention, Cue):
-        stands_alone = question.folded(mention.end) in ENDS_A_REQUEST and not mention.start
+        after = question.folded(mention.end)
+        stands_alone = after in ("have", "has") or (after in ENDS_A_REQUEST and not mention.start)
         is_picked = mention.text.lower() in ("them", "those", "these") and before == "of"
         is_picked = is_picked and question.folded(mention.start - 2) in ("which", "many", "who")
         return (
