@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 
 import pexpect
@@ -20,6 +21,8 @@ class Terminal:
             encoding="utf-8",
             dimensions=(40, 120),
             timeout=60,
+            # A test run in the background would pass on its deafness to Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.banner = self.until_prompt()
 
