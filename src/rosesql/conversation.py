@@ -10,9 +10,10 @@ from rosesql.errors import InputError, QueryError, RoseSQLError, StateError
 from rosesql.reasoning.about import answer_about, overview, small_talk
 from rosesql.reasoning.ambiguity import Alternative, find_doubt
 from rosesql.reasoning.composing.joins import NoJoinError
-from rosesql.reasoning.declining import nearest_questions, say_missing, unknown_value
+from rosesql.reasoning.declining import nearest_questions, say_missing, unknown_value, without
 from rosesql.reasoning.dependency import Dependency, Relation
 from rosesql.reasoning.evidence import Evidence, gather
+from rosesql.reasoning.evidence.choices import Clause
 from rosesql.reasoning.exchange import steps_of
 from rosesql.reasoning.gaps import Gap, is_idle
 from rosesql.reasoning.history import Turn
@@ -45,8 +46,9 @@ class _Memory:
     passed_over: tuple[Alternative, ...] = ()
     """The options that were not chosen for the last answer."""
     options: tuple[Alternative, ...] = ()
+    asked_back: bool = False
     unsettled: Turn | None = None
-    """The best reading of a question that was asked back, for a reply in other words."""
+    """The best reading of a question that got no answer, for a reply in other words."""
 
     @property
     def chosen(self) -> Preferences:
@@ -101,7 +103,7 @@ class Conversation:
     def _respond(self, text: str) -> Reply:
         links, memory = self._link(text), self._memory
         labels = [option.label for option in memory.options]
-        pick = read_pick(links, labels) if labels else None
+        pick = read_pick(links, labels, memory.asked_back) if labels else None
         if command := None if pick else COMMANDS.get(links.question.folded(0, len(text))):
             return self._obey(command)
         if not pick:
@@ -120,6 +122,8 @@ class Conversation:
         links, history, restates = self._last_step(text, chosen)
         if unsettled and (adds or restates or links.is_fragment):
             history, restates = [*history, unsettled], True
+        elif unsettled and links.cues("pronoun", "possessive"):
+            history = [*history, unsettled]
         knowledge = self._interpreter.knowledge
         intent = classify(links, has_history=bool(history))
         if intent == "write":
@@ -219,12 +223,18 @@ class Conversation:
     ) -> Reply:
         memory = self._memory
         nearest = nearest_questions(gaps, evidence, self._solver, memory.chosen, len(memory.turns))
-        return self._offer(kind, message, nearest, None)
+        # After "how heavy is the Roadster?" is declined, "its price" still means the Roadster's.
+        rest = without(gaps, evidence)
+        names_rows = bool(gaps) and any(choice.required for choice in rest.of(Clause.FILTER))
+        about = self._solver.likeliest(rest, len(memory.turns)) if names_rows else None
+        return self._offer(kind, message, nearest, about.turn if about else None)
 
     def _offer(
         self, kind: ReplyKind, message: str, options: Sequence[Alternative], unsettled: Turn | None
     ) -> Reply:
-        self._memory = replace(self._memory, options=tuple(options), unsettled=unsettled)
+        self._memory = replace(
+            self._memory, options=tuple(options), asked_back=kind == "clarify", unsettled=unsettled
+        )
         return offer(kind, message, options)
 
     def _link(self, text: str) -> Links:

@@ -48,6 +48,14 @@ def unknown_value(candidate: Candidate) -> Gap | None:
     return None
 
 
+def without(gaps: Sequence[Gap], evidence: Evidence) -> Evidence:
+    return replace(evidence, choices=tuple(c for c in evidence.choices if not _is_in(gaps, c)))
+
+
+def _is_in(gaps: Sequence[Gap], choice: Choice) -> bool:
+    return any(gap.start <= choice.mention.start < gap.end for gap in gaps)
+
+
 def nearest_questions(
     gaps: Sequence[Gap], evidence: Evidence, solver: Solver, preferences: Preferences, number: int
 ) -> list[Alternative]:
@@ -70,11 +78,10 @@ def nearest_questions(
 
 
 def _variants(gaps: Sequence[Gap], evidence: Evidence) -> Iterator[Evidence | Plan]:
-    def is_missing(choice: Choice) -> bool:
-        return any(gap.start <= choice.mention.start < gap.end for gap in gaps)
-
-    rest = tuple(choice for choice in evidence.choices if not is_missing(choice))
-    for choice in (c for c in evidence.choices if is_missing(c) and c.clause is not Clause.FILTER):
+    rest = without(gaps, evidence).choices
+    for choice in (
+        c for c in evidence.choices if _is_in(gaps, c) and c.clause is not Clause.FILTER
+    ):
         is_figure = bool(find(Aggregate, choice.options[0].meant)) or choice.clause is Clause.ORDER
         for other in choice.options[:2] if is_figure and evidence.subject else ():
             settled = replace(choice, options=(other,), required=True, assumed=False)

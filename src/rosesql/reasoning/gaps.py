@@ -25,6 +25,7 @@ _NEED_A_COLUMN = ("money", "how_much", "average")
 _BEFORE_A_NOUN = BEFORE_A_NOUN | {"whose", "with", "a", "an", "have", "has", "in"}
 _AFTER_A_VERB = frozenset("on in at with for from to by the a".split())
 _FORMS_OF_BE = frozenset("is are was were".split())
+_BEFORE_THE_WHOLE = ("in the", "does the")
 _NAMING = frozenset({"name", "title", "detail"})
 _SHORTEST = 3
 _SOUNDS_ALIKE = 0.7
@@ -76,15 +77,19 @@ def _unknown_words(evidence: Evidence) -> Iterator[Gap]:
         elif isinstance(head, Name | Text):
             if is_noun and isinstance(head, Name) and first.noun not in ANYONE:
                 yield _gap(links, first, last)
-        elif links.question.folded(first.start - 2, first.start) == "in the" and not is_idle(
-            evidence
-        ):
-            yield _gap(links, first, last, essential=False)  # "In the world" narrows nothing.
+        elif links.question.folded(
+            first.start - 2, first.start
+        ) in _BEFORE_THE_WHOLE and not is_idle(evidence):
+            yield _gap(links, first, last, essential=False)  # It narrows nothing: "in the world".
         elif owner and not owner.tables and first is last and first.noun in HEADS:
             continue
         elif is_noun and (_is_a_quality(first, links) or _is_just_someone(first, links)):
             yield _gap(links, first, last, essential=False)
-        elif _is_compared(last, evidence) or (is_noun and not first.is_verb) or is_idle(evidence):
+        elif (
+            _is_compared(last, evidence)
+            or (is_noun and not first.noun.endswith("ed"))
+            or is_idle(evidence)
+        ):
             yield _gap(links, first, last)
         elif owner and _ends_a_request(last, links) and last.noun not in ANYONE:
             yield _gap(links, first if owner.tables else owner, last)

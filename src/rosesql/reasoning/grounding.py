@@ -19,6 +19,7 @@ from rosesql.state.query import (
     Field,
     Formula,
     Negation,
+    Nested,
     Node,
     Ordering,
     Query,
@@ -118,7 +119,9 @@ def _cue_is_met(cue: Cue, query: Query, evidence: Evidence) -> bool:
     if cue.means("high", "low", "superlative"):
         return bool(figures & {"min", "max"} or find(Ordering, query, nested=True)) or computes
     if cue.means("above", "below", "comparative", "at_least", "at_most", "between"):
-        return any(c.operator not in ("=", "in") for c in find(Comparison, query, nested=True))
+        compares = (c.operator not in ("=", "in") for c in find(Comparison, query, nested=True))
+        is_a_place = cue not in evidence.unused and not evidence.links.all(Number)
+        return any(compares) or (is_a_place and bool(find(Nested, query)))
     return True
 
 

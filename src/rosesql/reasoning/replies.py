@@ -21,8 +21,10 @@ class Pick:
     """What the user added, such as a further condition."""
 
 
-def read_pick(links: Links, labels: Sequence[str]) -> Pick | None:
-    return _by_position(links.question, len(labels)) or _by_words(links, labels)
+def read_pick(links: Links, labels: Sequence[str], was_asked: bool) -> Pick | None:
+    """An offer that was only made in passing is taken by its number alone."""
+    pick = _by_position(links.question, len(labels))
+    return pick or (_by_words(links, labels) if was_asked else None)
 
 
 def _by_position(question: Question, count: int) -> Pick | None:

@@ -104,4 +104,5 @@ def _only_makes_sense_after(reading: Reading, dependency: Dependency) -> bool:
         and len(near) < 2
     ):
         return bool(first_block(dependency.turn.plan.query).groups)
-    return not asks and near is not None and len(near) <= 2
+    lacks_its_object = bool(reading.free_cues("not"))
+    return (lacks_its_object or not asks) and near is not None and len(near) <= 2

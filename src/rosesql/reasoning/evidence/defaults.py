@@ -15,7 +15,7 @@ def default_shown(reading: Reading) -> list[Option]:
     links, base = reading.links, reading.base
     rows = identifying(reading, reading.subject, may_be_whole=not links.cues("which", "who"))
     if not base:
-        first = links.all(Name)[:1]
+        first = [] if links.cues("which", "who") else links.all(Name)[:1]
         return [option(field(c)) for name in first for c in reading.focus.columns(name)] + rows
     earlier = [item.expression for item in base.shown]
     plain = [expression for expression in earlier if not aggregates(expression)]

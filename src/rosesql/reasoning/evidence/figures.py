@@ -189,6 +189,6 @@ def _read_unnamed_figure(
         known = [column for column, _ in reading.measured_by(adjective.scales)]
         reading.use(adjective)
     figures = [Aggregate(function, field(c)) for c in known or reading.nearby(Part.MEASURE)]
-    figures += [count_of(reading.subject)] if cue.means("sum") and not known else []
+    figures += [count_of(reading.subject)] if cue.noun == "total" and not known else []
     if reading.offer(Clause.SHOW, word or cue, map(option, figures), assumed=not known):
         reading.use(cue)

@@ -159,6 +159,8 @@ def _targets(
         return [*times, *map(field, holding or ([] if times else columns))], True
     measures = [field(column) for column in reading.columns(Part.MEASURE)]
     tallies = _counted(reading, None)
+    if reading.shows_single_rows() and tallies == [count_of(reading.subject)]:
+        tallies = []
     is_small = reading.base is not None and isinstance(mention.value, int) and mention.value <= 10
     return list(times) or (tallies + measures if is_small else measures + tallies), True
 

@@ -16,7 +16,7 @@ from rosesql.reasoning.evidence.reading import Reading, has_word
 from rosesql.reasoning.evidence.shown import coordinated, could_name_a_column
 from rosesql.reasoning.lexicon import BEGINNINGS, ORDINALS
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Term
-from rosesql.state.query import Aggregate, Expression, Field, Ordering, Star
+from rosesql.state.query import Aggregate, Expression, Field, Ordering
 from rosesql.state.tree import aggregates, find
 
 _COUNTING_WORDS = ("most", "least", "fewest", "more", "fewer")
@@ -82,7 +82,7 @@ def read_ranking(reading: Reading) -> None:
         if ordinal := reading.links.cue_before(cue, "ordinal"):
             reading.offset = ORDINALS[ordinal.text.lower()] - 1
             reading.use(ordinal)
-        if wants_the_figure and key.function:
+        if wants_the_figure and key.function and not (ranked and by):
             reading.offer(Clause.SHOW, key.function, [option(orderings[0].expression)])
 
 
@@ -239,14 +239,8 @@ def _guesses(reading: Reading, cue: Cue, key: Key, counts: bool) -> list[Express
     if not counts:
         return measures
     tallies = implied_counts(reading)
-    by_row = bool(find(Star, reading.base.shown)) if reading.base else False
-    by_row = (
-        by_row
-        or any(
-            (c := reading.column_of(f)) and c.unique
-            for f in find(Field, reading.base.shown if reading.base else ())
-        )
-        or any(reading.focus.table(name) == reading.subject for name in links.before(cue))
+    by_row = reading.shows_single_rows() or reading.subject in map(
+        reading.focus.table, links.before(cue)
     )
     if by_row and measures and tallies == [count_of(reading.subject)]:
         return measures

@@ -8,11 +8,11 @@ from rosesql.indexing import Knowledge
 from rosesql.reasoning.dependency import Dependency, Relation, lacks_a_noun
 from rosesql.reasoning.evidence.choices import Choice, Clause, Option, count_of
 from rosesql.reasoning.evidence.focus import Focus
-from rosesql.reasoning.lexicon import PEOPLE, Scale
+from rosesql.reasoning.lexicon import GRAMMAR_WORDS, PEOPLE, Scale
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Mention, Name, Number, Text
 from rosesql.reasoning.linking.names import STRONG
-from rosesql.state.query import Aggregate, Expression, Field
+from rosesql.state.query import Aggregate, Expression, Field, Star
 from rosesql.state.tree import find
 
 _MOST_OPTIONS = 24
@@ -115,6 +115,13 @@ class Reading:
         base = self.base
         return find(Aggregate, (*base.order, *base.group_filters, *base.shown)) if base else []
 
+    def shows_single_rows(self) -> bool:
+        """Whether the last answer listed rows, of which it makes no sense to count each."""
+        shown = self.base.shown if self.base else ()
+        columns = [column for f in find(Field, shown) if (column := self.column_of(f))]
+        is_whole = any(isinstance(item.expression, Star) for item in shown)
+        return is_whole or any(c.unique or c.part is Part.LABEL for c in columns)
+
     def implied_counts(self) -> list[Expression]:
         """What is counted when no word says: the rows that each subject has several of."""
         graph = self.knowledge.graph
@@ -134,11 +141,16 @@ class Reading:
         if not isinstance(first, Cue) or not first.means("who"):
             return None
         names_them = self.links.question.folded(first.end + 1) in ("the", "all")
+        names_them = names_them and self.links.question.folded(first.end) in GRAMMAR_WORDS
         if names_them and any(map(self.focus.table, self.links.after(first, 3))):
             return None
         if any(holds_people(c) for table in self.tables for c in self.catalog[table].columns):
             return None
-        people = [t.name for t in self.catalog.tables if names_people(t) and not t.is_view]
+        named = [table for table in self.catalog.tables if table.labels and not table.is_view]
+        doers = [
+            table.name for table in named if singular(table.name).endswith(("er", "or", "ist"))
+        ]
+        people = [table.name for table in named if names_people(table)] or doers
         objects = {
             self.focus.table(m)
             for cue in self.links.cues("high", "low")

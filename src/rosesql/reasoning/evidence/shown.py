@@ -61,11 +61,10 @@ def read_columns(reading: Reading) -> None:
     links = reading.links
     names = [name for name in reading.free_names() if reading.focus.columns(name)]
     names = [n for n in names if not (reading.base and links.cue_before(n, "remove"))]
+    tested = _tested(reading)
     for name in names:
-        is_part = (
-            name.noun == "name" and name.length == 1 and links.cue_before(name, "first", "last")
-        )
-        if is_part and len(reading.catalog[reading.subject].labels) > 1:
+        is_a_deed = name.is_verb and any(field(c) in tested for c in reading.focus.columns(name))
+        if is_a_deed or _names_a_link(reading, name) or _is_half_a_name(reading, name):
             reading.use(name)
         elif _is_wanted(reading, name):
             unsure = name.score < _WEAK and links.word_before(name) not in BEFORE_A_NOUN
@@ -139,6 +138,26 @@ def _shows_something(reading: Reading) -> bool:
     return any(choice.clause is Clause.SHOW and choice.required for choice in reading.choices)
 
 
+def _tested(reading: Reading) -> list[Field]:
+    conditions = (c.options[0].meant for c in reading.choices if c.clause is Clause.FILTER)
+    return [found for meant in conditions for found in find(Field, meant)]
+
+
+def _is_half_a_name(reading: Reading, name: Name) -> bool:
+    """In "last name", the first word picks the column."""
+    is_split = len(reading.catalog[reading.subject].labels) > 1
+    is_picked = reading.links.cue_before(name, "first", "last") is not None
+    return is_split and is_picked and name.noun == "name" and name.length == 1
+
+
+def _names_a_link(reading: Reading, name: Name) -> bool:
+    """In "the name of Ann's mother", the mother is shown by name anyway."""
+    later = next((m for m in reading.links.after(name, 2) if isinstance(m, Name)), None)
+    if name.noun != "name" or not later or "of" not in reading.links.words_between(name, later):
+        return False
+    return any(_by_name(reading, later, column) for column in reading.focus.columns(later))
+
+
 def _is_wanted(reading: Reading, name: Name) -> bool:
     links = reading.links
     if links.cue_before(name, "each"):
@@ -158,6 +177,7 @@ def _is_an_owner(reading: Reading, mention: Name | Loose) -> bool:
         links.words_between(name, mention)[:1] == ["of"]
         and "and" not in links.words_between(name, mention)
         and name in reading.used
+        and not _names_a_link(reading, name)
         for name in earlier
     )
 
@@ -275,15 +295,7 @@ def _read_question_words(reading: Reading) -> None:
                 c for c in reading.columns() if has_word(c, PLACES) and c.part is not Part.KEY
             ]
         else:
-            tested = find(
-                Field,
-                (
-                    part
-                    for c in reading.choices
-                    for part in c.options[0].meant
-                    if c.clause is Clause.FILTER
-                ),
-            )
+            tested = _tested(reading)
             people = [c for c in reading.columns() if holds_people(c) and field(c) not in tested]
             columns = [
                 c

@@ -4,6 +4,7 @@ from rosesql.catalog.schema import Column, Holds, Part
 from rosesql.reasoning.evidence.choices import Clause, Option, field, option
 from rosesql.reasoning.evidence.reading import Reading
 from rosesql.reasoning.linking.mentions import Cue, Loose, Name, Text
+from rosesql.reasoning.linking.names import STRONG
 from rosesql.state.query import Block, Comparison, Field, Nested, Shown, Source, Value
 from rosesql.state.tree import find
 
@@ -60,7 +61,11 @@ def _read_stored(reading: Reading, text: Text, host: Name | None) -> None:
         return
     is_shown = host is not None and _is_asked_for(reading, host, text)
     options = [_match(text, column) for column in places]
-    options = options if is_shown else [_through_own_key(reading, host, o) for o in options]
+    keys = reading.focus.columns(host)
+    if not keys and reading.links.word_before(text) in ("under", "below", "beneath"):
+        keys = reading.columns(Part.KEY)
+        reading.use(reading.links.cue_before(text, "below"))
+    options = options if is_shown else [_through_own_key(reading, keys, o) for o in options]
     is_typo = not text.exact and not any(
         text.text.lower() in value.lower() for value in text.places[places[0]]
     )
@@ -94,12 +99,12 @@ def _match(text: Text, column: Column) -> Option:
     return option(equals(field(column), values), written=equals(field(column), values[:1]))
 
 
-def _through_own_key(reading: Reading, host: Name | None, match: Option) -> Option:
+def _through_own_key(reading: Reading, keys: list[Column], match: Option) -> Option:
     """In "whose manager is Ada", Ada is another row of the same table."""
     [condition] = match.meant
     [tested] = find(Field, condition)
     assert isinstance(condition, Comparison)
-    for column in reading.focus.columns(host):
+    for column in keys:
         key = reading.catalog.key_from(column)
         if key and key.table == key.target == tested.source:
             shown = (Shown(Field(key.target, key.target_columns[0])),)
@@ -129,7 +134,10 @@ def _host(reading: Reading, text: Text) -> Name | None:
         between = links.words_between(text, name)
         beside = not between or (between[0] in ("as", "in") and len(between) <= 2)
         targets = {key.target for c in name.columns if (key := reading.catalog.key_from(c))}
-        is_role = between[:1] == ["as"] and any(place.table in targets for place in text.places)
+        does_it = not between and name.score < STRONG  # "Who did Hugo refer?"
+        is_role = (does_it or between[:1] == ["as"]) and any(
+            place.table in targets for place in text.places
+        )
         holds = is_role or (beside and any(column in text.places for column in name.columns))
         if holds or (between[:1] in (["in"], ["as"]) and len(between) <= 2 and not text.exact):
             return name

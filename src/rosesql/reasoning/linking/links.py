@@ -21,7 +21,10 @@ class Links:
     def is_fragment(self) -> bool:
         """Whether it lacks any word that asks: "and in Canada?", "active ones"."""
         said = [word.folded for word in self.question.words]
-        asks = not _ASKING.isdisjoint(said) or said[:2] == ["name", "the"]
+        asks = not _ASKING.isdisjoint(said) or any(
+            word.opens_sentence and said[i : i + 2] == ["name", "the"]
+            for i, word in enumerate(self.question.words)
+        )
         first = next((name.start for name in self.all(Name)), len(said))
         leading = [cue for cue in self.cues("which", "who", "when", "where") if cue.start < first]
         return not (asks or leading or self.cues("count"))

@@ -10,7 +10,9 @@ from rosesql.reasoning.linking.words import Question
 
 # A phrase that is known as a whole is worth more than its words apart.
 _PHRASE_BONUS = 1.2
-_MAY_BE_A_NAME = frozenset("count sum average high low sort everything first last ordinal".split())
+_MAY_BE_A_NAME = frozenset(
+    "count sum average high low sort narrow everything first last ordinal".split()
+)
 _WEAK_CUES = ("superlative", "comparative", "adjective", "write")
 
 
@@ -55,5 +57,7 @@ def _worth(mention: Mention, question: Question, precedes_a_name: bool) -> float
             # In "total price" the first word is a cue, even where a column is called total.
             modifies = precedes_a_name or said[-1] == "of"
             may_be_name = mention.meanings <= _MAY_BE_A_NAME and not modifies and len(said) == 1
-            return whole * (0.95 if may_be_name or mention.means(*_WEAK_CUES) else 1.05)
+            weight = 0.85 if mention.means("adjective") else 0.95
+            weight = weight if may_be_name or mention.means(*_WEAK_CUES) else 1.05
+            return weight * max(whole, 0.75 * mention.length * (mention.length > 2))
     return 1.3 * float(mention.length**_PHRASE_BONUS)

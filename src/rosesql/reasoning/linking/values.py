@@ -48,7 +48,9 @@ def find_stored(question: Question, index: ValueIndex, literal: bool) -> Iterato
         capitalised = any(question.is_capitalised(i) for i in range(start, end))
         plain = all(w.folded in FILLER or w.folded in CUES for w in question.words[start:end])
         places = index.exactly(_with_sign(question, end, text))
-        if plain or phrase.replace(" ", "").isdigit():
+        if (plain and not (end > start + 1 and phrase in CODES)) or phrase.replace(
+            " ", ""
+        ).isdigit():
             named = plain and question.is_capitalised(start)
             written = {c: v for c, v in places.items() if text in v and (named or not plain)}
             places = written if named or end > start + 1 else {}
@@ -67,7 +69,8 @@ def find_stored(question: Question, index: ValueIndex, literal: bool) -> Iterato
             if starts_a_phrase and end - start == 2:
                 continue
             category = any(c.part in (Part.CATEGORY, Part.LABEL) for c in _of_few(places, index))
-            yield Text(start, end, text, places, capitalised or category or end > start + 1)
+            certain = capitalised or category or end > start + 1 or phrase in CODES
+            yield Text(start, end, text, places, certain)
 
 
 def find_inexact(question: Question, index: ValueIndex, free: list[int]) -> Iterator[Text]:
