@@ -7,8 +7,8 @@ from enum import Enum, auto
 from rosesql.reasoning.history import Turn
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Text
-from rosesql.state.query import Block, Comparison, Field, Value
-from rosesql.state.tree import aggregates, find, first_block, sources_used
+from rosesql.state.query import Block, Field
+from rosesql.state.tree import aggregates, first_block, sources_used
 
 # An older turn must explain a whole mention more than the last one to be chosen over it.
 _RECENCY = 0.9
@@ -101,16 +101,10 @@ def _explains(turn: Turn, mention: Mention) -> float:
     if isinstance(mention, Text):
         if any(value in turn.values for values in mention.places.values() for value in values):
             return 1.0
-        filtered = _filtered_fields(turn)
-        if any(Field(column.table, column.name) in filtered for column in mention.places):
+        if any(Field(column.table, column.name) in turn.filtered for column in mention.places):
             return 1.0
         return 0.7 * any(column.table in turn.tables for column in mention.places)
     return 0.0
-
-
-def _filtered_fields(turn: Turn) -> set[Field]:
-    comparisons = find(Comparison, turn.plan.query, nested=True)
-    return {field for c in comparisons if find(Value, c.right) for field in find(Field, c.left)}
 
 
 def _relation(links: Links, turn: Turn) -> Relation:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from rosesql.state.query import Block, Field, Query, Source, Value
+from rosesql.state.query import Block, Comparison, Field, Query, Source, Value
 from rosesql.state.roles import RoleState
 from rosesql.state.tree import find
 
@@ -51,6 +51,12 @@ class Turn:
     @cached_property
     def fields(self) -> frozenset[Field]:
         return frozenset(find(Field, self.plan.query, nested=True))
+
+    @cached_property
+    def filtered(self) -> frozenset[Field]:
+        """The columns that are compared with a value."""
+        comparisons = (c for c in find(Comparison, self.plan.query, True) if find(Value, c.right))
+        return frozenset(find(Field, (comparison.left for comparison in comparisons)))
 
     @cached_property
     def values(self) -> frozenset[object]:

@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from rosesql.reasoning.lexicon import CUES, FILLER, OPENINGS
+from rosesql.reasoning.lexicon import OPENINGS
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Term, Text
+from rosesql.reasoning.writing import asks_to_write
 
 Intent = Literal["question", "chat", "write", "unrelated"]
 
@@ -13,16 +14,9 @@ _WEAK_CUES = ("pleasantry", "pointer", "pronoun", "possessive", "all", "everythi
 _INVERTED = frozenset("is are was were do does did have has can could".split())
 _SPEAKERS = frozenset("i you your yourself my".split())
 
-# After an answer, "remove the city" and "add their ages" edit the result, not the data.
-_ALSO_EDIT_A_RESULT = frozenset({"remove", "drop", "add", "change", "set", "increase", "decrease"})
-_ABOUT_THE_RESULT = frozenset(
-    "filter condition limit sort result results list query report chart".split()
-)
-_ABOUT_STORED_DATA = frozenset("table tables database record records row rows new".split())
-
 
 def classify(links: Links, has_history: bool) -> Intent:
-    if _asks_to_write(links, has_history):
+    if asks_to_write(links, has_history):
         return "write"
     content = [m for m in links.mentions if not (isinstance(m, Cue) and m.means("pleasantry"))]
     is_linked = any(_is_clearly_linked(mention) for mention in content)
@@ -90,48 +84,3 @@ def _is_a_statement(links: Links) -> bool:
         and not wants
         and not _is_a_request(links)
     )
-
-
-def _asks_to_write(links: Links, has_history: bool) -> bool:
-    """A command opens with its verb, so "how many were deleted?" is none."""
-    words = [word.folded for word in links.question.words]
-    position = next((i for i, word in enumerate(words) if word not in FILLER and word != "now"), 0)
-    verb = words[position]
-    if "give" in words[:3] and "a raise" in " ".join(words):
-        return True
-    if verb == "mark" and "as" not in words:
-        return False  # A name.
-    opens_as_question = words[0] in (
-        "what",
-        "how",
-        "show",
-        "list",
-        "which",
-        "give",
-        "tell",
-        "find",
-        "the",
-    )
-    if (
-        opens_as_question
-        or "write" not in CUES.get(verb, ())
-        or words[position + 1 : position + 2] == ["up"]
-    ):
-        return False
-    if _ABOUT_THE_RESULT & set(words):
-        return False
-    if verb not in _ALSO_EDIT_A_RESULT or not has_history:
-        return True
-    if verb in ("increase", "decrease") or "new" in words:
-        return True
-    has_value = bool(links.all(Number) or links.all(Text))
-    if verb in ("change", "set"):
-        return "to" in words and has_value
-    target = next(
-        (m for m in links.mentions if m.start > position and not isinstance(m, Cue)), None
-    )
-    if isinstance(target, Name) and not target.tables:
-        return False
-    is_one_more = verb == "add" and words[position + 1 : position + 2] in (["a"], ["an"])
-    names_stored_data = bool(_ABOUT_STORED_DATA & set(words[position : position + 4]))
-    return (is_one_more and has_value) or names_stored_data or (verb != "add" and "all" in words)

@@ -94,21 +94,23 @@ def _read_count(reading: Reading, cue: Cue, target: Name | Loose | None) -> None
         figures = [Aggregate("sum", field(column)) for column in populations]
     else:
         figures = _count_of_earlier_rows(reading) if not isinstance(target, Loose) else []
-        of_others = reading.groups and reading.links.next_of(
-            Cue, cue, "distinct"
-        ) not in reading.links.cues("pronoun")
-        own = (reading.column_of(key) for key in reading.groups)
-        if reading.tables == [reading.subject] and any(c and not c.unique for c in own):
-            of_others = False
-        figures = figures or (
-            reading.implied_counts() if of_others else [count_of(reading.subject)]
-        )
+        figures = figures or _counted_unnamed(reading, cue)
     unknown = target if isinstance(target, Loose) and not target.is_verb else None
     if unknown and distinct:
         kinds = reading.columns(Part.CATEGORY, Part.DETAIL)
         figures += [Aggregate("count", field(column), distinct=True) for column in kinds]
     if reading.offer(Clause.SHOW, unknown or cue, map(option, figures), assumed=bool(unknown)):
         reading.use(cue, target)
+
+
+def _counted_unnamed(reading: Reading, cue: Cue) -> list[Expression]:
+    """ "How many for each?" counts what each has, unless the groups divide the rows themselves."""
+    of_them = reading.links.next_of(Cue, cue, "distinct") in reading.links.cues("pronoun")
+    keys = (reading.column_of(key) for key in reading.groups)
+    divides = reading.tables == [reading.subject] and any(c and not c.unique for c in keys)
+    if reading.groups and not of_them and not divides:
+        return reading.implied_counts()
+    return [count_of(reading.subject)]
 
 
 def _populations(reading: Reading, cue: Cue) -> list[Column]:

@@ -1,17 +1,13 @@
 """Conditions from numbers and dates."""
 
-from datetime import date
-
 from rosesql.catalog.schema import Column, Holds, Part
-from rosesql.reasoning.evidence.choices import Clause, Option, count_of, field, option
+from rosesql.reasoning.evidence.bounds import YEARS, bounds, compare
+from rosesql.reasoning.evidence.choices import Clause, count_of, field
 from rosesql.reasoning.evidence.money import totals
 from rosesql.reasoning.evidence.reading import Reading
-from rosesql.reasoning.linking.dates import shift
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Text
 from rosesql.state.query import (
     Aggregate,
-    AllOf,
-    AnyOf,
     Comparison,
     Expression,
     Function,
@@ -26,7 +22,6 @@ _OR_EQUAL: dict[Operator, Operator] = {">": ">=", "<": "<="}
 _BEFORE_A_YEAR = frozenset("in before after since until during".split())
 _RANGE: list[Operator] = ["between"]
 _OPENS_A_CLAUSE = frozenset("have has had with".split())
-_YEARS = range(1500, 2200)
 _COMPARING = (*OPERATORS, "comparative", "between")
 
 
@@ -36,7 +31,7 @@ def read_quantities(reading: Reading) -> None:
             _read(reading, mention)
     for cue in reading.free_cues("several"):
         counted = reading.links.next_of(Name, cue, "distinct")
-        options = (_compare(t, ">", [1]) for t in _counted(reading, counted))
+        options = (compare(t, ">", [1]) for t in _counted(reading, counted))
         if reading.offer(Clause.FILTER, cue, options):
             reading.use(counted)
 
@@ -87,7 +82,7 @@ def _read(reading: Reading, mention: Number | Period) -> None:
         if cue is None and reading.varies:
             chosen = _earlier_operators(reading, target) or chosen
         for operator in _RANGE if is_range else chosen:
-            options += _options(reading, target, operator, values)
+            options += bounds(reading, target, operator, values)
     if reading.offer(Clause.FILTER, mention, options, assumed=assumed and len(options) > 1):
         reading.use(cue, *values)
 
@@ -136,7 +131,7 @@ def _targets(
     if cue and cue.scales and (measured := reading.measured_by(cue.scales)):
         return [field(column) for column, _ in measured], False
     is_time = isinstance(mention, Period) or (
-        isinstance(mention.value, int) and mention.value in _YEARS
+        isinstance(mention.value, int) and mention.value in YEARS
     )
     is_amount = cue is not None and cue.text.lower() in ("above", "below", "over", "under")
     if is_time and is_amount and isinstance(mention, Number) and _in_view(reading):
@@ -185,8 +180,8 @@ def _unit_after(reading: Reading, number: Number, cue: Cue | None) -> list[Expre
     ):
         return []
     measures = [c for c in reading.focus.columns(name) if c.part is Part.MEASURE]
-    is_year = number.value in _YEARS and cue is None
-    if number.value in _YEARS and (
+    is_year = number.value in YEARS and cue is None
+    if number.value in YEARS and (
         times := [c for c in reading.focus.columns(name) if c.part is Part.TIME]
     ):
         reading.use(name)
@@ -215,7 +210,7 @@ def _name_before(reading: Reading, mention: Number | Period, cue: Cue | None) ->
             and earlier.means("money")
             and isinstance(mention, Number)
             and cue
-            and mention.value not in _YEARS
+            and mention.value not in YEARS
         ):
             reading.use(earlier)
             return totals(reading, earlier, "sum")
@@ -242,7 +237,7 @@ def _from_name(
     function = function if function and not asking and function not in reading.used else None
     columns = [column for column in reading.focus.columns(name) if _can_hold(column, mention)]
     columns = [column for column in columns if not (cue and column.holds is Holds.TEXT)]
-    if isinstance(mention, Number) and mention.value in _YEARS and {"in", "since"} & set(between):
+    if isinstance(mention, Number) and mention.value in YEARS and {"in", "since"} & set(between):
         columns = [column for column in columns if column.part is Part.TIME]
     if function and function.means("count") and cue and not columns:
         reading.use(name, function)
@@ -311,83 +306,4 @@ def _can_hold(column: Column, mention: Number | Period) -> bool:
         )
     if column.holds is Holds.NUMBER or column.part is Part.KEY:
         return True
-    return column.is_numeric or (column.part is Part.TIME and mention.value in _YEARS)
-
-
-def _options(
-    reading: Reading, target: Expression, operator: Operator, values: list[Number | Period]
-) -> list[Option]:
-    column = reading.column_of(target)
-    numbers = [value.value for value in values if isinstance(value, Number)]
-    if column and column.holds is Holds.DATE:
-        return _during(reading, target, operator, values)
-    if len(numbers) < len(values):
-        years = [v.first.year if isinstance(v, Period) else v.value for v in values]
-        last = values[-1].after.year - 1 if isinstance(values[-1], Period) else years[-1]
-        spans = operator == "=" and last != years[0]
-        return [
-            _compare(target, "between" if spans else operator, [years[0], last] if spans else years)
-        ]
-    if column and column.part is Part.TIME and not column.is_numeric:
-        # Dates in some other spelling can be searched for a year, but not compared.
-        pattern = Comparison(target, "like", (Value(f"%{numbers[0]}%"),))
-        return [option(pattern)] if operator == "=" and len(numbers) == 1 else []
-    return [_compare(target, operator, numbers)]
-
-
-def _compare(
-    target: Expression, operator: Operator, numbers: list[int] | list[int | float]
-) -> Option:
-    if len(numbers) > 1 and operator != "between":
-        operator = "in"
-    values = tuple(map(Value, sorted(numbers) if operator == "between" else numbers))
-    written = option(target).written
-    assert isinstance(written, Expression)
-    return option(
-        Comparison(target, operator, values), written=Comparison(written, operator, values)
-    )
-
-
-def _during(
-    reading: Reading, target: Expression, operator: Operator, values: list[Number | Period]
-) -> list[Option]:
-    """Half-open bounds, so that the last day counts whatever its time."""
-    spans = [_span(reading, target, value, values) for value in values]
-    if not all(spans):
-        return []
-    if isinstance(values[0], Period) and values[0].clock and len(values) == 1:
-        instant = Value(f"{values[0].first} {values[0].clock}:00"[:19])
-        return [option(Comparison(target, operator, (instant,)))]
-    bounds = [(Value(span[0].isoformat()), Value(span[1].isoformat())) for span in spans if span]
-    if operator == "between":
-        bounds, operator = [(bounds[0][0], bounds[-1][1])], "="
-    conditions: list[Expression] = []
-    for first, after in bounds:
-        start, stop = Comparison(target, ">=", (first,)), Comparison(target, "<", (after,))
-        forms: dict[Operator, Expression] = {
-            ">": Comparison(target, ">=", (after,)),
-            "<": Comparison(target, "<", (first,)),
-            ">=": start,
-            "<=": stop,
-        }
-        conditions.append(forms.get(operator, AllOf((start, stop))))
-    meant = conditions[0] if len(conditions) == 1 else AnyOf(tuple(conditions))
-    return [option(meant, written=Comparison(target, operator, (Value(values[0].text),)))]
-
-
-def _span(
-    reading: Reading, target: Expression, value: Number | Period, listed: list[Number | Period]
-) -> tuple[date, date] | None:
-    if isinstance(value, Number):
-        year = int(value.value)
-        return (date(year, 1, 1), date(year + 1, 1, 1)) if value.value in _YEARS else None
-    if not value.year_is_guessed:
-        return value.first, value.after
-    # "And February?" means February of the year that was being talked about.
-    years = [v.first.year for v in listed if isinstance(v, Period) and not v.year_is_guessed]
-    for bound in find(Comparison, reading.base.filters if reading.base else ()):
-        text = str(getattr(bound.right[0], "value", "")) if bound.right else ""
-        if bound.left == target and text[:4].isdigit():
-            years.append(int(text[:4]))
-    steps = years[0] - value.first.year if years else 0
-    return shift(value.first, "year", steps), shift(value.after, "year", steps)
+    return column.is_numeric or (column.part is Part.TIME and mention.value in YEARS)
