@@ -33,7 +33,7 @@ from rosesql.state.tree import find
 # What the data has in place of a question that was lost. The dialogue ends there.
 PLACEHOLDERS = ("I AM GPT", "I have left the chat")
 LARGEST_COPIED = 2_000_000
-TWINS = ("current", "previous")
+TWINS = ("official", "estimated")
 
 
 def columns_used(sql: str, catalog: Catalog) -> list[Column]:
