@@ -20,6 +20,7 @@ _AFTER_A_MISSING_NOUN = frozenset(
     + "isn aren hasn haven don doesn didn belong come came live work".split()
 )
 _AFTER_A_BARE_EACH = frozenset("one have has had made make got get own hold held use take".split())
+_VERB_OR_MODIFIER = ("live", "work")
 _RANKING = ("high", "low", "superlative")
 
 
@@ -152,7 +153,9 @@ def lacks_a_noun(cue: Cue, links: Links) -> bool:
         after in ("is", "are", "was", "were") and links.question.folded(cue.end + 1) == "the"
     )
     names_it_later = is_inverted and any(name.tables for name in links.all(Name))
-    is_verb = after in _AFTER_A_MISSING_NOUN or any(
+    # "Live" is a verb in "how many live there?", but not in "how many live shows?".
+    modifies = after in _VERB_OR_MODIFIER and any(n.start == cue.end + 1 for n in links.all(Name))
+    is_verb = (after in _AFTER_A_MISSING_NOUN and not modifies) or any(
         m.start == cue.end and m.is_verb and not links.next_of(Name, m) for m in links.after(cue, 1)
     )
     return asks and leads and is_verb and not names_it_later
