@@ -8,7 +8,6 @@ The labels follow from how each case is made. Nobody has checked them one by one
 import argparse
 import json
 import random
-import re
 import shutil
 import sqlite3
 import tempfile
@@ -27,6 +26,7 @@ from rosesql.models import load_model
 from rosesql.models.cache import CachedModel
 from rosesql.sources import open_source
 from rosesql.state.lift import lift
+from rosesql.state.parsing import close_operator_gaps
 from rosesql.state.query import Field, Source
 from rosesql.state.tree import find
 
@@ -38,7 +38,7 @@ TWINS = ("official", "estimated")
 
 def columns_used(sql: str, catalog: Catalog) -> list[Column]:
     try:
-        query = lift(re.sub(r"([<>!]) =", r"\1=", sql), catalog)
+        query = lift(close_operator_gaps(sql, "sqlite"), catalog)
     except StateError:
         return []
     tables = {source.name: source.table for source in find(Source, query, nested=True)}

@@ -9,6 +9,7 @@ from rosesql.catalog.schema import Column, Part
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import Clause
 from rosesql.reasoning.evidence.keys import RANKING
+from rosesql.reasoning.evidence.quantities import COMPARING
 from rosesql.reasoning.lexicon import ANYONE, FILLER, HEADS
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Text
@@ -20,7 +21,6 @@ _TAKE_A_NOUN = (
     "count", "sum", "average", "high", "low", "superlative", "each", "by", "which", "distinct",
     "sort", "not", "common", "again",
 )  # fmt: skip
-_COMPARING = ("above", "below", "at_least", "at_most", "between", "comparative")
 _NEED_A_COLUMN = ("money", "how_much", "average")
 _BEFORE_A_NOUN = BEFORE_A_NOUN | {"whose", "with", "a", "an", "have", "has", "in"}
 _AFTER_A_VERB = frozenset("on in at with for from to by the a".split())
@@ -180,7 +180,7 @@ def _is_compared(loose: Loose, evidence: Evidence) -> bool:
     """ "Weighing over 50" and "over 50 floors", where nothing else says what 50 is of."""
     links = evidence.links
     following = links.after(loose, 2)
-    if following and isinstance(following[0], Cue) and following[0].means(*_COMPARING):
+    if following and isinstance(following[0], Cue) and following[0].means(*COMPARING):
         following = following[1:]
     counted = [m for m in links.before(loose, 1) if m.end == loose.start and loose.is_plural]
     guesses = [c.mention for c in evidence.of(Clause.FILTER) if c.assumed] + [*evidence.unused]
@@ -282,5 +282,5 @@ def _unmet(evidence: Evidence) -> Iterator[Gap]:
 
 
 def _is_a_bound(mention: Mention, links: Links) -> bool:
-    is_compared = links.cue_before(mention, *_COMPARING) or links.word_before(mention) == "in"
+    is_compared = links.cue_before(mention, *COMPARING) or links.word_before(mention) == "in"
     return isinstance(mention, Number) and bool(is_compared)

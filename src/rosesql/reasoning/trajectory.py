@@ -27,7 +27,6 @@ _LEAST_FIT = 1.0
 
 @dataclass(frozen=True)
 class Step:
-    kind: str
     cues: frozenset[str]
     before: Query
     text: str
@@ -110,7 +109,6 @@ def library() -> tuple[Step, ...]:
     catalog = Catalog(tuple(tables))
     return tuple(
         Step(
-            step["kind"],
             frozenset(step["cues"]),
             lift(step["before"], catalog),
             f'Elsewhere, "{step["question"]}" turned {step["before"]} into {step["after"]}',

@@ -22,7 +22,7 @@ _OR_EQUAL: dict[Operator, Operator] = {">": ">=", "<": "<="}
 _BEFORE_A_YEAR = frozenset("in before after since until during".split())
 _RANGE: list[Operator] = ["between"]
 _OPENS_A_CLAUSE = frozenset("have has had with".split())
-_COMPARING = (*OPERATORS, "comparative", "between")
+COMPARING = (*OPERATORS, "comparative", "between")
 
 
 def read_quantities(reading: Reading) -> None:
@@ -46,7 +46,7 @@ def comparing_cue(reading: Reading, mention: Mention) -> Cue | None:
         ):
             return cue
     for earlier in links.before(mention, 3):
-        if isinstance(earlier, Cue) and earlier.means(*_COMPARING) and earlier not in reading.used:
+        if isinstance(earlier, Cue) and earlier.means(*COMPARING) and earlier not in reading.used:
             return earlier
         if isinstance(earlier, Number | Period | Text):
             break

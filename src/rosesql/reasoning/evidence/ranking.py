@@ -12,6 +12,7 @@ from rosesql.reasoning.evidence.keys import (
     targets_of,
 )
 from rosesql.reasoning.evidence.money import totals
+from rosesql.reasoning.evidence.quantities import COMPARING
 from rosesql.reasoning.evidence.reading import Reading, has_word
 from rosesql.reasoning.evidence.shown import coordinated, could_name_a_column
 from rosesql.reasoning.lexicon import BEGINNINGS, ORDINALS
@@ -20,7 +21,6 @@ from rosesql.state.query import Aggregate, Expression, Field, Ordering
 from rosesql.state.tree import aggregates, find
 
 _COUNTING_WORDS = ("most", "least", "fewest", "more", "fewer")
-_COMPARING = ("above", "below", "at_least", "at_most", "between", "comparative")
 _BEFORE_A_LIMIT = frozenset("the which what show list me any".split())
 _BEFORE_A_CRITERION = frozenset("with has have had one".split())
 _VAGUE = frozenset("top best worst bottom leading".split())
@@ -33,7 +33,7 @@ def read_limit(reading: Reading) -> None:
     for number in links.all(Number):
         if not isinstance(number.value, int) or not 0 < number.value <= _LARGEST_LIMIT:
             continue
-        if number.counts_times or links.cue_before(number, *_COMPARING):
+        if number.counts_times or links.cue_before(number, *COMPARING):
             continue
         ranks_before = (cue := links.cue_before(number, *RANKING)) and cue.end == number.start
         following = next((m for m in links.after(number, 1) if m.start == number.end), None)
