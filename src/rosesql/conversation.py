@@ -10,12 +10,14 @@ from rosesql.errors import InputError, QueryError, RoseSQLError, StateError
 from rosesql.reasoning.about import answer_about, overview, small_talk
 from rosesql.reasoning.ambiguity import Alternative, find_doubt
 from rosesql.reasoning.composing.joins import NoJoinError
-from rosesql.reasoning.declining import nearest_questions, say_missing, unknown_value, without
+from rosesql.reasoning.declining import nearest_questions, say_missing, without
 from rosesql.reasoning.dependency import Dependency, Relation
 from rosesql.reasoning.evidence import Evidence, gather
 from rosesql.reasoning.evidence.choices import Clause
 from rosesql.reasoning.exchange import steps_of
-from rosesql.reasoning.gaps import Gap, is_idle
+from rosesql.reasoning.gaps.gap import Gap
+from rosesql.reasoning.gaps.left_out import left_out
+from rosesql.reasoning.gaps.unknown_words import is_idle
 from rosesql.reasoning.history import Turn
 from rosesql.reasoning.intent import classify, has_content
 from rosesql.reasoning.lexicon import COMMANDS
@@ -107,19 +109,19 @@ class Conversation:
         if command := None if pick else COMMANDS.get(links.question.folded(0, len(text))):
             return self._obey(command)
         if not pick:
-            return self._answer(text, memory.unsettled, memory.chosen)
+            return self._answer(links, memory.unsettled, memory.chosen)
         if not 0 <= pick.index < len(labels):
             raise InputError(f"Choose a number from 1 to {len(labels)}, or ask something else.")
         chosen = memory.options[pick.index]
-        if has_content(self._link(pick.rest)):
-            return self._answer(pick.rest, chosen.candidate.turn, chosen.preferences, adds=True)
+        if has_content(rest := self._link(pick.rest)):
+            return self._answer(rest, chosen.candidate.turn, chosen.preferences, adds=True)
         others = tuple(option for option in memory.options if option is not chosen)
         return self._accept(chosen.candidate, chosen.preferences, others)
 
     def _answer(
-        self, text: str, unsettled: Turn | None, chosen: Preferences, adds: bool = False
+        self, message: Links, unsettled: Turn | None, chosen: Preferences, adds: bool = False
     ) -> Reply:
-        links, history, restates = self._last_step(text, chosen)
+        links, history, restates = self._last_step(message, chosen)
         if unsettled and (adds or restates or links.is_fragment):
             history, restates = [*history, unsettled], True
         elif unsettled and links.cues("pronoun", "possessive"):
@@ -134,13 +136,14 @@ class Conversation:
             return Reply("chat", small_talk(links, knowledge))
         found = self._understand(links, history, restates, chosen)
         evidence = found.evidence
-        if evidence.dependency.base and is_idle(evidence) and links.is_fragment and "?" not in text:
+        is_remark = links.is_fragment and "?" not in message.question.text
+        if evidence.dependency.base and is_idle(evidence) and is_remark:
             return Reply("chat", small_talk(links, knowledge))
         if found.missing:
             return self._decline(found.missing, evidence)
         if intent == "unrelated" or not evidence.subject:
-            message = f"Nothing here matches those words. {overview(knowledge)}"
-            return self._suggest("unanswerable", message, evidence)
+            reason = f"Nothing here matches those words. {overview(knowledge)}"
+            return self._suggest("unanswerable", reason, evidence)
         try:
             return self._settle(evidence, chosen)
         except NoJoinError as error:
@@ -150,26 +153,29 @@ class Conversation:
         """What will be asked back anyway is not put to the model first."""
         may_ask = self._clarify and not confirmed_plan(evidence, self._confirmed())
         best = self._solver.likeliest(evidence, len(self._memory.turns)) if may_ask else None
-        doubt = find_doubt(best, self._solver, chosen) if best and not best.faults else None
+        sound = best if best and not best.faults and not left_out(best) else None
+        doubt = sound and find_doubt(sound, self._solver, chosen)
         if not best or not doubt:
-            checked = best.sql if best and not best.faults else None
-            best = self._solve(evidence)
-            if gap := unknown_value(best):
-                return self._decline([gap], evidence)
-            doubt = (
-                find_doubt(best, self._solver, chosen) if may_ask and best.sql != checked else None
-            )
+            best = self._solve(evidence, best)
+            if gaps := left_out(best):
+                return self._decline(gaps, evidence)
+            is_another = may_ask and not (sound and sound.sql == best.sql)
+            doubt = find_doubt(best, self._solver, chosen) if is_another else None
         if doubt:
             return self._offer("clarify", doubt.question, doubt.alternatives, best.turn)
         return self._accept(best, chosen)
 
-    def _last_step(self, text: str, chosen: Preferences) -> tuple[Links, list[Turn], bool]:
+    def _last_step(self, links: Links, chosen: Preferences) -> tuple[Links, list[Turn], bool]:
         """The step to answer. Those before it in the same message only serve as its history."""
-        first, *others = ((self._link(step.text), step.restates) for step in steps_of(text))
+        text = links.question.text
+        first, *others = (
+            (links if step.text == text else self._link(step.text), step.restates)
+            for step in steps_of(text)
+        )
         *before, (last, corrects) = [first, *(step for step in others if has_content(step[0]))]
         history, settled = list(self._memory.turns), not before
-        for links, restates in before:
-            evidence = self._understand(links, history, restates and settled, chosen).evidence
+        for step, restates in before:
+            evidence = self._understand(step, history, restates and settled, chosen).evidence
             with suppress(NoJoinError, StateError, QueryError):
                 history.append(self._solve(evidence).turn)
                 settled = True
@@ -246,8 +252,8 @@ class Conversation:
         today = self._today or date.today()
         return self._interpreter.understand(links, today, history, restates, chosen)
 
-    def _solve(self, evidence: Evidence) -> Candidate:
-        return self._solver.solve(evidence, len(self._memory.turns), self._confirmed())
+    def _solve(self, evidence: Evidence, tried: Candidate | None = None) -> Candidate:
+        return self._solver.solve(evidence, len(self._memory.turns), self._confirmed(), tried)
 
     def _confirmed(self) -> list[Example]:
         return self._examples.recent() if self._examples else []

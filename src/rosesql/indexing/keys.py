@@ -1,9 +1,10 @@
 """Finds foreign keys that were never declared: proposed by names, confirmed by the data."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from rosesql.catalog.names import singular, words
-from rosesql.catalog.schema import Catalog, Column, ForeignKey
+from rosesql.catalog.schema import Catalog, Column, ForeignKey, Holds
 from rosesql.indexing.samples import Sample, Samples
 
 _KEY_WORDS = ("id", "code", "key", "no", "number")
@@ -31,7 +32,28 @@ def infer_keys(catalog: Catalog, samples: Samples) -> tuple[ForeignKey, ...]:
                     ForeignKey(column.table, (column.name,), target.table, (target.name,), False)
                 )
                 break
-    return tuple(keys)
+    return (*keys, *_shared_columns(columns, samples, [*catalog.foreign_keys, *keys]))
+
+
+def _shared_columns(
+    columns: list[Column], samples: Samples, keys: list[ForeignKey]
+) -> Iterator[ForeignKey]:
+    """Two tables with no key at all may still meet in the one column that they share."""
+    linked = {table for key in keys for table in (key.table, key.target)}
+    by_name: dict[str, list[Column]] = defaultdict(list)
+    for column in (column for column in columns if column.table not in linked):
+        by_name["".join(words(column.name))].append(column)
+    meetings: dict[frozenset[str], list[ForeignKey]] = defaultdict(list)
+    for pair in (pair for pair in by_name.values() if len(pair) == 2):
+        one, other = sorted(pair, key=lambda c: -sum(samples[c.table, c.name].counts.values()))
+        own, known = samples[one.table, one.name], samples[other.table, other.name]
+        # Most of its rows must differ, or the join would pair everything with everything.
+        tells_apart = len(known.counts) > max(3, 0.6 * sum(known.counts.values()))
+        is_label = one.unique or one.holds is Holds.DATE
+        if tells_apart and not is_label and known.complete and _is_contained(own, known):
+            key = ForeignKey(one.table, (one.name,), other.table, (other.name,), False)
+            meetings[frozenset((one.table, other.table))].append(key)
+    return (found[0] for found in meetings.values() if len(found) == 1)
 
 
 def _names_that_point_at(column: Column, catalog: Catalog) -> set[str]:

@@ -8,11 +8,11 @@ from rosesql.catalog.schema import Part
 from rosesql.reasoning.ambiguity import Alternative
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import Choice, Clause, count_of, field
-from rosesql.reasoning.gaps import Gap
+from rosesql.reasoning.gaps.gap import Gap
 from rosesql.reasoning.history import Plan
-from rosesql.reasoning.linking.mentions import Name, Text
+from rosesql.reasoning.linking.mentions import Name
 from rosesql.reasoning.preferences import Preferences
-from rosesql.reasoning.solver import Candidate, Solver
+from rosesql.reasoning.solver import Solver
 from rosesql.state.describe import describe, listing
 from rosesql.state.query import Aggregate, Block, Expression, Shown, Source, Star
 from rosesql.state.tree import find
@@ -32,20 +32,6 @@ def say_missing(gaps: Sequence[Gap], evidence: Evidence) -> str:
     held = [spoken(column.name) for column in table.columns if column.part is not Part.KEY]
     held = held if len(held) <= _MOST_COLUMNS_NAMED else [*held[:_MOST_COLUMNS_NAMED], "more"]
     return f"{message} For {spoken(table.name)} it holds {listing(held)}." if held else message
-
-
-def unknown_value(candidate: Candidate) -> Gap | None:
-    """A name that is stored nowhere, and for which the question gives no column either."""
-    guessed = [c.mention for c in candidate.evidence.of(Clause.FILTER) if c.assumed]
-    finds_nothing = not any(cell for row in candidate.result.rows for cell in row)
-    for text in candidate.evidence.links.all(Text):
-        is_ignored = text in candidate.unplaced
-        is_carried = candidate.evidence.dependency.base and candidate.evidence.links.is_fragment
-        if not text.places and (
-            is_ignored or (text in guessed and finds_nothing and not is_carried)
-        ):
-            return Gap(text.start, text.end, text.text)
-    return None
 
 
 def without(gaps: Sequence[Gap], evidence: Evidence) -> Evidence:

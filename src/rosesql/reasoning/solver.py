@@ -88,8 +88,17 @@ class Solver:
         candidate = self.run(plan, evidence, number) if first_block(plan.query).shown else None
         return candidate and replace(candidate, selection=selection)
 
-    def solve(self, evidence: Evidence, number: int, examples: Sequence[Example] = ()) -> Candidate:
-        """The first candidate with no fault, or else the one with the fewest."""
+    def solve(
+        self,
+        evidence: Evidence,
+        number: int,
+        examples: Sequence[Example] = (),
+        tried: Candidate | None = None,
+    ) -> Candidate:
+        """The first candidate with no fault, or else the one with the fewest.
+
+        `tried` has run already, and is not run again.
+        """
         known = confirmed_plan(evidence, examples)
         if known and (candidate := self.run(known, replace(evidence, choices=()), number)):
             return replace(candidate, unplaced=[], problems=[])
@@ -104,7 +113,10 @@ class Solver:
                     plan, selection = self._adopt(reply, evidence), None
                 else:
                     plan, selection = self._choose(prompt, evidence)
-                candidate = self._verify(plan, prompt, evidence, number)
+                if tried and tried.turn.plan == plan:
+                    candidate = tried
+                else:
+                    candidate = self._verify(plan, prompt, evidence, number)
                 candidates.append(replace(candidate, selection=selection))
                 faults = candidates[-1].faults
             except (StateError, QueryError, NoJoinError, UnfinishedError) as error:

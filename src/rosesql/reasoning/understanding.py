@@ -8,7 +8,8 @@ from rosesql.indexing import Knowledge
 from rosesql.models.base import Model
 from rosesql.reasoning.dependency import analyse, restate
 from rosesql.reasoning.evidence import Evidence, gather
-from rosesql.reasoning.gaps import Gap, find_gaps
+from rosesql.reasoning.gaps import find_gaps
+from rosesql.reasoning.gaps.gap import Gap
 from rosesql.reasoning.history import Turn
 from rosesql.reasoning.linking import Linker
 from rosesql.reasoning.linking.links import Links

@@ -14,7 +14,7 @@ from rosesql.catalog.schema import Column, Part
 from rosesql.errors import UnfinishedError
 from rosesql.models.base import Message, Model, Request
 from rosesql.reasoning.evidence import Evidence
-from rosesql.reasoning.gaps import Gap
+from rosesql.reasoning.gaps.gap import Gap
 from rosesql.reasoning.lexicon import HEADS, SCALES, SYNONYMS
 from rosesql.reasoning.linking.mentions import Name
 from rosesql.reasoning.linking.names import STRONG

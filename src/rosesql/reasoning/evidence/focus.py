@@ -87,6 +87,9 @@ class Focus:
             if isinstance(later, Name) and self.table(later) and not later.is_verb:
                 is_verb = name.text.lower() == "name" and not links.word_before(name)
                 return later if is_verb or {"of", "for"} & between else None
+            is_ranked = later.is_plural and links.question.folded(later.end) == "by"
+            if is_ranked and "of" in between:
+                break
         return None
 
     def _rows_behind_shown_keys(self) -> frozenset[str]:

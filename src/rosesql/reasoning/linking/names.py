@@ -44,20 +44,29 @@ class NameLinker:
         self._least_likeness = 1.0 if literal else 0.5
         self._by_word: dict[str, list[_Element]] = defaultdict(list)
         self._by_spelling: dict[str, list[str | Column]] = defaultdict(list)
+        self._by_phrase: dict[str, dict[Column, float]] = defaultdict(dict)
         for table in catalog.tables:
             for element in (*_elements(table, catalog), *_synonyms(table, glossary)):
                 for word in set(element.words):
                     self._by_word[word].append(element)
                 if len(element.words) > 1 and element.trust == 1:
                     self._by_spelling["".join(element.words)].append(element.target)
+            for column in () if table.is_view else table.columns:
+                # Only its last word tells "valid from" from "valid to".
+                if len(said := words(column.name)) > 1 and said[-1] in GRAMMAR_WORDS:
+                    self._by_phrase[" ".join(said)][column] = 1.0
 
     def find(self, question: Question) -> Iterator[Name]:
         for index, word in enumerate(question.words):
             spelled = dict.fromkeys(self._by_spelling.get(singular(word.folded), ()), 1.0)
+            for other in (word.folded, *SYNONYMS.get(word.folded, ())):
+                spelled = dict.fromkeys(self._by_spelling.get(other, ()), 0.97) | spelled
             if found := _best(spelled, whole_only=True):
                 yield Name(index, index + 1, word.text, *found)
         matches = self._match_words(question)
         for start, end in question.spans(_LONGEST_NAME):
+            if spelled_out := self._by_phrase.get(question.folded(start, end)):
+                yield Name(start, end, question.written(start, end), {}, spelled_out)
             inner = range(start, end)
             needed = [i for i in inner if i in (start, end - 1) or question.folded(i) not in FILLER]
             broken = any(set(question.words[i].gap) & set(",?|") for i in inner[1:])
@@ -220,6 +229,8 @@ def _likeness(asked: str, stored: str) -> float:
     shared = Prefix.similarity(root, stored)
     if min(len(root), len(stored)) >= 5 and shared and OSA.distance(root, stored) == 1:
         return 0.8
+    if len(asked) > 6 and any(_is_a_slip_for(asked, other) for other in SYNONYMS.get(stored, ())):
+        return 0.72
     if shared >= 5 and shared >= max(len(stem(asked)), len(stem(stored))) - 2:
         return 0.76
     if _abbreviates(stored, root):
@@ -228,6 +239,11 @@ def _likeness(asked: str, stored: str) -> float:
     if len(root) >= 4 and (stored.endswith(root) or (stored.startswith(root) and len(root) > 4)):
         return 0.75 if len(stored) - len(root) <= 2 else 0.6
     return 0.6 if root == "id" and stored.endswith("id") else 0.0
+
+
+def _is_a_slip_for(asked: str, word: str) -> bool:
+    plural = f"{word[:-1]}ies" if word.endswith("y") else f"{word}s"
+    return asked[0] == word[0] and 1 in (OSA.distance(asked, word), OSA.distance(asked, plural))
 
 
 @lru_cache(maxsize=200_000)

@@ -1,0 +1,53 @@
+"""What shows only once a query has run: needed words that it does not use, and unknown values."""
+
+from rosesql.reasoning.evidence.choices import Clause
+from rosesql.reasoning.gaps.gap import Gap, spanning
+from rosesql.reasoning.linking.links import Links
+from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Period, Text
+from rosesql.reasoning.solver import Candidate
+
+
+def left_out(candidate: Candidate) -> list[Gap]:
+    """The answer would be to another question, so a note that says so is not enough."""
+    links = candidate.evidence.links
+    gaps = [spanning(links, t, t) for t in links.all(Text) if _is_stored_nowhere(t, candidate)]
+    for mention in candidate.unplaced:
+        if head := _modified_by(mention, links):
+            gaps.append(spanning(links, mention, head))
+        elif isinstance(mention, Period) or (
+            isinstance(mention, Cue) and mention.means("superlative", "comparative")
+        ):
+            gaps.append(spanning(links, mention, mention))
+    return gaps
+
+
+def _modified_by(mention: Mention, links: Links) -> Name | None:
+    """The "code" of "status code", where the only code is of something else."""
+    head = links.next_of(Name, mention)
+    if not head or head.start != mention.end or head.tables or head.is_verb:
+        return None
+    is_a_noun = not mention.is_verb and not mention.is_plural
+    is_a_word = isinstance(mention, Loose) or (isinstance(mention, Name) and not mention.tables)
+    return head if is_a_noun and is_a_word and mention.start else None
+
+
+def _is_stored_nowhere(text: Text, candidate: Candidate) -> bool:
+    """A name that is not stored, and for which the question gives no column either."""
+    evidence, links = candidate.evidence, candidate.evidence.links
+    if text.places or text in candidate.unplaced:
+        return not text.places
+    guessed = any(c.mention is text and c.assumed for c in evidence.of(Clause.FILTER))
+    finds_nothing = not any(cell for row in candidate.result.rows for cell in row)
+    is_excluded = links.cue_before(text, "not", reach=4) is not None
+    is_carried = evidence.dependency.base and links.is_fragment
+    is_unplaced = guessed or _follows_what_is_wanted(text, links)
+    return is_unplaced and (finds_nothing or is_excluded) and not is_carried
+
+
+def _follows_what_is_wanted(text: Text, links: Links) -> bool:
+    """ "The founder of Acme" does not say that Acme is a founder."""
+    names = [mention for mention in links.before(text) if isinstance(mention, Name)]
+    if not names or any(name.tables for name in names):
+        return False
+    leads_to = not {"of", "for", "to"}.isdisjoint(links.words_between(names[0], text)[-2:])
+    return leads_to and links.is_requested(names[0]) and not links.cues("count")

@@ -1,0 +1,42 @@
+"""Dates for which the only column at hand records some other event."""
+
+from collections.abc import Iterator
+
+from rosesql.catalog.parts import own_words
+from rosesql.catalog.schema import Column, Part
+from rosesql.reasoning.evidence import Evidence
+from rosesql.reasoning.evidence.choices import Choice, Clause
+from rosesql.reasoning.gaps.gap import Gap, spanning
+from rosesql.reasoning.linking.mentions import Loose, Name, Number, Period
+from rosesql.state.query import Field
+from rosesql.state.tree import find
+
+_NO_EVENT = frozenset("date year time datetime timestamp day of at on created".split())
+
+
+def misdated(evidence: Evidence) -> Iterator[Gap]:
+    """ "Founded before 1900" is not about the year of a renovation."""
+    links = evidence.links
+    named = {column for name in links.all(Name) for column in name.columns}
+    tables = {evidence.subject, *map(evidence.focus.table, links.all(Name))}
+    base = evidence.dependency.base
+    for choice in evidence.of(Clause.FILTER):
+        columns = _dates(choice, evidence)
+        if not columns or any(c in named or set(own_words(c)) <= _NO_EVENT for c in columns):
+            continue
+        if base and any(Field(c.table, c.name) in base.fields for c in columns):
+            continue
+        deeds = [m for m in links.before(choice.mention, 2) if isinstance(m, Loose) and m.is_verb]
+        if deeds:
+            yield spanning(links, deeds[0], deeds[0])
+        elif tables.isdisjoint(column.table for column in columns):
+            yield spanning(links, choice.mention, choice.mention, may_be_synonym=False)
+
+
+def _dates(choice: Choice, evidence: Evidence) -> list[Column]:
+    if not isinstance(choice.mention, Number | Period):
+        return []
+    catalog = evidence.knowledge.catalog
+    fields = [field for option in choice.options for field in find(Field, option.meant)]
+    columns = (catalog[field.source].column(field.column) for field in fields)
+    return [column for column in columns if column and column.part is Part.TIME]
