@@ -53,7 +53,7 @@ def connect(
     source = open_source(demo_path() if target is None else target, timeout)
     try:
         learn = apply_glossary(source, glossary).knowledge
-        examples = Examples(str(source.path.resolve()))
+        examples = Examples(source.location)
         return Database(source, model, model_name, settings, max_rows, learn, examples)
     except BaseException:
         source.close()

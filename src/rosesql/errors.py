@@ -25,6 +25,10 @@ class DeadlineError(SourceError):
     """A query ran past its deadline."""
 
 
+class CancelledError(RoseSQLError):
+    """The user stopped a query or a turn."""
+
+
 class RefusedError(RoseSQLError):
     """A statement would do something other than read."""
 

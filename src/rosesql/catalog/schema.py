@@ -1,6 +1,6 @@
 """Tables, columns and keys."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
@@ -39,6 +39,9 @@ class Column:
     unique: bool = False
     repeats: bool = False
     """Whether a few values fill many rows."""
+    comment: str = field(default="", compare=False)
+    choices: tuple[str, ...] = field(default=(), compare=False)
+    """Every value of an enum."""
 
     @property
     def is_numeric(self) -> bool:
@@ -51,6 +54,12 @@ class Table:
     columns: tuple[Column, ...]
     primary_key: tuple[str, ...] = ()
     is_view: bool = False
+    comment: str = ""
+    address: tuple[str, ...] = ()
+    """Its schema and its own name, where `name` alone would not reach it.
+
+    `name` is unique in the catalog: the table's own, or `schema_table` where two share one.
+    """
 
     def column(self, name: str) -> Column | None:
         return next((c for c in self.columns if c.name.lower() == name.lower()), None)

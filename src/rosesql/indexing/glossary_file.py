@@ -1,12 +1,14 @@
 """Finds a database's glossary on disk, and applies all of it or none."""
 
 import codecs
+import hashlib
 import os
 import shlex
 from pathlib import Path
 
 from rosesql.catalog.glossary import Mistake
 from rosesql.errors import InputError
+from rosesql.home import home
 from rosesql.indexing.glossary_binding import Binding
 from rosesql.sources.base import Source
 
@@ -17,6 +19,9 @@ def glossary_path(source: Source, chosen: str | Path | None = None) -> Path:
     """Where the glossary is, or would be. Opening a database through a link must not shed it."""
     if chosen is not None:
         return Path(os.path.expanduser(chosen))
+    if not source.path:
+        digest = hashlib.sha256(source.location.encode()).hexdigest()
+        return home() / "glossaries" / f"{digest[:24]}.glossary"
     places = [Path(f"{path}.glossary") for path in (source.path, source.path.resolve())]
     return next(filter(os.path.lexists, places), places[0])
 
@@ -27,7 +32,7 @@ def apply_glossary(source: Source, chosen: str | Path | None) -> Binding:
     is_absent = chosen is None and not os.path.lexists(path)
     binding = Binding(source, "" if is_absent else read_glossary(path))
     if binding.mistakes:
-        check = ["rosesql", "glossary", "check", "--db", str(source.path)]
+        check = ["rosesql", "glossary", "check", "--db", str(source.path or source.location)]
         command = shlex.join(check if chosen is None else [*check, "--glossary", str(path)])
         raise InputError(f"{located(path, binding.mistakes[0])} To list every error: {command}")
     return binding

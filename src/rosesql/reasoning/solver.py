@@ -25,7 +25,6 @@ from rosesql.reasoning.prompt import Prompt, build_prompt
 from rosesql.reasoning.settings import Settings
 from rosesql.reasoning.trajectory import Example, confirmed_plan, worked_step
 from rosesql.sources.base import Result, Source
-from rosesql.state.render import render
 from rosesql.state.tree import first_block
 
 _FREE_TOKENS = 320
@@ -189,7 +188,7 @@ class Solver:
             query, problems = check_blocks(query, evidence, self._settings.uses("repair"))
         state = ground(query, evidence, number)
         problems += roles_without_evidence(state) if checks else []
-        sql = render(query, self._source.dialect)
+        sql = self._source.compile(query, evidence.knowledge.catalog)
         result = self._source.run(sql, self._max_rows)
         turn = Turn(
             number, evidence.links.question.text, plan, state, prompt.tables, prompt.context

@@ -1,32 +1,66 @@
-"""What a database must offer."""
+"""What a database must offer. Only `catalog`, `run`, `hide` and `close` have no default."""
 
-from collections.abc import Collection
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Generator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from rosesql.catalog.schema import Catalog
+from rosesql.state.query import Query
+from rosesql.state.render import render
+
+BATCH_ROWS = 10_000
 
 
 @dataclass(frozen=True)
 class Result:
     columns: list[str]
     rows: list[list[Any]]
+    """Cells keep their types: Decimal, date, datetime, time, bytes, bool, None."""
     truncated: bool = False
 
 
-class Source(Protocol):
+class Source(ABC):
     name: str
+    """What the user calls it. It never holds a password."""
     dialect: str
-    path: Path
+    location: str
+    """The same from one run to the next: a resolved path, or an address with no password."""
+    path: Path | None = None
+    """The file or folder, if it is one."""
+    notes: tuple[str, ...] = ()
+    """What the user should know about how it was read, a sentence each."""
 
+    @abstractmethod
     def catalog(self) -> Catalog:
         """The tables and keys that the database declares."""
 
+    @abstractmethod
     def run(self, sql: str, max_rows: int) -> Result:
         """Run one reading query within the deadline, and refuse anything else."""
 
+    @abstractmethod
     def hide(self, columns: Collection[tuple[str, str]]) -> None:
         """From now on, neither list nor read these columns, nor what views derive from them."""
 
+    @abstractmethod
     def close(self) -> None: ...
+
+    def compile(self, query: Query, catalog: Catalog) -> str:
+        """The text for `run`. `catalog` is this source's, with what was learnt about it."""
+        return render(query, self.dialect)
+
+    def stream(self, sql: str) -> Generator[Result, None, None]:
+        """The whole result, guarded like `run`: one batch or more, of up to `BATCH_ROWS` rows.
+
+        The deadline is for each batch. Closing the generator ends the query.
+        """
+        yield self.run(sql, 2**62)
+
+    def cancel(self) -> None:  # noqa: B027
+        """From any thread: make the query that is running raise `CancelledError`."""
+
+    def fingerprint(self) -> str | None:
+        """Cheap, and different once the tables or their rows have changed. None if unknown."""
+        return None

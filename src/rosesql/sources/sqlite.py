@@ -13,7 +13,7 @@ from sqlglot import exp
 
 from rosesql.catalog.schema import Catalog
 from rosesql.errors import DeadlineError, QueryError, RefusedError, SourceError
-from rosesql.sources.base import Result
+from rosesql.sources.base import Result, Source
 from rosesql.sources.guard import check_read_only
 from rosesql.sources.sqlite_file import MAX_CELL_BYTES, SQLiteFile, result_code
 from rosesql.sources.sqlite_hiding import Hidden, trace_hidden
@@ -35,13 +35,14 @@ _READS_HIDDEN = (
 )
 
 
-class SQLiteSource:
+class SQLiteSource(Source):
     dialect = "sqlite"
 
     def __init__(self, path: Path, timeout: float) -> None:
         self._file = SQLiteFile(path)
         self.name = path.name
         self.path = path
+        self.location = str(path.resolve())
         self._timeout = min(timeout, threading.TIMEOUT_MAX)
         self._lock = threading.Lock()
         self._closed = False
