@@ -5,12 +5,15 @@ from pathlib import Path
 
 from rosesql.errors import SourceError
 from rosesql.sources.base import Source
+from rosesql.sources.reading_options import ReadingOptions
 from rosesql.sources.sqlite import SQLiteSource
 
 _SQLITE_URL = "sqlite:///"
 
 
-def open_source(target: str | Path, timeout: float) -> Source:
+def open_source(
+    target: str | Path, timeout: float, reading: ReadingOptions | None = None
+) -> Source:
     location = str(target)
     if location.startswith(_SQLITE_URL):
         location = location.removeprefix(_SQLITE_URL)
