@@ -1,0 +1,170 @@
+"""Real database servers on loopback, each started at most once for a test run.
+
+ROSESQL_TEST_POSTGRES, ROSESQL_TEST_MARIADB and ROSESQL_TEST_TRINO may give the administrator's URL
+of one that is running already. ROSESQL_TEST_TRINO_PREFIX is the conda prefix of trino-server.
+`python tests/servers.py` starts all three, prints those variables, and waits.
+"""
+
+import atexit
+import os
+import pwd
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from functools import cache
+from glob import glob
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+SERVERS = ("postgres", "mariadb", "trino")
+PASSWORD = "scratch-Pw7"
+_START_SECONDS = 240
+_TRINO_PREFIX = Path(__file__).parents[1] / ".ci" / "tools" / "trino"
+
+
+def server_url(engine):
+    """The administrator's URL. Skips where the server is absent, unless it is required."""
+    if url := os.environ.get(f"ROSESQL_TEST_{engine.upper()}") or _started(engine):
+        return url
+    reason = f"no {engine} server is installed; .ci/install-servers installs it"
+    if os.environ.get("ROSESQL_TEST_SERVERS") == "1":
+        pytest.fail(reason)
+    return pytest.skip(reason)
+
+
+def connect(engine, url):
+    """A connection of the plain driver, which commits every statement."""
+    parts = urlsplit(url)
+    place = {"host": parts.hostname, "port": parts.port, "user": parts.username}
+    path = parts.path.strip("/")
+    if engine == "postgres":
+        import psycopg
+
+        return psycopg.connect(url, autocommit=True)
+    if engine == "mariadb":
+        import pymysql
+
+        password = parts.password or ""
+        return pymysql.connect(**place, password=password, database=path or None, autocommit=True)
+    import trino
+
+    catalog, _, schema = path.partition("/")
+    return trino.dbapi.connect(**place, catalog=catalog, schema=schema or None)
+
+
+@cache
+def _started(engine):
+    folder = Path(tempfile.mkdtemp(prefix=f"rosesql-{engine}-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    plan = {"postgres": _postgres, "mariadb": _mariadb, "trino": _trino}[engine](folder, port)
+    if plan is None:
+        return None
+    command, url, user, stop = plan
+    with open(folder / "log", "w") as log:
+        process = subprocess.Popen(command, stdout=log, stderr=log, cwd=folder, user=user)
+    atexit.register(process.wait)
+    atexit.register(process.send_signal, stop)
+    end = time.monotonic() + _START_SECONDS
+    while not _answers(engine, url):
+        if process.poll() is not None or time.monotonic() > end:
+            pytest.fail(f"{engine} did not start:\n{(folder / 'log').read_text()[-3000:]}")
+        time.sleep(0.5)
+    return url
+
+
+def _answers(engine, url):
+    try:
+        connection = connect(engine, url)
+        cursor = connection.cursor()
+        # Trino answers SELECT 1 before it has a node to run real queries on.
+        cursor.execute("SELECT COUNT(*) FROM " + _PROBES.get(engine, "information_schema.schemata"))
+        cursor.fetchall()
+        connection.close()
+    except Exception:
+        return False
+    return True
+
+
+_PROBES = {"trino": "tpch.tiny.region"}
+
+
+def _program(name, *folders):
+    return shutil.which(name, path=os.pathsep.join([*folders, os.environ["PATH"]]))
+
+
+def _owner(folder):
+    """The servers refuse to run as root."""
+    if os.geteuid():
+        return None
+    os.chown(folder, pwd.getpwnam("nobody").pw_uid, -1)
+    return "nobody"
+
+
+def _postgres(folder, port):
+    initdb = _program("initdb", *sorted(glob("/usr/lib/postgresql/*/bin"), reverse=True))
+    if not initdb:
+        return None
+    user, data = _owner(folder), folder / "data"
+    (folder / "password").write_text(PASSWORD)
+    options = "-U postgres -A scram-sha-256 --pwfile password -E UTF8 --no-locale --no-sync".split()
+    subprocess.run([initdb, data, *options], check=True, capture_output=True, cwd=folder, user=user)
+    command = [Path(initdb).with_name("postgres"), "-D", data, "-F", "-k", folder]
+    command += ["-h", "127.0.0.1", "-p", str(port)]
+    url = f"postgresql://postgres:{PASSWORD}@127.0.0.1:{port}/postgres"
+    return command, url, user, signal.SIGQUIT
+
+
+def _mariadb(folder, port):
+    server, install = _program("mariadbd", "/usr/sbin"), _program("mariadb-install-db")
+    if not (server and install):
+        return None
+    user = _owner(folder)
+    common = ["--no-defaults", f"--datadir={folder / 'data'}", "--skip-name-resolve"]
+    subprocess.run(
+        [install, *common, "--skip-test-db"], check=True, capture_output=True, cwd=folder, user=user
+    )
+    (folder / "init.sql").write_text(
+        f"GRANT ALL ON *.* TO admin@'127.0.0.1' IDENTIFIED BY '{PASSWORD}' WITH GRANT OPTION;\n"
+    )
+    command = [server, *common, "--bind-address=127.0.0.1", f"--port={port}"]
+    command += [f"--socket={folder / 'socket'}", f"--init-file={folder / 'init.sql'}"]
+    command += ["--character-set-server=utf8mb4", "--innodb-flush-log-at-trx-commit=0"]
+    return command, f"mariadb://admin:{PASSWORD}@127.0.0.1:{port}/", user, signal.SIGKILL
+
+
+def _trino(folder, port):
+    prefix = Path(os.environ.get("ROSESQL_TEST_TRINO_PREFIX", _TRINO_PREFIX))
+    home = prefix / "opt" / "trino-server"
+    if not home.is_dir():
+        return None
+    (folder / "etc" / "catalog").mkdir(parents=True)
+    (folder / "plugin").mkdir()
+    for connector in ("memory", "tpch"):
+        (folder / "plugin" / connector).symlink_to(home / "plugin" / connector)
+        properties = folder / "etc" / "catalog" / f"{connector}.properties"
+        properties.write_text(f"connector.name={connector}\n")
+    (folder / "etc" / "config.properties").write_text(
+        f"coordinator=true\nnode.environment=test\nnode.id=test\nhttp-server.http.port={port}\n"
+        "node.bind-ip=127.0.0.1\nnode.internal-address=127.0.0.1\nhttp-server.log.enabled=false\n"
+        f"discovery.uri=http://127.0.0.1:{port}\ntask.concurrency=2\nweb-ui.enabled=false\n"
+    )
+    command = [prefix / "bin" / "java", "-Xmx1G", "-XX:TieredStopAtLevel=1", "-XX:+UseG1GC"]
+    command += ["-Djdk.attach.allowAttachSelf=true", "-Dconfig=etc/config.properties"]
+    command += ["-cp", f"{home}/lib/*", "io.trino.server.TrinoServer"]
+    return command, f"trino://admin@127.0.0.1:{port}/memory", None, signal.SIGKILL
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    for name in SERVERS:
+        print(f"export ROSESQL_TEST_{name.upper()}={server_url(name)}", flush=True)
+    signal.pause()
