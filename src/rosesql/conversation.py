@@ -1,12 +1,13 @@
 """One conversation. `_answer` is the method, from top to bottom."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 
 from rosesql.errors import InputError, QueryError, RoseSQLError, StateError
+from rosesql.export import exportable
 from rosesql.reasoning.about import answer_about, overview, small_talk
 from rosesql.reasoning.ambiguity import Alternative, find_doubt
 from rosesql.reasoning.composing.joins import NoJoinError
@@ -68,6 +69,7 @@ class Conversation:
         examples: Examples | None,
         clarify: bool,
         today: date | None,
+        approve: Callable[[str], bool] | None = None,
     ) -> None:
         self._source = source
         self._interpreter = interpreter
@@ -75,6 +77,7 @@ class Conversation:
         self._examples = examples
         self._clarify = clarify
         self._today = today
+        self._approve = approve
         self._memory = _Memory()
 
     def ask(self, question: str) -> Reply:
@@ -86,7 +89,8 @@ class Conversation:
             reply = Reply("error", f"I found no query that runs, so please rephrase. {error}")
         except RoseSQLError as error:
             reply = Reply("error", str(error))
-        return replace(reply, seconds=round(time.perf_counter() - began, 3))
+        reply = replace(reply, seconds=round(time.perf_counter() - began, 3))
+        return exportable(reply, self._source, question)
 
     def undo(self) -> bool:
         """Forget the last answer, and any choice made for it. False if there is none."""
@@ -216,7 +220,11 @@ class Conversation:
         self, candidate: Candidate, chosen: Preferences, others: tuple[Alternative, ...] = ()
     ) -> Reply:
         memory = self._memory
-        reply = answer(candidate, memory.turns, self._source)
+        if self._approve:
+            if not self._approve(candidate.sql):
+                return Reply("chat", "The query was not run.", candidate.sql)
+            candidate = self._solver.release(candidate)
+        reply = answer(candidate, memory.turns, self._source, may_probe=not self._approve)
         turns, preferences = (*memory.turns, candidate.turn), (*memory.preferences, chosen)
         self._memory = _Memory(turns, preferences, candidate, others)
         return reply

@@ -14,18 +14,21 @@ from rosesql.catalog.schema import Catalog
 from rosesql.conversation import Conversation
 from rosesql.demo import demo_path
 from rosesql.errors import InputError, RefusedError, RoseSQLError
+from rosesql.export import exportable
 from rosesql.indexing import Knowledge, study
 from rosesql.indexing.glossary_file import apply_glossary
 from rosesql.models import load_model
 from rosesql.models.base import Model
 from rosesql.reasoning.handles import Handles
 from rosesql.reasoning.linking import Linker
+from rosesql.reasoning.notes import notes_on_source
 from rosesql.reasoning.settings import Decoding, Effort, Settings
 from rosesql.reasoning.solver import Solver
 from rosesql.reasoning.understanding import Interpreter
 from rosesql.reply import Reply
 from rosesql.sources import open_source
 from rosesql.sources.base import Source
+from rosesql.sources.reading_options import DateOrder, DecimalMark, ReadingOptions
 from rosesql.store.examples import Examples
 
 
@@ -39,18 +42,25 @@ def connect(
     effort: Effort = "normal",
     max_rows: int = 1000,
     timeout: float = 30.0,
+    date_order: DateOrder | None = None,
+    decimal: DecimalMark | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    header_row: int | None = None,
 ) -> "Database":
     """Open a database for reading; the demo if `target` is left out.
 
     `model` is a hub id, a GGUF file, a folder or a server's URL. It is loaded when first needed.
-    `glossary` is a file to use in place of the one beside the database.
+    `glossary` is a file to use in place of the one beside the database. The last five say how
+    to read data files, where their contents leave it open.
     """
     if max_rows < 1:
         raise InputError("max_rows must be at least 1.")
     if not 0 < timeout < math.inf:
         raise InputError("timeout must be a number of seconds above 0.")
     settings = Settings(decoding, effort)
-    source = open_source(demo_path() if target is None else target, timeout)
+    reading = ReadingOptions(date_order, decimal, encoding, separator, header_row)
+    source = open_target(target, timeout, reading)
     try:
         learn = apply_glossary(source, glossary).knowledge
         examples = Examples(source.location)
@@ -58,6 +68,10 @@ def connect(
     except BaseException:
         source.close()
         raise
+
+
+def open_target(target: str | Path | None, timeout: float, reading: ReadingOptions) -> Source:
+    return open_source(demo_path() if target is None else target, timeout, reading)
 
 
 class Database:
@@ -85,15 +99,25 @@ class Database:
         self._loaded: Model | None = None
         self._loading = threading.Lock()
 
-    def conversation(self, clarify: bool = True, today: date | None = None) -> Conversation:
-        """Start a conversation. `today` is the day from which "last month" is counted."""
+    def conversation(
+        self,
+        clarify: bool = True,
+        today: date | None = None,
+        *,
+        approve: Callable[[str], bool] | None = None,
+    ) -> Conversation:
+        """Start a conversation. `today` is the day from which "last month" is counted.
+
+        With `approve`, a question's query runs only once that has been given it, and agrees.
+        """
         return Conversation(
             self._source,
             self._interpreter,
-            self._solver,
+            self._solver.holding_back() if approve else self._solver,
             examples=self._examples,
             clarify=clarify,
             today=today,
+            approve=approve,
         )
 
     def sql(self, query: str) -> Reply:
@@ -101,13 +125,15 @@ class Database:
         began = time.perf_counter()
         try:
             result = self._source.run(query, self._max_rows)
-            cut = f"The result was cut after {len(result.rows):,} rows." if result.truncated else ""
-            reply = Reply("answer", cut, query, result.columns, result.rows, result.truncated)
+            cut = [f"The result was cut after {len(result.rows):,} rows."] * result.truncated
+            message = " ".join([*cut, *notes_on_source(self._source)])
+            reply = Reply("answer", message, query, result.columns, result.rows, result.truncated)
         except RefusedError as error:
             reply = Reply("refused", str(error))
         except RoseSQLError as error:
             reply = Reply("error", str(error))
-        return replace(reply, seconds=round(time.perf_counter() - began, 3))
+        reply = replace(reply, seconds=round(time.perf_counter() - began, 3))
+        return exportable(reply, self._source)
 
     def load_model(self) -> str:
         """Load the model now, not at the first question, and return its name."""

@@ -1,10 +1,13 @@
 """What a turn gives back."""
 
-import math
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from rosesql.errors import InputError
 
 ReplyKind = Literal["answer", "clarify", "unanswerable", "chat", "refused", "error"]
+_WHOLE = "_whole"
 
 
 @dataclass(frozen=True)
@@ -33,14 +36,34 @@ class Reply:
     seconds: float = 0.0
 
     def to_dict(self) -> dict[str, Any]:
-        """The reply as valid JSON data: bytes become hexadecimal text, and infinity a word."""
+        """The reply as valid JSON data."""
+        # Imported here, so that the command starts quickly.
+        from rosesql.cells import as_json
+
         return {attribute.name: getattr(self, attribute.name) for attribute in fields(self)} | {
-            "rows": [[_plain(cell) for cell in row] for row in self.rows],
+            "rows": [[as_json(cell) for cell in row] for row in self.rows],
             "options": [{"label": option.label, "sql": option.sql} for option in self.options],
         }
 
+    def export(self, path: str | Path, overwrite: bool = False) -> int:
+        """Write the whole result, in the format that the name's ending gives. Returns its rows."""
+        return self._whole_result().export(Path(path).expanduser(), overwrite)
 
-def _plain(cell: Any) -> Any:
-    if isinstance(cell, float) and not math.isfinite(cell):
-        return "NaN" if math.isnan(cell) else "Infinity" if cell > 0 else "-Infinity"
-    return cell.hex() if isinstance(cell, bytes) else cell
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != _WHOLE}
+
+    def _whole_result(self) -> "_WholeResult":
+        whole: _WholeResult | None = vars(self).get(_WHOLE)
+        if not whole:
+            raise InputError("This reply has no result. Use a reply of kind 'answer'.")
+        return whole
+
+
+class _WholeResult(Protocol):
+    def export(self, path: Path, overwrite: bool) -> int: ...
+
+
+def with_whole_result(reply: Reply, whole: _WholeResult) -> Reply:
+    """Not a field, so that a reply stays plain data to `asdict` and to pickle."""
+    vars(reply)[_WHOLE] = whole
+    return reply

@@ -10,10 +10,10 @@ from typing import Annotated, NoReturn
 
 from typer import Argument, Exit, Option, Typer, TyperException, echo
 
-import rosesql
 from rosesql.cli import options
 from rosesql.cli.evaluate import evaluate
 from rosesql.cli.failures import attempt, failure
+from rosesql.cli.option_groups import Destination, Talk, Target, with_groups
 from rosesql.cli.output import JsonLines, Output
 from rosesql.cli.streams import inputs, is_interactive, prepare_streams, printable
 
@@ -79,116 +79,86 @@ def _output(as_json: bool) -> Iterator[Output]:
 
 
 @app.command()
+@with_groups
 def chat(
-    db: options.Db = None,
-    glossary: options.Glossary = None,
-    as_json: options.Json = False,
-    no_clarify: options.NoClarify = False,
-    today: options.Today = None,
-    max_rows: options.MaxRows = options.MAX_ROWS,
-    timeout: options.Timeout = options.TIMEOUT,
-    model: options.Model = None,
-    model_name: options.ModelName = None,
-    decoding: options.Decoding = "auto",
-    effort: options.Effort = "normal",
+    target: Target, talk: Talk, approve: options.Approve = False, as_json: options.Json = False
 ) -> None:
     """Hold a conversation with a database."""
     from rosesql.cli.chat import Chat
     from rosesql.database import outline
 
-    with (
-        _output(as_json) as output,
-        rosesql.connect(
-            db,
-            model,
-            model_name=model_name,
-            glossary=glossary,
-            decoding=decoding,
-            effort=effort,
-            max_rows=max_rows,
-            timeout=timeout,
-        ) as database,
-    ):
+    with _output(as_json) as output, talk.connect(target) as database:
         name, catalog = outline(database)
         output.note(f"Database: {name}")
-        # With no spinner, which would hide the progress of a download.
+        # With no spinner, which would hide the progress of a download or of indexing.
         output.note(f"Model: {database.load_model()}")
-        with output.working("Reading the database."):
-            talk = Chat(database, catalog, partial(database.conversation, not no_clarify, today))
-        example = 'Try "Which employee has the highest salary?"' if db is None else "Ask away."
+        start = partial(talk.start, database, output.approves if approve else None)
+        session = Chat(database, catalog, start)
+        example = "Ask away." if target.db else 'Try "Which employee has the highest salary?"'
         output.note(f"{example} /help lists the commands.")
         output.gap()
-        talk.run(output, at_terminal=not as_json and is_interactive())
+        session.run(output, at_terminal=not as_json and is_interactive())
         output.failed = False  # A turn that failed is no failure of the chat.
 
 
 @app.command()
+@with_groups
 def ask(
     questions: Annotated[
         list[str], Argument(metavar="QUESTION", help="Each in quotes; - reads standard input.")
     ],
-    db: options.Db = None,
-    glossary: options.Glossary = None,
+    target: Target,
+    talk: Talk,
+    destination: Destination,
+    approve: options.Approve = False,
     as_json: options.Json = False,
-    no_clarify: options.NoClarify = False,
-    today: options.Today = None,
-    max_rows: options.MaxRows = options.MAX_ROWS,
-    timeout: options.Timeout = options.TIMEOUT,
-    model: options.Model = None,
-    model_name: options.ModelName = None,
-    decoding: options.Decoding = "auto",
-    effort: options.Effort = "normal",
 ) -> None:
     """Answer questions, as one conversation."""
-    with (
-        _output(as_json) as output,
-        rosesql.connect(
-            db,
-            model,
-            model_name=model_name,
-            glossary=glossary,
-            decoding=decoding,
-            effort=effort,
-            max_rows=max_rows,
-            timeout=timeout,
-        ) as database,
-    ):
-        conversation = database.conversation(not no_clarify, today)
+    with _output(as_json) as output, talk.connect(target) as database:
+        destination.check()
+        conversation = talk.start(database, output.approves if approve else None)
+        reply = None
         for number, question in enumerate(inputs(questions)):
             if number:
                 output.gap()
             if len(questions) > 1 or questions == ["-"]:
                 output.question(question)
-            output.reply(attempt(conversation.ask, question))
+            reply = attempt(conversation.ask, question)
+            output.reply(reply)
+        destination.write(reply, output)
 
 
 @app.command()
+@with_groups
 def sql(
     query: Annotated[str, Argument(metavar="SQL", help="One query that only reads.")],
-    db: options.Db = None,
+    target: Target,
+    destination: Destination,
     glossary: options.Glossary = None,
     as_json: options.Json = False,
     max_rows: options.MaxRows = options.MAX_ROWS,
-    timeout: options.Timeout = options.TIMEOUT,
 ) -> None:
     """Run your own query, read-only. Loads no model."""
     with (
         _output(as_json) as output,
-        rosesql.connect(db, glossary=glossary, max_rows=max_rows, timeout=timeout) as database,
+        target.connect(glossary=glossary, max_rows=max_rows) as database,
     ):
+        destination.check()
         reply = attempt(database.sql, query)
         if reply.kind == "refused":
             output.fail(reply)
         else:
             output.reply(reply if as_json else replace(reply, sql=None))
+            destination.write(reply, output)
 
 
 @app.command()
+@with_groups
 def state(
     texts: Annotated[
         list[str], Argument(metavar="SQL", help="Each in quotes; - reads standard input.")
     ],
-    db: options.Db = None,
+    target: Target,
     glossary: options.Glossary = None,
     as_json: options.Json = False,
     render: Annotated[
@@ -200,7 +170,7 @@ def state(
     from rosesql.cli.state import lift_query, render_state, roles_table
 
     with _output(as_json) as output:
-        catalog = read_catalog(db, glossary, options.TIMEOUT)
+        catalog = read_catalog(target, glossary)
         convert = partial(render_state if render else lift_query, catalog)
         for number, text in enumerate(inputs(texts, skip_blank_lines=True)):
             if number:
@@ -210,25 +180,25 @@ def state(
 
 
 @app.command()
+@with_groups
 def schema(
-    db: options.Db = None,
+    target: Target,
     glossary: options.Glossary = None,
     as_json: options.Json = False,
-    timeout: options.Timeout = options.TIMEOUT,
 ) -> None:
     """Show what was understood about a database. Loads no model."""
     from rosesql.cli.schema import read_knowledge, show_schema
 
     with _output(as_json) as output:
-        show_schema(*read_knowledge(db, glossary, timeout), output)
+        show_schema(*read_knowledge(target, glossary), output)
 
 
 @app.command()
+@with_groups
 def doctor(
-    db: options.Db = None,
+    target: Target,
     glossary: options.Glossary = None,
     as_json: options.Json = False,
-    timeout: options.Timeout = options.TIMEOUT,
     model: options.Model = None,
     model_name: options.ModelName = None,
 ) -> None:
@@ -236,7 +206,7 @@ def doctor(
     from rosesql.cli.doctor import examine
 
     with _output(as_json) as output:
-        examine(db, glossary, timeout, model, model_name, output)
+        examine(target, glossary, model, model_name, output)
 
 
 app.command("eval")(evaluate)
@@ -246,30 +216,30 @@ app.add_typer(glossary_app, name="glossary")
 
 
 @glossary_app.command()
+@with_groups
 def draft(
-    db: options.Db = None,
+    target: Target,
     out: Annotated[
         str | None, Option(metavar="FILE", help="Where to write. Beside the database, if left out.")
     ] = None,
     as_json: options.Json = False,
-    timeout: options.Timeout = options.TIMEOUT,
 ) -> None:
     """Write a glossary to fill in. Never overwrites a file."""
     from rosesql.cli.glossary import write_draft
 
     with _output(as_json) as output:
-        write_draft(db, out, timeout, output)
+        write_draft(target, out, output)
 
 
 @glossary_app.command()
+@with_groups
 def check(
-    db: options.Db = None,
+    target: Target,
     glossary: options.Glossary = None,
     as_json: options.Json = False,
-    timeout: options.Timeout = options.TIMEOUT,
 ) -> None:
     """List every error in a glossary, by line."""
     from rosesql.cli.glossary import check_glossary
 
     with _output(as_json) as output:
-        check_glossary(db, glossary, timeout, output)
+        check_glossary(target, glossary, output)

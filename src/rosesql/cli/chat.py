@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from rosesql.catalog.schema import Catalog
 from rosesql.cli.failures import attempt
+from rosesql.cli.option_groups import exported
 from rosesql.cli.output import Output
 from rosesql.cli.prompt import typed_lines
 from rosesql.cli.streams import stdin_lines
@@ -87,6 +88,11 @@ class Chat:
     def all_rows(self) -> Reply:
         return self._last_answer or Reply("chat", "There is no result to show. Ask a question.")
 
+    def export(self, path: str) -> Reply:
+        if not self._last_answer:
+            return Reply("chat", "There is no result to export. Ask a question first.")
+        return Reply("chat", exported(self._last_answer.export(path.strip("'\"")), path))
+
     def tables(self) -> Reply:
         rows = [[t.name, ", ".join(c.name for c in t.columns)] for t in self._catalog.tables]
         return Reply("chat", "", columns=["table", "columns"], rows=rows)
@@ -128,6 +134,7 @@ COMMANDS = (
     Command("/confirm", "Save the last answer as an example for this database.", Chat.confirm),
     Command("/new", "Start a new conversation.", Chat.new, aliases=("new",)),
     Command("/all", "Show every row of the last result.", Chat.all_rows),
+    Command("/export", "Write the whole last result to a file.", Chat.export, "FILE"),
     Command("/tables", "List the tables and their columns.", Chat.tables, aliases=("/schema",)),
     Command("/sql", "Run your own query, outside the conversation.", Chat.sql, "QUERY"),
     Command("/help", "Show this list.", Chat.help, aliases=("help", "?")),

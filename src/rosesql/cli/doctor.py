@@ -9,6 +9,7 @@ from importlib.metadata import version
 from tempfile import TemporaryFile
 
 from rosesql.cli.failures import failure
+from rosesql.cli.option_groups import Target
 from rosesql.cli.output import Output
 from rosesql.cli.schema import read_knowledge, summary
 from rosesql.errors import ModelError, UnfinishedError
@@ -21,9 +22,8 @@ _TRIAL = Request((Message(role="user", content="Reply with the word OK."),), max
 
 
 def examine(
-    target: str | None,
+    target: Target,
     glossary: str | None,
-    timeout: float,
     model: str | None,
     model_name: str | None,
     output: Output,
@@ -32,7 +32,7 @@ def examine(
     checks: dict[str, Callable[[], str]] = {
         "versions": _versions,
         "home": _home,
-        "database": lambda: summary(*read_knowledge(target, glossary, timeout)),
+        "database": lambda: summary(*read_knowledge(target, glossary)),
         "model": lambda: _model(model, model_name),
     }
     for name, check in checks.items():

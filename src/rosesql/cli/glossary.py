@@ -4,8 +4,9 @@ from contextlib import closing
 from dataclasses import asdict
 
 from rosesql.catalog.glossary_draft import draft_glossary
+from rosesql.cli.option_groups import Target
 from rosesql.cli.output import Output
-from rosesql.cli.schema import counted, open_target
+from rosesql.cli.schema import counted
 from rosesql.errors import InputError
 from rosesql.indexing import study
 from rosesql.indexing.glossary_binding import Binding
@@ -13,11 +14,13 @@ from rosesql.indexing.glossary_file import glossary_path, located, read_glossary
 from rosesql.reply import Reply
 
 
-def write_draft(target: str | None, out: str | None, timeout: float, output: Output) -> None:
-    with closing(open_target(target, timeout)) as source:
+def write_draft(target: Target, out: str | None, output: Output) -> None:
+    with closing(target.open()) as source:
         path = glossary_path(source, out)
         text = draft_glossary(source.name, study(source).catalog)
     try:
+        if out is None:
+            path.parent.mkdir(exist_ok=True)
         with path.open("x", encoding="utf-8", errors="replace") as file:
             file.write(text)
     except FileExistsError as error:
@@ -30,8 +33,8 @@ def write_draft(target: str | None, out: str | None, timeout: float, output: Out
     output.report(data, [Reply("chat", message)])
 
 
-def check_glossary(target: str | None, chosen: str | None, timeout: float, output: Output) -> None:
-    with closing(open_target(target, timeout)) as source:
+def check_glossary(target: Target, chosen: str | None, output: Output) -> None:
+    with closing(target.open()) as source:
         path = glossary_path(source, chosen)
         binding = Binding(source, read_glossary(path))
     mistakes = binding.mistakes

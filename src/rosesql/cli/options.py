@@ -2,7 +2,8 @@
 
 import math
 from datetime import date
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Literal
 
 from typer import BadParameter, Option
 
@@ -33,8 +34,39 @@ def _rows(value: int) -> int:
 
 
 Db = Annotated[
-    str | None, Option("--db", metavar="FILE", help="A SQLite file. The demo, if left out.")
+    str | None,
+    Option(
+        "--db",
+        metavar="TARGET",
+        help="A database file, a data file, a folder of them or a URL. The demo, if left out.",
+    ),
 ]
+DateOrder = Annotated[
+    Literal["dmy", "mdy"] | None, Option("--date-order", help="How to read 03/04/2024 in a file.")
+]
+Decimal = Annotated[
+    Literal["point", "comma"] | None, Option("--decimal", help="The decimal mark in a file.")
+]
+Encoding = Annotated[
+    str | None, Option("--encoding", metavar="NAME", help="A text file's encoding.")
+]
+Separator = Annotated[
+    str | None, Option("--separator", metavar="CHARACTER", help="What parts a text file's cells.")
+]
+HeaderRow = Annotated[
+    int | None, Option("--header-row", metavar="N", help="The row with the names; 0 for none.")
+]
+Approve = Annotated[bool, Option("--approve", help="Show each query, and ask before it runs.")]
+Export = Annotated[
+    Path | None,
+    Option(
+        "--export",
+        metavar="FILE",
+        readable=False,
+        help="Write the whole result: .csv, .tsv, .json, .jsonl, .xlsx or .parquet.",
+    ),
+]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace a file that exists.")]
 Glossary = Annotated[
     str | None,
     Option(

@@ -7,7 +7,7 @@ from typing import Any
 
 from typer import echo
 
-from rosesql.cli.streams import printable
+from rosesql.cli.streams import printable, stdin_lines
 from rosesql.reply import Reply
 
 
@@ -41,6 +41,11 @@ class Output(ABC):
     @abstractmethod
     def gap(self) -> None:
         """Set one turn apart from the next."""
+
+    def approves(self, sql: str) -> bool:
+        """Asked on standard error, which leaves the output to the results."""
+        echo(f"{printable(sql)}\nRun this query? [y/N] ", err=True, nl=False)
+        return next(stdin_lines(), "").strip().lower() in ("y", "yes")
 
     def working(self, label: str) -> AbstractContextManager[object]:
         return nullcontext()

@@ -4,48 +4,44 @@ from contextlib import closing
 from dataclasses import asdict
 
 from rosesql.catalog.schema import Catalog, Column, ForeignKey, Table
+from rosesql.cli.option_groups import Target
 from rosesql.cli.output import Output
-from rosesql.demo import demo_path
 from rosesql.indexing import Knowledge
 from rosesql.indexing.glossary_file import apply_glossary
 from rosesql.reply import Reply
-from rosesql.sources import open_source
 from rosesql.sources.base import Source
 
 
-def open_target(target: str | None, timeout: float) -> Source:
-    return open_source(demo_path() if target is None else target, timeout)
-
-
-def read_catalog(target: str | None, glossary: str | None, timeout: float) -> Catalog:
+def read_catalog(target: Target, glossary: str | None) -> Catalog:
     """What is declared and not hidden. Unlike `read_knowledge`, it need not read rows."""
-    with closing(open_target(target, timeout)) as source:
+    with closing(target.open()) as source:
         apply_glossary(source, glossary)
         return source.catalog()
 
 
-def read_knowledge(
-    target: str | None, glossary: str | None, timeout: float
-) -> tuple[str, Knowledge]:
-    with closing(open_target(target, timeout)) as source:
-        return source.name, apply_glossary(source, glossary).knowledge()
+def read_knowledge(target: Target, glossary: str | None) -> tuple[Source, Knowledge]:
+    """The source is closed, and serves only for its name and its notes."""
+    with closing(target.open()) as source:
+        return source, apply_glossary(source, glossary).knowledge()
 
 
-def summary(name: str, knowledge: Knowledge) -> str:
+def summary(source: Source, knowledge: Knowledge) -> str:
     catalog = knowledge.catalog
     tables = counted(len(catalog.tables), "table")
     keys = counted(len(catalog.foreign_keys), "foreign key")
     inferred = sum(not key.declared for key in catalog.foreign_keys)
-    return f"{name}: {tables}, {keys}" + (f" ({inferred} inferred)" if inferred else "")
+    counts = f"{source.name}: {tables}, {keys}" + (f" ({inferred} inferred)" if inferred else "")
+    return ". ".join([counts, " ".join(source.notes)]) if source.notes else counts
 
 
-def show_schema(name: str, knowledge: Knowledge, output: Output) -> None:
-    message, described = summary(name, knowledge), knowledge.glossary.descriptions
-    data = {"kind": "answer", "message": message, "name": name, **asdict(knowledge.catalog)}
+def show_schema(source: Source, knowledge: Knowledge, output: Output) -> None:
+    message, described = summary(source, knowledge), knowledge.glossary.descriptions
+    data = {"kind": "answer", "message": message, "name": source.name, **asdict(knowledge.catalog)}
     for table in data["tables"]:
-        table["description"] = described.get((table["name"], None))
+        table["description"] = described.get((table["name"], None), table["comment"] or None)
         for column in table["columns"]:
-            column["description"] = described.get((table["name"], column["name"]))
+            place = (table["name"], column["name"])
+            column["description"] = described.get(place, column["comment"] or None)
     tables = [_section(table, knowledge) for table in knowledge.catalog.tables]
     output.report(data, [*tables, Reply("chat", message)])
 
@@ -56,11 +52,11 @@ def _section(table: Table, knowledge: Knowledge) -> Reply:
     title = f"{table.name} (view)" if table.is_view else table.name
     columns = [title, "type", "holds", "part", "key"]
     rows = [[c.name, c.type, c.holds, c.part, _keys(c, table, keys)] for c in table.columns]
-    notes = [described.get((table.name, column.name), "") for column in table.columns]
+    notes = [described.get((table.name, column.name), column.comment) for column in table.columns]
     if any(notes):
         columns.append("description")
         rows = [[*row, note] for row, note in zip(rows, notes, strict=True)]
-    about = described.get((table.name, None))
+    about = described.get((table.name, None), table.comment)
     return Reply("chat", f"{table.name}: {about}" if about else "", columns=columns, rows=rows)
 
 

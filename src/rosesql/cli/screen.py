@@ -4,6 +4,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from rich.console import Console
+from rich.status import Status
 from rich.syntax import Syntax
 from rich.table import Table
 from rich.text import Text
@@ -24,6 +25,7 @@ class Screen(Output):
     def __init__(self) -> None:
         self._out = Console()
         self._err = Console(stderr=True)
+        self._spinner: Status | None = None
         self._is_unicode = self._out.encoding.startswith("utf")
         if not self._out.is_terminal:
             self._out.width = _NEVER_WRAPPED
@@ -47,7 +49,13 @@ class Screen(Output):
         if not self._err.is_terminal:
             return nullcontext()
         spinner = "dots" if self._is_unicode else "line"
-        return self._err.status(self._text(label, "dim"), spinner=spinner)
+        self._spinner = self._err.status(self._text(label, "dim"), spinner=spinner)
+        return self._spinner
+
+    def approves(self, sql: str) -> bool:
+        if self._spinner:
+            self._spinner.stop()
+        return super().approves(sql)
 
     def _complain(self, reply: Reply) -> None:
         self._err.print(self._text(reply.message, "red"), soft_wrap=True)

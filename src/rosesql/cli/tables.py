@@ -1,5 +1,6 @@
 """Lays out a result for the width of the terminal."""
 
+from decimal import Decimal
 from typing import Any
 
 from rich import box
@@ -7,6 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from rosesql.cells import as_text
 from rosesql.cli.streams import printable
 
 _LONGEST_CELL = 300
@@ -29,7 +31,7 @@ def table(columns: list[str], rows: list[list[Any]], console: Console) -> Table:
     rule = box.SIMPLE_HEAD if console.encoding.startswith("utf") else box.MARKDOWN
     grid = Table(box=rule, show_edge=False, pad_edge=False, border_style="dim")
     for name, column, width in zip(names, values, widths, strict=True):
-        is_numeric = any(isinstance(value, int | float) for value in column)
+        is_numeric = any(isinstance(value, int | float | Decimal) for value in column)
         grid.add_column(
             name,
             justify="right" if is_numeric else "left",
@@ -64,17 +66,25 @@ def _cell(value: Any, decimals: int, encoding: str) -> Text:
         return Text("NULL", "dim")
     if isinstance(value, bytes):
         return Text(f"({len(value):,} bytes)", "dim")
-    text = f"{value:.{decimals}f}" if _is_everyday(value) else str(value)
+    text = f"{value:.{decimals}f}" if _is_everyday(value) else _text(value)
     cell = Text(printable(text[:_LONGEST_CELL], encoding))
     if len(text) > _LONGEST_CELL:
         cell.append(f"... ({len(text):,} characters)", "dim")
     return cell
 
 
+def _text(value: Any) -> str:
+    return as_text(value) if isinstance(value, Decimal | list | dict) else str(value)
+
+
 def _is_everyday(value: Any) -> bool:
-    """Whether this is a float that reads well without an exponent."""
+    """Whether this is a fraction that reads well without an exponent."""
+    if isinstance(value, Decimal):
+        return value.is_finite() and (value == 0 or abs(value) >= Decimal("0.001"))
     return isinstance(value, float) and (value == 0 or 1e-3 <= abs(value) < 1e15)
 
 
-def _decimals(value: float) -> int:
+def _decimals(value: float | Decimal) -> int:
+    if isinstance(value, Decimal) and (scale := -int(value.as_tuple().exponent)) <= _MOST_DECIMALS:
+        return max(scale, 0)
     return len(f"{value:.{_MOST_DECIMALS}f}".rstrip("0").partition(".")[2])

@@ -180,5 +180,7 @@ def _differing(alternatives: Iterator[Alternative]) -> tuple[Alternative, ...]:
 
 
 def _outcome(alternative: Alternative) -> object:
+    if not alternative.candidate.result:
+        return alternative.candidate.sql
     rows = [tuple(row) for row in alternative.candidate.result.rows]
     return rows if alternative.candidate.turn.state.query.order else Counter(rows)

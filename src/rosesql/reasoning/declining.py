@@ -52,7 +52,7 @@ def nearest_questions(
             candidate = solver.run(variant, replace(evidence, choices=()), number)
         else:
             candidate = solver.likeliest(variant, number)
-        if candidate and candidate.result.rows:
+        if candidate and (not candidate.result or candidate.result.rows):
             label = describe(candidate.turn.state.query).removesuffix(".")
             candidate = replace(
                 candidate, unplaced=[], turn=replace(candidate.turn, question=label)

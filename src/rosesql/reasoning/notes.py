@@ -3,8 +3,10 @@
 from rosesql.reasoning.grounding import described_traces
 from rosesql.reasoning.history import Turn
 from rosesql.reasoning.solver import Candidate
+from rosesql.sources.base import Source
 from rosesql.state.describe import listing
 
+_MOST_SOURCE_NOTES = 4
 _REASONS = {
     "question": 'you said "{words}"',
     "earlier turn": "kept from answer {number}",
@@ -25,6 +27,11 @@ def notes_on(candidate: Candidate) -> list[str]:
     if unused := list(dict.fromkeys(f'"{mention.text}"' for mention in candidate.unplaced)):
         notes.append(f"I did not use {listing(unused, 'or')}.")
     return notes + [f"Check this answer. {problem.message}" for problem in candidate.problems]
+
+
+def notes_on_source(source: Source) -> list[str]:
+    more = ["`rosesql schema` lists more such notes."] * (len(source.notes) > _MOST_SOURCE_NOTES)
+    return [*source.notes[:_MOST_SOURCE_NOTES], *more]
 
 
 def explain(turn: Turn) -> str:

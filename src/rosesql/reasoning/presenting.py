@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rosesql.reasoning.ambiguity import Alternative
 from rosesql.reasoning.diagnosis import explain_empty, is_empty
 from rosesql.reasoning.history import Turn
-from rosesql.reasoning.notes import notes_on
+from rosesql.reasoning.notes import notes_on, notes_on_source
 from rosesql.reasoning.solver import Candidate
 from rosesql.reply import Option, Reply, ReplyKind
 from rosesql.sources.base import Source
@@ -15,13 +15,19 @@ from rosesql.state.query import Query
 from rosesql.state.roles import to_json
 
 
-def answer(candidate: Candidate, history: Sequence[Turn], source: Source) -> Reply:
+def answer(candidate: Candidate, history: Sequence[Turn], source: Source, may_probe: bool) -> Reply:
     state, result = candidate.turn.state, candidate.result
+    assert result
     sentences = [describe(state.query), *notes_on(candidate)]
-    if is_empty(state.query, result) and (cause := explain_empty(state.query, source)):
+    if (
+        may_probe
+        and is_empty(state.query, result)
+        and (cause := explain_empty(state.query, source))
+    ):
         sentences.append(cause)
     if result.truncated:
         sentences.append(f"The result was cut after {len(result.rows):,} rows.")
+    sentences += [] if history else notes_on_source(source)
     # The changes are told against an answer that the user has seen.
     base = candidate.evidence.dependency.base
     earlier = base.state.query if base and any(turn is base for turn in history) else None

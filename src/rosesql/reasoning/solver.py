@@ -1,7 +1,9 @@
 """Asks the model, checks what it wrote, and tries again within the turn's budget."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
+from typing import Self
 
 from rosesql.errors import DeadlineError, QueryError, RoseSQLError, StateError, UnfinishedError
 from rosesql.models.base import Model, Request
@@ -34,7 +36,8 @@ _FREE_TOKENS = 320
 class Candidate:
     turn: Turn
     sql: str
-    result: Result
+    result: Result | None
+    """None while the query waits for approval."""
     problems: list[Problem]
     unplaced: list[Mention]
     """Mentions that have no role."""
@@ -63,6 +66,16 @@ class Solver:
         self._handles = handles
         self._settings = settings
         self._max_rows = max_rows
+        self._holds_back = False
+
+    def holding_back(self) -> Self:
+        """A solver that runs no query until it is released."""
+        other = copy(self)
+        other._holds_back = True
+        return other
+
+    def release(self, candidate: Candidate) -> Candidate:
+        return replace(candidate, result=self._source.run(candidate.sql, self._max_rows))
 
     @property
     def _profile(self) -> Profile:
@@ -189,12 +202,12 @@ class Solver:
         state = ground(query, evidence, number)
         problems += roles_without_evidence(state) if checks else []
         sql = self._source.compile(query, evidence.knowledge.catalog)
-        result = self._source.run(sql, self._max_rows)
         turn = Turn(
             number, evidence.links.question.text, plan, state, prompt.tables, prompt.context
         )
         unplaced = mentions_without_role(state, evidence) if checks else []
-        return Candidate(turn, sql, result, problems, unplaced, evidence)
+        candidate = Candidate(turn, sql, None, problems, unplaced, evidence)
+        return candidate if self._holds_back else self.release(candidate)
 
 
 def _must_have_a_role(mention: Mention) -> bool:

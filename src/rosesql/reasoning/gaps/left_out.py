@@ -37,7 +37,8 @@ def _is_stored_nowhere(text: Text, candidate: Candidate) -> bool:
     if text.places or text in candidate.unplaced:
         return not text.places
     guessed = any(c.mention is text and c.assumed for c in evidence.of(Clause.FILTER))
-    finds_nothing = not any(cell for row in candidate.result.rows for cell in row)
+    result = candidate.result
+    finds_nothing = not result or not any(cell for row in result.rows for cell in row)
     is_excluded = links.cue_before(text, "not", reach=4) is not None
     is_carried = evidence.dependency.base and links.is_fragment
     is_unplaced = guessed or _follows_what_is_wanted(text, links)

@@ -1,0 +1,78 @@
+"""The whole result of an answer, past the rows that the reply holds."""
+
+import os
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from secrets import token_hex
+
+from rosesql.errors import InputError
+from rosesql.export.columnar import write_parquet
+from rosesql.export.excel import write_excel
+from rosesql.export.table import Table
+from rosesql.export.text import write_csv, write_json, write_json_lines, write_tsv
+from rosesql.reply import Reply, with_whole_result
+from rosesql.sources.base import Result, Source
+
+_WRITERS: dict[str, Callable[[Table, Path], None]] = {
+    ".csv": write_csv,
+    ".tsv": write_tsv,
+    ".json": write_json,
+    ".jsonl": write_json_lines,
+    ".xlsx": write_excel,
+    ".parquet": write_parquet,
+}
+
+
+def exportable(reply: Reply, source: Source, question: str = "") -> Reply:
+    if reply.kind != "answer" or not reply.sql:
+        return reply
+    about = {
+        "Question": question,
+        "Reading": reply.message,
+        "SQL": reply.sql,
+        "Source": source.name,
+        "Time": datetime.now().astimezone().isoformat(" ", "seconds"),
+    }
+    first = Result(reply.columns, reply.rows, reply.truncated)
+    return with_whole_result(reply, _Whole(source, reply.sql, first, about))
+
+
+def check_destination(path: Path, overwrite: bool) -> None:
+    if path.suffix.lower() not in _WRITERS:
+        raise InputError(f"Cannot tell the format of {path}. End it with: {', '.join(_WRITERS)}.")
+    if os.path.lexists(path) and not overwrite:
+        raise InputError(f"{path} already exists. Choose another name, or allow overwriting.")
+
+
+@dataclass(frozen=True)
+class _Whole:
+    source: Source
+    sql: str
+    first: Result
+    about: dict[str, str]
+
+    def export(self, path: Path, overwrite: bool) -> int:
+        check_destination(path, overwrite)
+        data = self.source.path
+        if data and path.exists() and path.resolve().is_relative_to(data.resolve()):
+            raise InputError(f"{path} is the data itself, which is never changed. Name another.")
+        # Under another name until it is whole, so that a failure leaves no half of a result.
+        partial = path.with_name(f".{token_hex(6)}.part")
+        try:
+            with closing(self._batches()) as batches:
+                table = Table(self.first.columns, batches, self.about)
+                _WRITERS[path.suffix.lower()](table, partial)
+            partial.replace(path)
+        except OSError as error:
+            raise InputError(f"Cannot write {path} ({error.strerror}). Name another.") from error
+        finally:
+            if os.path.lexists(partial):
+                partial.unlink()
+        return table.rows_read
+
+    def _batches(self) -> Generator[Result, None, None]:
+        """The rows that were shown, if those are all: the data may have changed since."""
+        yield from self.source.stream(self.sql) if self.first.truncated else [self.first]
