@@ -9,7 +9,6 @@ from urllib.parse import urlsplit
 from uuid import uuid4
 
 import pytest
-
 from servers import connect, server_url
 
 DIALECTS = {

@@ -3,24 +3,25 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Collection, Generator, Iterator
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from sqlglot import exp
 
 from rosesql.catalog.schema import Catalog
-from rosesql.errors import DeadlineError, QueryError, RefusedError, SourceError
-from rosesql.sources.base import Result, Source
+from rosesql.errors import QueryError, RefusedError, SourceError
+from rosesql.sources.base import BATCH_ROWS, Result, Source
+from rosesql.sources.batches import Batches
 from rosesql.sources.guard import check_read_only
-from rosesql.sources.sqlite_file import MAX_CELL_BYTES, SQLiteFile, result_code
+from rosesql.sources.hiding import READS_HIDDEN
+from rosesql.sources.sqlite_file import MAX_CELL_BYTES, SQLiteFile, Stamp, result_code
 from rosesql.sources.sqlite_hiding import Hidden, trace_hidden
 from rosesql.sources.sqlite_schema import read_catalog
+from rosesql.sources.stopping import cancelled, past_deadline
 from rosesql.state.parsing import may_be_quoted_text
 
-_MAX_RESULT_BYTES = 128 * 1024 * 1024
 _STEPS_BETWEEN_DEADLINE_CHECKS = 5_000
 _READING_ACTIONS = frozenset(
     {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
@@ -28,10 +29,6 @@ _READING_ACTIONS = frozenset(
 # json_each and full-text tables ask for these while they read. mode=ro still stops real writes.
 _VIRTUAL_TABLE_NEEDS = frozenset(
     {(sqlite3.SQLITE_UPDATE, "sqlite_master"), (sqlite3.SQLITE_PRAGMA, "data_version")}
-)
-_READS_HIDDEN = (
-    "The query reads a column that the glossary hides. "
-    "Leave it out, and name the columns in place of * or NATURAL."
 )
 
 
@@ -47,6 +44,8 @@ class SQLiteSource(Source):
         self._lock = threading.Lock()
         self._closed = False
         self._hidden = Hidden()
+        self._running: set[sqlite3.Connection] = set()
+        self._cancellations = 0
         with self._plain_errors():
             self._open()
 
@@ -59,13 +58,48 @@ class SQLiteSource(Source):
         return self._hidden.remove_from(catalog)
 
     def run(self, sql: str, max_rows: int) -> Result:
-        query = check_read_only(sql, self.dialect)
-        if self._hidden.may_be_joined_on(query):
-            raise QueryError(_READS_HIDDEN)
-        with self._lock, self._plain_errors(), self._unchanged_file(), self._deadline():
-            self._check_quoted_names(sql, query)
-            with closing(self._connection.execute(sql)) as cursor:
-                return _fetch(cursor, max_rows)
+        cancellations = self._cancellations
+        query = self._check(sql)
+        with self._lock, self._plain_errors():
+            self._refresh()
+            with self._deadline(self._connection, cancellations):
+                _check_quoted_names(self._connection, sql, query)
+                with closing(self._connection.execute(sql)) as cursor:
+                    batches = Batches(cursor)
+                    result = Result(_columns(cursor), batches.take(max_rows), batches.has_more)
+            self._check_unchanged(self._stamp)
+            return result
+
+    def stream(self, sql: str) -> Generator[Result, None, None]:
+        cancellations = self._cancellations
+        query = self._check(sql)
+        with self._lock, self._plain_errors():
+            self._refresh()
+            stamp = self._stamp
+        # On a connection of its own, so that other queries can run between batches.
+        with self._plain_errors(), closing(self._file.connect(stamp)) as connection:
+            connection.set_authorizer(partial(_authorize, self._hidden))
+            with self._deadline(connection, cancellations):
+                _check_quoted_names(connection, sql, query)
+                cursor = connection.execute(sql)
+                batches = Batches(cursor)
+            while True:
+                with self._deadline(connection, cancellations):
+                    rows = batches.take(BATCH_ROWS)
+                self._check_unchanged(stamp)
+                yield Result(_columns(cursor), rows)
+                if not batches.has_more:
+                    return
+
+    def cancel(self) -> None:
+        self._cancellations += 1
+        for connection in self._running.copy():
+            with suppress(sqlite3.ProgrammingError):  # It has ended and closed meanwhile.
+                connection.interrupt()
+
+    def fingerprint(self) -> str:
+        with self._plain_errors():
+            return self._file.fingerprint()
 
     def hide(self, columns: Collection[tuple[str, str]]) -> None:
         catalog = self.catalog()
@@ -88,54 +122,52 @@ class SQLiteSource(Source):
         self._connection.set_authorizer(partial(_authorize, self._hidden))
         self._stamp = stamp
 
-    @contextmanager
-    def _unchanged_file(self) -> Iterator[None]:
+    def _check(self, sql: str) -> exp.Expr:
+        query = check_read_only(sql, self.dialect)
+        if self._hidden.may_be_joined_on(query):
+            raise QueryError(READS_HIDDEN)
+        return query
+
+    def _refresh(self) -> None:
         if self._closed:
             raise SourceError(f"{self.path} was closed. Connect to it again.")
         if self._file.stamp() != self._stamp:
             stale = self._connection
             self._open()
             stale.close()
-        yield
-        if self._stamp and self._file.stamp() != self._stamp:
+
+    def _check_unchanged(self, stamp: Stamp) -> None:
+        if stamp and self._file.stamp() != stamp:
             raise SourceError(f"{self.path} changed while it was being read. Try again.")
 
-    def _check_quoted_names(self, sql: str, query: exp.Expr) -> None:
-        """SQLite reads a mistyped "column" as text. In backticks it reports the mistake."""
-        spans = {
-            (column.this.meta["start"], column.this.meta["end"], column.name)
-            for column in query.find_all(exp.Column)
-            if "start" in column.this.meta and not may_be_quoted_text(column)
-        }
-        strict = sql
-        for start, end, name in sorted(spans, reverse=True):
-            if sql[start] == '"':
-                strict = f"{strict[:start]}`{name.replace('`', '``')}`{strict[end + 1 :]}"
-        if strict != sql:
-            self._connection.execute(f"EXPLAIN {strict}").close()
-
     @contextmanager
-    def _deadline(self) -> Iterator[None]:
+    def _deadline(self, connection: sqlite3.Connection, cancellations: int) -> Iterator[None]:
+        """`cancellations` is how many there had been when the query was asked for."""
+        if self._cancellations != cancellations:
+            raise cancelled()
         end = time.monotonic() + self._timeout
-        self._connection.set_progress_handler(
-            lambda: time.monotonic() > end, _STEPS_BETWEEN_DEADLINE_CHECKS
+        connection.set_progress_handler(
+            lambda: time.monotonic() > end or self._cancellations != cancellations,
+            _STEPS_BETWEEN_DEADLINE_CHECKS,
         )
         # The handler counts steps, and a few steps over huge values can take minutes.
-        timer = threading.Timer(self._timeout, self._connection.interrupt)
+        timer = threading.Timer(self._timeout, connection.interrupt)
         try:
+            self._running.add(connection)
             timer.start()
             yield
         except sqlite3.OperationalError as error:
             if result_code(error) != sqlite3.SQLITE_INTERRUPT:
                 raise
+            if self._cancellations != cancellations:
+                raise cancelled() from None
             if time.monotonic() < end:
                 # Ctrl-C landed inside the progress handler, where sqlite3 swallows it.
                 raise KeyboardInterrupt from None
-            raise DeadlineError(
-                f"The query was stopped after {self._timeout:g} s. Narrow it, or raise --timeout."
-            ) from error
+            raise past_deadline(self._timeout) from error
         finally:
             timer.cancel()
+            self._running.discard(connection)
 
     @contextmanager
     def _plain_errors(self) -> Iterator[None]:
@@ -162,7 +194,7 @@ class SQLiteSource(Source):
             case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_IOERR | sqlite3.SQLITE_READONLY:
                 advice = "cannot be opened. Check its permissions, or copy it to your own folder"
             case sqlite3.SQLITE_AUTH if str(error).endswith("is prohibited"):
-                return QueryError(_READS_HIDDEN)
+                return QueryError(READS_HIDDEN)
             case sqlite3.SQLITE_AUTH:
                 return RefusedError("rosesql only reads, and SQLite found more than that here.")
             case sqlite3.SQLITE_TOOBIG:
@@ -174,16 +206,23 @@ class SQLiteSource(Source):
         return SourceError(f"{self.path} {advice}.")
 
 
-def _fetch(cursor: sqlite3.Cursor, max_rows: int) -> Result:
-    columns = [description[0] for description in cursor.description]
-    rows: list[list[Any]] = []
-    size = 0
-    for row in cursor:
-        if len(rows) == max_rows or size > _MAX_RESULT_BYTES:
-            return Result(columns, rows, truncated=True)
-        rows.append(list(row))
-        size += sum(len(cell) for cell in row if isinstance(cell, str | bytes))
-    return Result(columns, rows)
+def _columns(cursor: sqlite3.Cursor) -> list[str]:
+    return [description[0] for description in cursor.description]
+
+
+def _check_quoted_names(connection: sqlite3.Connection, sql: str, query: exp.Expr) -> None:
+    """SQLite reads a mistyped "column" as text. In backticks it reports the mistake."""
+    spans = {
+        (column.this.meta["start"], column.this.meta["end"], column.name)
+        for column in query.find_all(exp.Column)
+        if "start" in column.this.meta and not may_be_quoted_text(column)
+    }
+    strict = sql
+    for start, end, name in sorted(spans, reverse=True):
+        if sql[start] == '"':
+            strict = f"{strict[:start]}`{name.replace('`', '``')}`{strict[end + 1 :]}"
+    if strict != sql:
+        connection.execute(f"EXPLAIN {strict}").close()
 
 
 def _authorize(

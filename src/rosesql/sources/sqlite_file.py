@@ -1,7 +1,7 @@
 """Connects to a SQLite file without writing to it or beside it."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from rosesql.errors import SourceError
@@ -30,6 +30,13 @@ class SQLiteFile:
             return None
         status = self._path.stat()
         return status.st_ino, status.st_size, status.st_mtime_ns
+
+    def fingerprint(self) -> str:
+        """Writes land in the file or in its log. A reader's log is empty, and is left out."""
+        statuses = [self._path.stat()]
+        with suppress(FileNotFoundError):
+            statuses.append(Path(f"{self._path}-wal").stat())
+        return " ".join(f"{s.st_ino}:{s.st_size}:{s.st_mtime_ns}" for s in statuses if s.st_size)
 
     def connect(self, stamp: Stamp) -> sqlite3.Connection:
         connection = sqlite3.connect(
