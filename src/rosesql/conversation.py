@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 
-from rosesql.errors import InputError, QueryError, RoseSQLError, StateError
+from rosesql.errors import InputError, QueryError, RefusedError, RoseSQLError, StateError
 from rosesql.export import exportable
 from rosesql.reasoning.about import answer_about, overview, small_talk
 from rosesql.reasoning.ambiguity import Alternative, find_doubt
@@ -19,6 +19,7 @@ from rosesql.reasoning.exchange import steps_of
 from rosesql.reasoning.gaps.gap import Gap
 from rosesql.reasoning.gaps.left_out import left_out
 from rosesql.reasoning.gaps.unknown_words import is_idle
+from rosesql.reasoning.given_sql import turn_of_sql
 from rosesql.reasoning.history import Turn
 from rosesql.reasoning.intent import classify, has_content
 from rosesql.reasoning.lexicon import COMMANDS
@@ -32,6 +33,7 @@ from rosesql.reasoning.trajectory import Example, confirmed_plan
 from rosesql.reasoning.understanding import Interpreter, Understanding
 from rosesql.reply import Reply, ReplyKind
 from rosesql.sources.base import Source
+from rosesql.sources.guard import check_read_only
 from rosesql.state.describe import describe
 from rosesql.store.examples import Examples
 
@@ -82,15 +84,11 @@ class Conversation:
 
     def ask(self, question: str) -> Reply:
         """A failure is a reply of kind `error`, and leaves the conversation as it was."""
-        began = time.perf_counter()
-        try:
-            reply = self._respond(_checked(question))
-        except (StateError, QueryError) as error:
-            reply = Reply("error", f"I found no query that runs, so please rephrase. {error}")
-        except RoseSQLError as error:
-            reply = Reply("error", str(error))
-        reply = replace(reply, seconds=round(time.perf_counter() - began, 3))
-        return exportable(reply, self._source, question)
+        return self._turn(lambda: self._respond(_checked(question)), question)
+
+    def use_sql(self, sql: str) -> Reply:
+        """Run the user's own query as a turn, so that the next question can go on from it."""
+        return self._turn(lambda: self._run_given(sql), "")
 
     def undo(self) -> bool:
         """Forget the last answer, and any choice made for it. False if there is none."""
@@ -105,6 +103,27 @@ class Conversation:
         turn = self._memory.turns[-1]
         self._examples.add(Example(turn.question, turn.before, turn.plan))
         return True
+
+    def _turn(self, work: Callable[[], Reply], question: str) -> Reply:
+        began = time.perf_counter()
+        try:
+            reply = work()
+        except (StateError, QueryError) as error:
+            advice = "I found no query that runs, so please rephrase. " if question else ""
+            reply = Reply("error", f"{advice}{error}")
+        except RoseSQLError as error:
+            is_refusal = isinstance(error, RefusedError) and not question
+            reply = Reply("refused" if is_refusal else "error", str(error))
+        reply = replace(reply, seconds=round(time.perf_counter() - began, 3))
+        return exportable(reply, self._source, question)
+
+    def _run_given(self, sql: str) -> Reply:
+        knowledge, turns = self._interpreter.knowledge, self._memory.turns
+        check_read_only(sql, self._source.dialect)
+        turn = turn_of_sql(sql, "", len(turns), knowledge)
+        after = Dependency(Relation.VARIES, turns[-1]) if turns else Dependency(Relation.NEW)
+        evidence = gather(self._link(""), knowledge, after)
+        return self._accept(self._solver.given(turn, evidence), self._memory.chosen)
 
     def _respond(self, text: str) -> Reply:
         links, memory = self._link(text), self._memory
@@ -265,6 +284,13 @@ class Conversation:
 
     def _confirmed(self) -> list[Example]:
         return self._examples.recent() if self._examples else []
+
+
+def assume_answered(conversation: Conversation, question: str, sql: str) -> None:
+    """Put a turn into the history without running it, as a measurement with gold history does."""
+    memory = conversation._memory
+    turn = turn_of_sql(sql, question, len(memory.turns), conversation._interpreter.knowledge)
+    conversation._memory = _Memory((*memory.turns, turn), (*memory.preferences, memory.chosen))
 
 
 def _checked(question: str) -> str:

@@ -43,6 +43,10 @@ def evaluate(
     without: Annotated[
         list[str] | None, Option(metavar="PART", help=f"Switch off: {', '.join(_PARTS)}.")
     ] = None,
+    history: Annotated[
+        Literal["own", "gold"],
+        Option(help="Whether a turn follows own answers, or the right ones."),
+    ] = "own",
     decoding: options.Decoding = "auto",
     effort: options.Effort = "normal",
     jobs: Annotated[
@@ -58,6 +62,8 @@ def evaluate(
     settings = Settings(decoding, effort, _parts(without or []))
     if method == "plain" and settings != Settings():
         raise BadParameter("--without, --decoding and --effort only apply to --method full.")
+    if history == "gold" and method != "full":
+        raise BadParameter("--history gold only applies to --method full.")
 
     from rosesql.evaluation.benchmark import Benchmark
     from rosesql.evaluation.dataset import read_dialogues
@@ -67,7 +73,9 @@ def evaluate(
     methods = ["full", "plain"] if method == "both" else [method]
     try:
         dialogues = read_dialogues(file, databases, sample, seed)
-        benchmark = Benchmark(dialogues, choices, methods, settings, out, seed, jobs, cache)
+        benchmark = Benchmark(
+            dialogues, choices, methods, settings, out, seed, jobs, cache, history
+        )
         for found in benchmark.run(_progress_bar):
             if isinstance(found, Lift):
                 kind, lines = "lift", lift_lines(found)

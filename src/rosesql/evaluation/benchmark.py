@@ -30,6 +30,7 @@ class Benchmark:
     seed: int = 0
     jobs: int = 1
     cache: Path | None = None
+    history: str = "own"
 
     def run(self, progress: Progress) -> Iterator[Summary | Lift]:
         """Each run's summary, and after a model's two runs, the lift."""
@@ -45,7 +46,7 @@ class Benchmark:
                         )
                     written.add(out)
                     scores[method] = self._play(model, method, out, progress)
-                    yield scores[method].summary(out)
+                    yield scores[method].summary(out, self.history)
             if scores.keys() == {"full", "plain"}:
                 yield scores["full"].lift_over(scores["plain"])
 
@@ -67,8 +68,9 @@ class Benchmark:
     def _play(self, model: Model, method: str, out: Path, progress: Progress) -> Scores:
         # Asking back is only right where the file says which questions call for it.
         clarify = self.dialogues[0].typed
-        system = Plain(model) if method == "plain" else Full(model, self.settings, clarify)
+        gold = self.history == "gold"
+        system = Plain(model) if method == "plain" else Full(model, self.settings, clarify, gold)
         outcomes = evaluate(
-            self.dialogues, system, out, system.label, self.jobs, progress, bool(self.cache)
+            self.dialogues, system, out, system.label, self.jobs, progress, bool(self.cache), gold
         )
         return Scores(self.dialogues, outcomes, self.seed)

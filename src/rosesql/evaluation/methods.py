@@ -1,17 +1,20 @@
 """The two systems that can be measured, behind one way of asking."""
 
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from rosesql.conversation import Conversation, assume_answered
 from rosesql.database import Database
-from rosesql.errors import ModelError, UnfinishedError
+from rosesql.errors import ModelError, StateError, UnfinishedError
+from rosesql.evaluation.dataset import Exchange
 from rosesql.evaluation.plain import PlainChat
 from rosesql.evaluation.runner import Ask
 from rosesql.models.base import Model, Request
 from rosesql.reasoning.settings import Settings
 from rosesql.sources import open_source
+from rosesql.state.parsing import close_operator_gaps
 
 _TIMEOUT = 30.0
 _MAX_ROWS = 1000
@@ -38,6 +41,7 @@ class Full:
     model: Model
     settings: Settings
     clarify: bool
+    gold_history: bool = False
 
     @property
     def label(self) -> str:
@@ -47,19 +51,21 @@ class Full:
             if getattr(self.settings, name) != getattr(Settings(), name)
         ]
         without = [f"without {part}" for part in sorted(self.settings.without)]
-        return ", ".join([self.model.name, "full", *changed, *without])
+        history = ["gold history"] if self.gold_history else []
+        return ", ".join([self.model.name, "full", *changed, *without, *history])
 
     @contextmanager
-    def __call__(self, database: Path) -> Iterator[Callable[[], Ask]]:
+    def __call__(self, database: Path) -> Iterator[Callable[..., Ask]]:
         model = _WatchedModel(self.model)
         with closing(open_source(database, _TIMEOUT)) as source:
             opened = Database(source, model, None, self.settings, _MAX_ROWS)
 
-            def start() -> Ask:
+            def start(earlier: Sequence[Exchange] = ()) -> Ask:
                 chat = opened.conversation(clarify=self.clarify)
+                pending = _assume_gold(chat, earlier)
 
                 def ask(question: str) -> tuple[str, str | None]:
-                    reply = chat.ask(question)
+                    reply = chat.ask(pending + question)
                     if model.outage:
                         raise model.outage
                     return reply.kind, reply.sql
@@ -67,6 +73,16 @@ class Full:
                 return ask
 
             yield start
+
+
+def _assume_gold(chat: Conversation, earlier: Sequence[Exchange]) -> str:
+    """Returns the exchange that the next message replies to, if a question is still open."""
+    for turn in earlier:
+        if turn.type == "answerable":
+            with suppress(StateError):
+                assume_answered(chat, turn.utterance, close_operator_gaps(turn.query, "sqlite"))
+    is_open = earlier and earlier[-1].type == "ambiguous" and earlier[-1].query
+    return f"{earlier[-1].utterance} | {earlier[-1].query} | " if is_open else ""
 
 
 class _WatchedModel:

@@ -1,4 +1,4 @@
-"""Plays dialogues to a system, with its own history, and scores each turn."""
+"""Plays dialogues to a system, with its own history or the gold one, and scores each turn."""
 
 import threading
 import time
@@ -15,8 +15,8 @@ from rosesql.sources import open_source
 
 Ask = Callable[[str], tuple[str, str | None]]
 """Takes a question, and gives the kind of reply and its SQL."""
-Method = Callable[[Path], AbstractContextManager[Callable[[], Ask]]]
-"""Opens a database, and gives a way to start conversations with it."""
+Method = Callable[[Path], AbstractContextManager[Callable[..., Ask]]]
+"""Opens a database, and gives a way to start conversations with it, after any gold turns."""
 Progress = Callable[[str, int, int], AbstractContextManager[Callable[[int], object]]]
 """Takes the run's label, its turns and those finished before, and gives a way to report more."""
 
@@ -31,6 +31,7 @@ def evaluate(
     jobs: int = 1,
     progress: Progress = lambda *_: nullcontext(lambda turns: None),
     cached: bool = False,
+    gold_history: bool = False,
 ) -> list[Outcome]:
     """Play the dialogues that `out` lacks, and return the outcomes of all."""
     results = ResultsFile(out, run, dialogues)
@@ -49,6 +50,7 @@ def evaluate(
                 for number, turn in enumerate(dialogue.turns):
                     if stopping.is_set():
                         return
+                    ask = start(dialogue.turns[:number]) if gold_history else ask
                     began = time.perf_counter()
                     kind, sql = ask(turn.utterance)
                     seconds = round(time.perf_counter() - began, 3)

@@ -95,14 +95,14 @@ class Scores:
         self._typed = dialogues[0].typed
         self._bootstrap = Bootstrap(len(dialogues), seed)
 
-    def summary(self, results: Path) -> Summary:
+    def summary(self, results: Path, history: str = "own") -> Summary:
         answered = self._count(lambda t: t.outcome.kind == "answer")
         failed = self._count(lambda t: t.outcome.kind == "error")
         types: tuple[QuestionType, ...] = get_args(QuestionType) if self._typed else ()
         return Summary(
             run=self._run,
             results=str(results),
-            history="own",
+            history=history,
             dialogues=len(self._dialogues),
             turns=len(self._turns),
             question_match=share(*self._questions()),

@@ -18,6 +18,7 @@ class Plan:
     query: Query
     must_match: tuple[str, ...] = ()
     """Tables that are there only so that a row needs a partner in them."""
+    is_editable: bool = True
 
     @property
     def block(self) -> Block | None:
@@ -26,7 +27,7 @@ class Plan:
         if not isinstance(query, Block) or query.definitions or not query.sources:
             return None
         plain = all(s.name == s.table and s.join == "inner" for s in query.sources)
-        return query if plain else None
+        return query if plain and self.is_editable else None
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,11 @@ class Solver:
     def _profile(self) -> Profile:
         return profile_for(self._model().name)
 
+    def given(self, turn: Turn, evidence: Evidence) -> Candidate:
+        """A state that is its own evidence, and so is neither checked nor mended."""
+        sql = self._source.compile(turn.state.query, evidence.knowledge.catalog)
+        return self._executed(Candidate(turn, sql, None, [], [], evidence))
+
     def likeliest(self, evidence: Evidence, number: int) -> Candidate | None:
         """With the first option of each choice, and no model. None if that does not run."""
         return self._try(select(evidence, None), evidence, number)
@@ -206,7 +211,9 @@ class Solver:
             number, evidence.links.question.text, plan, state, prompt.tables, prompt.context
         )
         unplaced = mentions_without_role(state, evidence) if checks else []
-        candidate = Candidate(turn, sql, None, problems, unplaced, evidence)
+        return self._executed(Candidate(turn, sql, None, problems, unplaced, evidence))
+
+    def _executed(self, candidate: Candidate) -> Candidate:
         return candidate if self._holds_back else self.release(candidate)
 
 

@@ -111,9 +111,9 @@ def excludes(condition: Expression) -> bool:
     return False
 
 
-def state_of_sql(query: Query) -> RoleState:
+def state_of_sql(query: Query, turn: int = 0) -> RoleState:
     """The state of a query that someone wrote, and that is therefore its own evidence."""
-    traces = (Trace(role.kind, role.at, Evidence("sql"), 0) for role in roles(query))
+    traces = (Trace(role.kind, role.at, Evidence("sql"), turn) for role in roles(query))
     return RoleState(FORMAT_VERSION, query, tuple(traces))
 
 

@@ -1,0 +1,46 @@
+"""Takes a query that someone wrote as a turn, from which later questions go on."""
+
+from rosesql.indexing import Knowledge
+from rosesql.reasoning.evidence.choices import count_of
+from rosesql.reasoning.history import Plan, Turn
+from rosesql.state.lift import lift
+from rosesql.state.query import Aggregate, Block, Field, Node, Query, Star
+from rosesql.state.roles import state_of_sql
+from rosesql.state.tree import joined_fields, rewrite, sources_used
+
+
+def turn_of_sql(sql: str, question: str, number: int, knowledge: Knowledge) -> Turn:
+    query = lift(sql, knowledge.catalog)
+    return Turn(number, question or sql, _plan_of(query, knowledge), state_of_sql(query, number))
+
+
+def _plan_of(query: Query, knowledge: Knowledge) -> Plan:
+    """A follow-up joins its tables afresh, so it may only edit a query that joins on keys."""
+    block = Plan(query).block
+    if not block:
+        return Plan(query)
+    if not _joins_on_keys(block, knowledge):
+        return Plan(query, is_editable=False)
+    tables = [source.name for source in block.sources]
+    finest = min(tables, key=lambda t: sum(knowledge.graph.reaches_many(t, o) for o in tables))
+
+    def name_rows(node: Node) -> Node:
+        if node == Aggregate("count"):
+            return count_of(finest)
+        return Star(finest) if node == Star() and len(tables) == 1 else node
+
+    block = rewrite(block, name_rows, nested=False)
+    used = sources_used((*block.shown, *block.filters, *block.groups, *block.order))
+    return Plan(block, tuple(table for table in tables if table not in used))
+
+
+def _joins_on_keys(block: Block, knowledge: Knowledge) -> bool:
+    keys = {
+        frozenset((Field(key.table, own), Field(key.target, other)))
+        for key in knowledge.catalog.foreign_keys
+        for own, other in zip(key.columns, key.target_columns, strict=True)
+    }
+    return all(
+        source.on and all(frozenset(joined_fields(c) or ()) in keys for c in source.on)
+        for source in block.sources[1:]
+    )

@@ -1,0 +1,39 @@
+import pytest
+from scripted import ScriptedModel
+
+import rosesql
+from rosesql.demo import demo_path
+from rosesql.evaluation.dataset import Exchange
+from rosesql.evaluation.methods import Full
+from rosesql.reasoning.settings import Settings
+
+BY_DEPARTMENT = """SELECT d.name, COUNT(*) FROM employees e
+JOIN departments d ON e.department_id = d.id GROUP BY d.id"""
+
+
+@pytest.fixture
+def chat():
+    with rosesql.connect(model=ScriptedModel()) as database:
+        yield database.conversation()
+
+
+def test_a_question_goes_on_from_the_users_own_query(chat):
+    assert len(chat.use_sql(BY_DEPARTMENT).rows) == 5
+    assert chat.ask("only Engineering").rows == [["Engineering", 4]]
+
+
+@pytest.mark.parametrize(
+    ("sql", "kind"), [("DELETE FROM orders", "refused"), ("SELECT nope FROM orders", "error")]
+)
+def test_a_query_that_does_not_run_is_no_turn(chat, sql, kind):
+    assert chat.use_sql(sql).kind == kind
+    assert not chat.undo()
+
+
+def test_a_measurement_can_follow_the_gold_history():
+    method = Full(ScriptedModel(), Settings(), clarify=True, gold_history=True)
+    counted = Exchange("Staff per department", BY_DEPARTMENT)
+    unclear = Exchange("Show the big ones", "Do you mean the number of customers?", "ambiguous")
+    with method(demo_path()) as start:
+        assert "'Sales'" in start([counted])("only Sales")[1]
+        assert start([unclear])("Yes") == ("answer", "SELECT COUNT(*) FROM customers")
