@@ -33,7 +33,7 @@ def test_a_query_that_does_not_run_is_no_turn(chat, sql, kind):
 def test_a_measurement_can_follow_the_gold_history():
     method = Full(ScriptedModel(), Settings(), clarify=True, gold_history=True)
     counted = Exchange("Staff per department", BY_DEPARTMENT)
-    unclear = Exchange("Show the big ones", "Do you mean the number of customers?", "ambiguous")
+    unclear = Exchange("Customers", "Do you mean the number of customers?", "ambiguous")
     with method(demo_path()) as start:
         assert "'Sales'" in start([counted])("only Sales")[1]
         assert start([unclear])("Yes") == ("answer", "SELECT COUNT(*) FROM customers")
