@@ -83,4 +83,4 @@ def test_awkward_names_empty_tables_and_slow_views(studied):
         CREATE VIEW slow AS WITH n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT MAX(i) FROM n;
     """)
     found = [[knowledge.values.of(c) for c in table.columns] for table in knowledge.catalog.tables]
-    assert found == [[["red"], ["blue"]], [[]], [[]]]
+    assert found == [[("red",), ("blue",)], [()], [()]]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
@@ -10,6 +11,8 @@ _IRREGULAR = {"people": "person", "children": "child", "buses": "bus"}
 _UNCHANGED = ("series", "species", "news", "ss", "us", "is")
 # These only look as if they took -ies or -es.
 _PLAIN_S = ("movies", "cookies", "calories", "rookies", "ouses", "auses", "caches", "niches")
+# Warehouses mark the kind of a table in its name.
+_TABLE_KINDS = frozenset({"dim", "fct", "fact", "stg", "tbl", "vw"})
 
 
 def fold(text: str) -> str:
@@ -20,9 +23,15 @@ def fold(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
+@lru_cache(maxsize=100_000)
 def words(name: str) -> tuple[str, ...]:
     """`InvoiceLineID` and `invoice_line_id` both give invoice, line, id."""
     return tuple(_WORD.findall(fold(_CASE_CHANGE.sub(" ", name))))
+
+
+def table_words(name: str) -> tuple[str, ...]:
+    """`DIM_CUSTOMER` and `customer_dim` both give customer."""
+    return tuple(word for word in words(name) if word not in _TABLE_KINDS) or words(name)
 
 
 def spoken(name: str) -> str:
@@ -30,6 +39,7 @@ def spoken(name: str) -> str:
     return " ".join(_SPOKEN_WORD.findall(_CASE_CHANGE.sub(" ", name))).lower() or name
 
 
+@lru_cache(maxsize=100_000)
 def singular(word: str) -> str:
     if word in _IRREGULAR or word.endswith(_UNCHANGED):
         return _IRREGULAR.get(word, word)

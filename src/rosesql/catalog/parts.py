@@ -6,6 +6,7 @@ from rosesql.catalog.names import is_family_name, singular, words
 from rosesql.catalog.schema import Catalog, Column, Holds, Part, Table
 
 _TIME_WORDS = frozenset({"date", "year", "time", "datetime", "timestamp"})
+_SURROGATES = frozenset({"key", "sk"})
 _NAMES = frozenset({"name", "title", "label", "fullname"})
 _GIVEN_NAMES = frozenset({"firstname", "fname", "forename", "givenname", "personalname"})
 _DESCRIPTIONS = frozenset({"description", "detail", "desc"})
@@ -14,9 +15,7 @@ _DESCRIPTIONS = frozenset({"description", "detail", "desc"})
 def assign_parts(catalog: Catalog) -> Catalog:
     tables = []
     for table in catalog.tables:
-        foreign = {
-            c for key in catalog.foreign_keys if key.table == table.name for c in key.columns
-        }
+        foreign = {column for key in catalog.keys_of(table.name) for column in key.columns}
         labels = _labels(table, foreign)
         columns = tuple(
             replace(column, part=Part.LABEL if column in labels else _part(column, table, foreign))
@@ -41,6 +40,7 @@ def own_words(column: Column) -> list[str]:
 def _part(column: Column, table: Table, foreign: set[str]) -> Part:
     name = words(column.name)
     is_id = name[-1:] == ("id",) or (column.unique and column.name.lower().endswith("id"))
+    is_id = is_id or (len(name) > 1 and name[-1] in _SURROGATES and column.is_numeric)
     if column.name in foreign or table.primary_key == (column.name,) or is_id:
         return Part.KEY
     if column.holds is Holds.DATE or column.part is Part.TIME or _TIME_WORDS & set(name):

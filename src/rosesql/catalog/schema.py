@@ -43,6 +43,9 @@ class Column:
     choices: tuple[str, ...] = field(default=(), compare=False)
     """Every value of an enum."""
 
+    def __hash__(self) -> int:
+        return hash((self.table, self.name))
+
     @property
     def is_numeric(self) -> bool:
         return self.holds in (Holds.NUMBER, Holds.NUMERIC_TEXT)
@@ -103,9 +106,22 @@ class Catalog:
     def __getitem__(self, name: str) -> Table:
         return self._by_name[name.lower()]
 
+    @cached_property
+    def stored(self) -> tuple[Table, ...]:
+        """The tables that are not views, or the views if there is nothing else."""
+        return tuple(table for table in self.tables if not table.is_view) or self.tables
+
+    def keys_of(self, table: str) -> list[ForeignKey]:
+        """The foreign keys that this table holds."""
+        return self._keys_by_table.get(table, [])
+
     def key_from(self, column: Column) -> ForeignKey | None:
         """The single-column foreign key that this column holds, if any."""
+        return next((k for k in self.keys_of(column.table) if k.columns == (column.name,)), None)
+
+    @cached_property
+    def _keys_by_table(self) -> dict[str, list[ForeignKey]]:
+        keys: dict[str, list[ForeignKey]] = {}
         for key in self.foreign_keys:
-            if key.table == column.table and key.columns == (column.name,):
-                return key
-        return None
+            keys.setdefault(key.table, []).append(key)
+        return keys

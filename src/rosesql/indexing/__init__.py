@@ -2,15 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+
+import msgspec
 
 from rosesql.catalog.joins import JoinGraph
 from rosesql.catalog.parts import assign_parts
 from rosesql.catalog.schema import Catalog, ForeignKey
+from rosesql.indexing.cache import remembered
 from rosesql.indexing.glossary import Glossary
 from rosesql.indexing.glossary_joins import merge_joins
-from rosesql.indexing.keys import infer_keys
-from rosesql.indexing.samples import describe_column, read_samples
-from rosesql.indexing.values import ValueIndex
+from rosesql.indexing.keys import CHECKING_SECONDS, infer_keys
+from rosesql.indexing.lookup import Lookup
+from rosesql.indexing.progress import Progress
+from rosesql.indexing.reading import Reader
+from rosesql.indexing.samples import Sample, Samples, describe_column, read_samples
+from rosesql.indexing.values import Spellings, ValueIndex, index_spellings
 from rosesql.sources.base import Source
 
 
@@ -19,17 +26,63 @@ class Knowledge:
     catalog: Catalog
     graph: JoinGraph
     values: ValueIndex
+    lookup: Lookup
     glossary: Glossary = field(default_factory=Glossary)
 
 
-def study(source: Source, joins: Sequence[ForeignKey] = ()) -> Knowledge:
-    catalog = source.catalog()
-    samples = read_samples(source, catalog)
+class _Index(msgspec.Struct, frozen=True):
+    catalog: Catalog
+    samples: list[tuple[tuple[str, str], Sample]]
+    spellings: Spellings
+
+
+def study(source: Source, joins: Sequence[ForeignKey] = (), cached: bool = False) -> Knowledge:
+    """Ask for `cached` only once the source hides all that it must, since values are saved."""
+    # The fingerprint comes first, so that a change while indexing makes the cache stale.
+    fingerprint = source.fingerprint() if cached else None
+    declared = source.catalog()
+    build = partial(_build, source, declared, joins)
+    if cached:
+        version = fingerprint and (fingerprint, msgspec.json.encode(declared), tuple(joins))
+        index = remembered(source.location, version or None, _Index, build)
+    else:
+        index = build()
+    catalog = index.catalog
+    values = ValueIndex(catalog, dict(index.samples), index.spellings)
+    return Knowledge(catalog, JoinGraph(catalog), values, Lookup(source, catalog, values))
+
+
+def _build(source: Source, catalog: Catalog, joins: Sequence[ForeignKey]) -> _Index:
+    with Progress() as progress:
+        samples = read_samples(source, catalog, progress)
+        catalog = _described(catalog, samples)
+        progress.step = "keys"
+        inferred = infer_keys(catalog, samples, Reader(source, catalog, CHECKING_SECONDS))
+        catalog = _with_unique_targets(catalog, inferred, samples)
+        catalog = assign_parts(replace(catalog, foreign_keys=merge_joins(catalog, joins, inferred)))
+        progress.step = "values"
+        return _Index(catalog, list(samples.items()), index_spellings(catalog, samples))
+
+
+def _described(catalog: Catalog, samples: Samples) -> Catalog:
     tables = tuple(
         replace(t, columns=tuple(describe_column(c, t, samples) for c in t.columns))
         for t in catalog.tables
     )
-    catalog = replace(catalog, tables=tables)
-    keys = merge_joins(catalog, joins, infer_keys(catalog, samples))
-    catalog = assign_parts(replace(catalog, foreign_keys=keys))
-    return Knowledge(catalog, JoinGraph(catalog), ValueIndex(catalog, samples))
+    return replace(catalog, tables=tables)
+
+
+def _with_unique_targets(catalog: Catalog, keys: Sequence[ForeignKey], samples: Samples) -> Catalog:
+    """In a large table, it is the key's check that shows a column to be unique."""
+    targets = {(key.target, key.target_columns[0]) for key in keys}
+    shown = {place for place in targets if samples[place].all_differ}
+    tables = tuple(
+        replace(
+            t,
+            columns=tuple(
+                replace(c, unique=True) if (c.table, c.name) in shown else c for c in t.columns
+            ),
+        )
+        for t in catalog.tables
+    )
+    return replace(catalog, tables=tables)

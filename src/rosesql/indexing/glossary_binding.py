@@ -72,7 +72,7 @@ class Binding:
 
     @cached_property
     def _studied(self) -> Knowledge:
-        return study(self._source, self._joins)
+        return study(self._source, self._joins, cached=not self.mistakes)
 
     @cached_property
     def _stated_graph(self) -> JoinGraph:

@@ -1,32 +1,40 @@
 """Finds foreign keys that were never declared: proposed by names, confirmed by the data."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from rosesql.catalog.names import singular, words
+from rosesql.catalog.names import singular, table_words, words
 from rosesql.catalog.schema import Catalog, Column, ForeignKey, Holds
+from rosesql.indexing.reading import Reader, cell, first_rows
 from rosesql.indexing.samples import Sample, Samples
+from rosesql.state.query import Aggregate, Block, Comparison, Shown, Value
+
+CHECKING_SECONDS = 30
 
 _KEY_WORDS = ("id", "code", "key", "no", "number")
 # Real data holds a few orphans.
 _SHARE_THAT_MUST_MATCH = 0.9
+_PROBES = 200
+_WHOLE_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})")
 
 
-def infer_keys(catalog: Catalog, samples: Samples) -> tuple[ForeignKey, ...]:
-    columns = [c for table in catalog.tables for c in table.columns if (c.table, c.name) in samples]
+def infer_keys(catalog: Catalog, samples: Samples, reader: Reader) -> tuple[ForeignKey, ...]:
+    columns = [c for table in catalog.stored for c in table.columns if (c.table, c.name) in samples]
     targets: dict[str, list[Column]] = defaultdict(list)
     for column in columns:
-        for name in _names_that_point_at(column, catalog):
-            targets[name].append(column)
+        if column.unique or samples[column.table, column.name].all_differ:
+            for name in _names_that_point_at(column, catalog):
+                targets[name].append(column)
     declared = {(key.table, column) for key in catalog.foreign_keys for column in key.columns}
     linked = {frozenset((key.table, key.target)) for key in catalog.foreign_keys}
     keys = []
     for column in (c for c in columns if (c.table, c.name) not in declared):
         for target in targets["".join(words(column.name))]:
             pair = frozenset((column.table, target.table))
-            own, other = samples[column.table, column.name], samples[target.table, target.name]
-            is_new = len(pair) == 2 and pair not in linked
-            if is_new and _may_point(column, target, catalog) and _is_contained(own, other):
+            if len(pair) < 2 or pair in linked or not _may_point(column, target, catalog):
+                continue
+            if _data_agree(samples[column.table, column.name], target, samples, reader):
                 linked.add(pair)
                 keys.append(
                     ForeignKey(column.table, (column.name,), target.table, (target.name,), False)
@@ -45,10 +53,10 @@ def _shared_columns(
         by_name["".join(words(column.name))].append(column)
     meetings: dict[frozenset[str], list[ForeignKey]] = defaultdict(list)
     for pair in (pair for pair in by_name.values() if len(pair) == 2):
-        one, other = sorted(pair, key=lambda c: -sum(samples[c.table, c.name].counts.values()))
+        one, other = sorted(pair, key=lambda c: -samples[c.table, c.name].rows)
         own, known = samples[one.table, one.name], samples[other.table, other.name]
         # Most of its rows must differ, or the join would pair everything with everything.
-        tells_apart = len(known.counts) > max(3, 0.6 * sum(known.counts.values()))
+        tells_apart = len(known.values) + known.has_null > max(3, 0.6 * known.rows)
         is_label = one.unique or one.holds is Holds.DATE
         if tells_apart and not is_label and known.complete and _is_contained(own, known):
             key = ForeignKey(one.table, (one.name,), other.table, (other.name,), False)
@@ -57,9 +65,9 @@ def _shared_columns(
 
 
 def _names_that_point_at(column: Column, catalog: Catalog) -> set[str]:
-    name, table = "".join(words(column.name)), "".join(words(column.table))
+    name, table = "".join(words(column.name)), "".join(table_words(column.table))
     is_primary = catalog[column.table].primary_key == (column.name,)
-    if not column.unique or not (is_primary or name.endswith(_KEY_WORDS)):
+    if not (is_primary or name.endswith(_KEY_WORDS) or words(column.name)[-1:] == ("sk",)):
         return set()
     names = {table + name, singular(table) + name}
     if name not in (*_KEY_WORDS, "name") and (is_primary or name.startswith(singular(table))):
@@ -71,18 +79,37 @@ def _may_point(column: Column, target: Column, catalog: Catalog) -> bool:
     """Two tables that both number their rows as `row_id` match perfectly, and are not related."""
     if catalog[column.table].primary_key != (column.name,):
         return True
-    name, table = "".join(words(column.name)), "".join(words(target.table))
+    name, table = "".join(words(column.name)), "".join(table_words(target.table))
     return name.startswith((table, singular(table)))
+
+
+def _data_agree(own: Sample, target: Column, samples: Samples, reader: Reader) -> bool:
+    """Where samples cannot tell, the engine must find some of the values, each in just one row."""
+    known = samples[target.table, target.name]
+    if target.unique and (known.complete or _is_contained(own, known)):
+        return _is_contained(own, known)
+    values = sorted(_comparable(own))
+    probes = values[:: len(values) // _PROBES + 1]
+    literals = [Value(probe) for probe in probes]
+    if target.holds is Holds.NUMBER:
+        literals = [Value(int(probe)) for probe in probes if _WHOLE_NUMBER.fullmatch(probe)]
+    if not literals:
+        return False
+    counts = tuple(Shown(Aggregate("count", cell(target), distinct)) for distinct in (False, True))
+    is_probed = Comparison(cell(target), "in", tuple(literals))
+    result = reader.read(Block(counts, first_rows([target]), (is_probed,)), 1)
+    if result is None:
+        return target.unique and not _comparable(own).isdisjoint(_comparable(known))
+    rows, found = result.rows[0]
+    return bool(rows == found >= _SHARE_THAT_MUST_MATCH * len(probes))
 
 
 def _comparable(sample: Sample) -> set[str]:
     """Imported files store a key as 7, 7.0 or '7', and its absence as NULL or ''."""
-    whole = (int(v) if isinstance(v, float) and v.is_integer() else v for v in sample.counts)
-    return {str(value) for value in whole if value not in (None, "")}
+    whole = (int(v) if isinstance(v, float) and v.is_integer() else v for v in sample.values)
+    return {str(value) for value in whole if value != ""}
 
 
 def _is_contained(own: Sample, target: Sample) -> bool:
     values, known = _comparable(own), _comparable(target)
-    if not target.complete:
-        return bool(values & known)
     return bool(values) and len(values & known) >= _SHARE_THAT_MUST_MATCH * len(values)

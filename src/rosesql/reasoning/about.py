@@ -34,12 +34,14 @@ def small_talk(links: Links, knowledge: Knowledge) -> str:
 
 
 def overview(knowledge: Knowledge) -> str:
-    names = [table.name for table in knowledge.catalog.tables]
-    if len(names) > _MOST_TABLES_NAMED:
-        names[_MOST_TABLES_NAMED:] = [f"{len(names) - _MOST_TABLES_NAMED} more"]
-    message = f"This database holds {listing(names)}."
+    message = f"This database holds {_some([table.name for table in knowledge.catalog.tables])}."
     terms = [*knowledge.glossary.metrics, *knowledge.glossary.filters][:_MOST_TABLES_NAMED]
     return f"{message} The glossary defines {listing(terms)}." if terms else message
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _MOST_TABLES_NAMED
+    return listing([*names[:_MOST_TABLES_NAMED], f"{more} more"] if more > 0 else names)
 
 
 def _describe(table: Table, knowledge: Knowledge) -> str:
@@ -52,4 +54,4 @@ def _describe(table: Table, knowledge: Knowledge) -> str:
     columns = listing(described(column.name, column.name) for column in table.columns)
     linked = dict.fromkeys(spoken(step.end) for step in knowledge.graph.steps_from(table.name))
     message = f"The table {described(table.name, None)} has the columns {columns}."
-    return f"{message} It links to {listing(linked)}." if linked else message
+    return f"{message} It links to {_some(list(linked))}." if linked else message

@@ -4,12 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from rosesql.catalog.names import words
 from rosesql.catalog.schema import Catalog
 from rosesql.models.base import Message
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import Clause
 from rosesql.reasoning.handles import Handles
 from rosesql.reasoning.history import Turn
+from rosesql.reasoning.linking.mentions import Name
+from rosesql.reasoning.linking.relevance import WIDE
 from rosesql.state.query import Value
 from rosesql.state.tree import find
 
@@ -17,6 +20,7 @@ from rosesql.state.tree import find
 _HISTORY_CHARACTERS = 1_000
 _SCHEMA_CHARACTERS = 5_000
 _DESCRIPTION_CHARACTERS = 400
+_COMMENT_WORDS = 12
 _MOST_COLUMNS = 60
 
 _INSTRUCTION = "Write one SQLite query for each question. A JOIN along a key needs no ON."
@@ -88,15 +92,16 @@ def _context(base: Turn | None, handles: Handles) -> tuple[Turn, ...]:
 
 def _all_that_fit(evidence: Evidence, handles: Handles) -> tuple[str, ...]:
     catalog, graph = evidence.knowledge.catalog, evidence.knowledge.graph
-    beside = [step.end for table in evidence.tables for step in graph.steps_from(table)]
-    others = [table.name for table in catalog.tables if not table.is_view]
-    chosen, size = set[str](), 0
-    for table in dict.fromkeys([*evidence.tables, *beside, *others]):
+    is_wide = len(catalog.tables) > WIDE
+    beside = (step.end for table in evidence.tables for step in graph.steps_from(table))
+    others = () if is_wide else (table.name for table in catalog.stored)
+    chosen, size = list[str](), 0
+    for table in dict.fromkeys([*evidence.tables, *evidence.links.relevant, *beside, *others]):
         size += len(_table_line(table, catalog, handles, True))
-        if size > _SCHEMA_CHARACTERS and chosen:
+        if chosen and (size > _SCHEMA_CHARACTERS or len(chosen) == WIDE):
             break
-        chosen.add(table)
-    return tuple(table.name for table in catalog.tables if table.name in chosen)
+        chosen.append(table)
+    return tuple(chosen if is_wide else (t.name for t in catalog.tables if t.name in chosen))
 
 
 def _table_line(name: str, catalog: Catalog, handles: Handles, with_keys: bool) -> str:
@@ -110,11 +115,18 @@ def _table_line(name: str, catalog: Catalog, handles: Handles, with_keys: bool) 
 
 
 def _descriptions(table: str, evidence: Evidence, handles: Handles) -> str:
-    described = evidence.knowledge.glossary.descriptions.items()
+    """The glossary's, or else the database's comments on the table and the columns in play."""
+    own, glossary = evidence.knowledge.catalog[table], evidence.knowledge.glossary.descriptions
+    named = {column for name in evidence.links.all(Name) for column in evidence.focus.columns(name)}
+    comments: dict[str | None, str] = {None: own.comment if table in evidence.tables else ""}
+    comments |= {column.name: column.comment for column in own.columns if column in named}
+    described = {column: text for (owner, column), text in glossary.items() if owner == table}
+    for column, comment in comments.items():
+        described.setdefault(column, " ".join(words(comment)[:_COMMENT_WORDS]))
     notes = [
         f"{handles.column(table, column) if column else handles.table(table)}: {text}"
-        for (owner, column), text in described
-        if owner == table
+        for column, text in described.items()
+        if text
     ]
     return f" -- {'; '.join(notes)[:_DESCRIPTION_CHARACTERS]}" if notes else ""
 

@@ -18,6 +18,7 @@ from rosesql.reasoning.settings import Settings
 from rosesql.reasoning.witness import find_synonym
 
 _MOST_WORDS_LOOKED_UP = 2
+_RECENT_TURNS = 3
 
 
 @dataclass(frozen=True)
@@ -41,13 +42,18 @@ class Interpreter:
         restates: bool,
         preferences: Preferences,
     ) -> Understanding:
+        earlier = [
+            table for turn in history[: -_RECENT_TURNS - 1 : -1] for table in sorted(turn.tables)
+        ]
+        if earlier and self.linker.is_wide:
+            links = self.linker.link(links.question.text, today, earlier=earlier)
         evidence = self._gather(links, history, restates)
         gaps = find_gaps(evidence)
         asked = [gap for gap in gaps if gap.may_be_synonym and self.settings.uses("linking")]
         asked.sort(key=lambda gap: not gap.essential)
         found = (find_synonym(gap, evidence, self.model()) for gap in asked[:_MOST_WORDS_LOOKED_UP])
         if synonyms := [name for name in found if name]:
-            links = self.linker.link(links.question.text, today, synonyms)
+            links = self.linker.link(links.question.text, today, synonyms, earlier)
             evidence = self._gather(links, history, restates)
             gaps = find_gaps(evidence)
         choices = tuple(map(preferences.narrow, evidence.choices))

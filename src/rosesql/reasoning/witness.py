@@ -78,8 +78,8 @@ def _terms(evidence: Evidence) -> dict[str, list[str | Column]]:
     """
     catalog, graph, links = evidence.knowledge.catalog, evidence.knowledge.graph, evidence.links
     beside = [step.end for table in evidence.tables for step in graph.steps_from(table)]
-    near = list(dict.fromkeys([*evidence.tables, *beside]))
-    others = [table.name for table in catalog.tables if not table.is_view]
+    near = list(dict.fromkeys([*evidence.tables, *beside]))[:_MOST_TERMS]
+    others = [*links.relevant, *(table.name for table in catalog.stored[:_MOST_TERMS])]
     # After "it" or "they", the word is something that those rows have, and not the rows again.
     base = evidence.dependency.base
     spoken_of = base.tables if base and links.cues("pronoun", "possessive") else frozenset()

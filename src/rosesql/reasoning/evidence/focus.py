@@ -214,10 +214,10 @@ class Focus:
     def _referent(self, column: Column) -> tuple[str, str, str]:
         """Both ends of a key are one reading, but two keys of one table are two."""
         key = self._knowledge.catalog.key_from(column)
-        keys = self._knowledge.catalog.foreign_keys
+        keys = self._knowledge.catalog.keys_of(column.table)
         if not key:
             return column.table, column.name, ""
-        twins = sum((k.table, k.target) == (key.table, key.target) for k in keys) > 1
+        twins = sum(k.target == key.target for k in keys) > 1
         return key.target, key.target_columns[0], column.name if twins else ""
 
 

@@ -12,6 +12,7 @@ from rosesql.reasoning.lexicon import GRAMMAR_WORDS, PEOPLE, Scale
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Mention, Name, Number, Text
 from rosesql.reasoning.linking.names import STRONG
+from rosesql.reasoning.linking.relevance import WIDE
 from rosesql.state.query import Aggregate, Expression, Field, Star
 from rosesql.state.tree import find
 
@@ -29,10 +30,8 @@ class Reading:
         self.varies = dependency.relation is Relation.VARIES and self.base is not None
         self.focus = Focus(links, knowledge, dependency)
         linked = self.focus.tables()
-        stored = [table.name for table in self.catalog.tables if not table.is_view]
-        everything = stored or [table.name for table in self.catalog.tables]
         self.is_linked = bool(linked)
-        self.tables = linked or everything[:_MOST_TABLES_WITHOUT_A_LINK]
+        self.tables = linked or [t.name for t in self.catalog.stored[:_MOST_TABLES_WITHOUT_A_LINK]]
         self.subject = self._subject()
         self.choices: list[Choice] = []
         self.used: set[Mention] = set()
@@ -146,7 +145,11 @@ class Reading:
             return None
         if any(holds_people(c) for table in self.tables for c in self.catalog[table].columns):
             return None
-        named = [table for table in self.catalog.tables if table.labels and not table.is_view]
+        tables = self.catalog.stored
+        if len(tables) > WIDE:
+            close = {t for table in self.tables for t in self.knowledge.graph.within(table, 2)}
+            tables = tuple(table for table in tables if table.name in close)
+        named = [table for table in tables if table.labels and not table.is_view]
         doers = [
             table.name for table in named if singular(table.name).endswith(("er", "or", "ist"))
         ]

@@ -1,12 +1,14 @@
 """Links a question's words to the tables, columns and values that they may mean."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import date
 
 from rapidfuzz.distance import OSA
 
 from rosesql.indexing import Knowledge
 from rosesql.reasoning.lexicon import FILLER
+from rosesql.reasoning.linking.comments import CommentLinker
 from rosesql.reasoning.linking.compounds import join_compounds
 from rosesql.reasoning.linking.cues import find_cues
 from rosesql.reasoning.linking.dates import find_periods
@@ -14,13 +16,17 @@ from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Loose, Mention, Name, Text
 from rosesql.reasoning.linking.names import NameLinker
 from rosesql.reasoning.linking.numbers import find_numbers
+from rosesql.reasoning.linking.relevance import WIDE, Relevance
 from rosesql.reasoning.linking.request import find_request
 from rosesql.reasoning.linking.segments import segment
 from rosesql.reasoning.linking.terms import find_terms
+from rosesql.reasoning.linking.unindexed import unindexed_texts
 from rosesql.reasoning.linking.values import find_inexact, find_quoted, find_stored, is_a_full_name
 from rosesql.reasoning.linking.words import Question
 
 _CLEAR_NAME = 0.75
+_MOST_IN_PLAY = 6
+_MOST_NEIGHBOURS = 8
 
 
 class Linker:
@@ -30,16 +36,40 @@ class Linker:
         self._names = NameLinker(knowledge.catalog, knowledge.glossary, literal)
         self._glossary = knowledge.glossary
         self._literal = literal
+        self._graph = knowledge.graph
+        self._lookup = knowledge.lookup
+        self._comments = CommentLinker(knowledge.catalog)
+        self.is_wide = len(knowledge.catalog.tables) > WIDE
+        self._relevance = Relevance(knowledge.catalog) if self.is_wide else None
 
-    def link(self, text: str, today: date, known: Sequence[Name] = ()) -> Links:
-        """`known` are readings of some words that were settled another way."""
+    def link(
+        self, text: str, today: date, known: Sequence[Name] = (), earlier: Sequence[str] = ()
+    ) -> Links:
+        """`known` are readings that were settled another way, and `earlier` tables spoken of."""
         question = Question(text)
+        links = self._read(question, today, known, earlier)
+        if self._lookup.is_needed and (texts := list(unindexed_texts(links))):
+            names = links.all(Name)
+            named = [table for name in names for table in name.tables]
+            named += [column.table for name in names for column in name.columns]
+            if self._lookup.find(texts, self._with_neighbours([*named, *earlier])):
+                return self._read(question, today, known, earlier)
+        return links
+
+    def _read(
+        self, question: Question, today: date, known: Sequence[Name], earlier: Sequence[str]
+    ) -> Links:
+        stored = list(find_stored(question, self._values, self._literal))
+        relevant = self._relevant(question, stored)
+        in_play = self._with_neighbours([*earlier, *relevant[:_MOST_IN_PLAY]]) if relevant else []
+        stored = [_narrowed(text, in_play) for text in stored]
         names = [
-            name for name in self._names.find(question) if not self._is_a_value(name, question)
+            name
+            for name in self._names.find(question, in_play)
+            if not self._is_a_value(name, question)
         ]
         readings: list[Mention] = [*names, *find_numbers(question)]
         readings += () if self._literal else find_periods(question, today)
-        stored = list(find_stored(question, self._values, self._literal))
         quoted = [
             text
             for text in find_quoted(question, self._values)
@@ -54,13 +84,34 @@ class Linker:
         if not self._literal:
             mentions += find_inexact(question, self._values, _left_over(question, mentions))
         loose = [Loose(i, i + 1, question.words[i].text) for i in _left_over(question, mentions)]
-        mentions = _in_order([*mentions, *loose])
-        return Links(question, tuple(mentions), find_request(question, mentions))
+        explained = loose if self._literal else map(self._comments.explain, loose)
+        mentions = _in_order([*mentions, *explained])
+        return Links(question, tuple(mentions), find_request(question, mentions), relevant)
+
+    def _relevant(self, question: Question, stored: list[Text]) -> tuple[str, ...]:
+        if not self._relevance:
+            return ()
+        homes = [{column.table for column in text.places} for text in stored if text.certain]
+        return self._relevance.rank(self._names.resemblances(question), homes)
+
+    def _with_neighbours(self, tables: list[str]) -> list[str]:
+        """Those that they point at come first, since a table has few of these."""
+        steps = [step for table in dict.fromkeys(tables) for step in self._graph.steps_from(table)]
+        beside = [step.end for step in sorted(steps, key=lambda step: not step.upward)]
+        return list(dict.fromkeys([*tables, *beside[:_MOST_NEIGHBOURS]]))
 
     def _is_a_value(self, name: Name, question: Question) -> bool:
         """A capitalised word that only loosely fits a name, and is part of a stored value."""
         is_loose = name.score < _CLEAR_NAME and question.is_capitalised(name.start)
         return is_loose and bool(self._values.containing(name.text))
+
+
+def _narrowed(text: Text, in_play: list[str]) -> Text:
+    """A value that very many columns hold is meant in a table that is in play."""
+    if not in_play or len(text.places) <= WIDE:
+        return text
+    places = {column: values for column, values in text.places.items() if column.table in in_play}
+    return replace(text, places=places or text.places)
 
 
 def _is_read_otherwise(quoted: Text, readings: list[Mention], stored: list[Text]) -> bool:

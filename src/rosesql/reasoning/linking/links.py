@@ -16,6 +16,8 @@ class Links:
     mentions: tuple[Mention, ...]
     request: frozenset[int]
     """The positions of the words that say what is wanted."""
+    relevant: tuple[str, ...] = ()
+    """In a wide database, the tables that the words fit best, best first."""
 
     @property
     def is_fragment(self) -> bool:

@@ -1,20 +1,19 @@
 """Links words to tables and columns."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from itertools import islice
 
-from rapidfuzz.distance import OSA, Prefix
-
-from rosesql.catalog.names import singular, words
+from rosesql.catalog.names import singular, table_words, words
 from rosesql.catalog.parts import own_words
 from rosesql.catalog.schema import Catalog, Column, Part, Table
 from rosesql.indexing.glossary import Glossary
 from rosesql.reasoning.lexicon import CUES, FILLER, GRAMMAR_WORDS, SYNONYMS
+from rosesql.reasoning.linking.likeness import Vocabulary
 from rosesql.reasoning.linking.mentions import Name
-from rosesql.reasoning.linking.words import Question, stem
+from rosesql.reasoning.linking.relevance import WIDE
+from rosesql.reasoning.linking.words import Question
 
 STRONG = 0.9
 _WEAKEST = 0.42
@@ -24,7 +23,7 @@ _BY_ITS_KEY = 0.95
 _WITHIN_A_NAME = frozenset("of for the a an all s in their its".split())
 # People leave these out: they say "status" for status_code.
 _SUFFIXES = frozenset(
-    {"code", "id", "count", "num", "number", "no", "yn", "flag", "is", "ref", "at"}
+    {"code", "id", "count", "num", "number", "no", "yn", "flag", "is", "ref", "at", "key", "sk"}
 )
 _LIGHT_WORDS = dict.fromkeys(_SUFFIXES, 0.2) | {"date": 0.4}
 
@@ -42,21 +41,33 @@ class _Element:
 class NameLinker:
     def __init__(self, catalog: Catalog, glossary: Glossary, literal: bool) -> None:
         self._least_likeness = 1.0 if literal else 0.5
-        self._by_word: dict[str, list[_Element]] = defaultdict(list)
+        self._by_word: dict[str, dict[str, list[_Element]]] = defaultdict(dict)
         self._by_spelling: dict[str, list[str | Column]] = defaultdict(list)
         self._by_phrase: dict[str, dict[Column, float]] = defaultdict(dict)
+        things = Counter(parts[0] for t in catalog.tables if len(parts := _parts(t.name)) == 1)
         for table in catalog.tables:
-            for element in (*_elements(table, catalog), *_synonyms(table, glossary)):
-                for word in set(element.words):
-                    self._by_word[word].append(element)
+            for element in (*_elements(table, catalog, things), *_synonyms(table, glossary)):
+                for word in dict.fromkeys(element.words):
+                    self._by_word[word].setdefault(table.name, []).append(element)
                 if len(element.words) > 1 and element.trust == 1:
                     self._by_spelling["".join(element.words)].append(element.target)
             for column in () if table.is_view else table.columns:
                 # Only its last word tells "valid from" from "valid to".
                 if len(said := words(column.name)) > 1 and said[-1] in GRAMMAR_WORDS:
                     self._by_phrase[" ".join(said)][column] = 1.0
+        self._vocabulary = Vocabulary(self._by_word)
 
-    def find(self, question: Question) -> Iterator[Name]:
+    def resemblances(self, question: Question) -> list[dict[str, float]]:
+        """For each content word, the words of names that it may stand for, and itself."""
+        found = {
+            singular(word.folded): {other: match.strength for other, match in matches.items()}
+            for word, matches in zip(question.words, self._match_words(question), strict=True)
+            if word.folded not in GRAMMAR_WORDS
+        }
+        return [{word: 1.0} | alike for word, alike in found.items()]
+
+    def find(self, question: Question, in_play: Collection[str]) -> Iterator[Name]:
+        """A word that very many tables have is only sought in those that are `in_play`."""
         for index, word in enumerate(question.words):
             spelled = dict.fromkeys(self._by_spelling.get(singular(word.folded), ()), 1.0)
             for other in (word.folded, *SYNONYMS.get(word.folded, ())):
@@ -75,7 +86,7 @@ class NameLinker:
             if all(question.folded(i) in GRAMMAR_WORDS for i in inner):
                 continue
             skipped = {question.folded(i) for i in inner if i not in needed} - _WITHIN_A_NAME
-            elements = {id(e): e for word in matches[start] for e in self._by_word[word]}
+            elements = {id(e): e for word in matches[start] for e in self._having(word, in_play)}
             scores: dict[str | Column, float] = defaultdict(float)
             for element in elements.values():
                 target = element.target
@@ -84,14 +95,19 @@ class NameLinker:
             if found := _best(scores, whole_only=question.folded(start, end) in FILLER):
                 yield Name(start, end, question.written(start, end), *found)
 
+    def _having(self, word: str, in_play: Collection[str]) -> Iterator[_Element]:
+        by_table = self._by_word[word]
+        tables = by_table if len(by_table) <= WIDE else [t for t in in_play if t in by_table]
+        for table in tables or islice(by_table, 1):
+            yield from by_table[table]
+
     def _match_words(self, question: Question) -> list[dict[str, "_Match"]]:
         matches: list[dict[str, _Match]] = [{} for _ in question.words]
         for start, end in question.spans(3):
             parts = tuple(word.folded for word in question.words[start:end])
             if parts[0] in GRAMMAR_WORDS or parts[-1] in GRAMMAR_WORDS:
                 continue
-            for word in self._by_word:
-                strength = _likeness(parts[0], word) if len(parts) == 1 else _joined(parts, word)
+            for word, strength in self._vocabulary.alike(parts).items():
                 for index in range(start, end) if strength >= self._least_likeness else ():
                     if strength > matches[index].get(word, _Match(0, 0, 0)).strength:
                         matches[index][word] = _Match(strength, start, end)
@@ -107,13 +123,15 @@ class _Match:
     end: int
 
 
-def _elements(table: Table, catalog: Catalog) -> Iterator[_Element]:
-    trust = _IN_A_VIEW if table.is_view else 1.0
-    parents = {key.target for key in catalog.foreign_keys if key.table == table.name} - {table.name}
-    parents |= {t.name for t in catalog.tables if len(_parts(t.name)) == 1} - {table.name}
+def _elements(table: Table, catalog: Catalog, things: Counter[str]) -> Iterator[_Element]:
+    """`things` counts the tables that are named by each single word."""
+    trust, name = _IN_A_VIEW if table.is_view else 1.0, _parts(table.name)
+    parents = {key.target for key in catalog.keys_of(table.name)} - {table.name}
     borrowed = {word for parent in parents for word in _parts(parent)[-1:]}
-    own = [word for word in _parts(table.name) if word not in borrowed]
-    yield _element(table.name, _parts(table.name), own, trust)
+    own = [word for word in name if word not in borrowed and things[word] <= (len(name) == 1)]
+    yield _element(table.name, name, own, trust)
+    if (bare := _parts(" ".join(table_words(table.name)))) != name:
+        yield _element(table.name, bare, own, trust)
     for column in table.columns:
         yield _element(column, _parts(column.name), own_words(column), trust)
     for column in table.identity if len(table.identity) == 1 else ():
@@ -206,80 +224,3 @@ def _best(
             if score >= best_table - (partly if column.part is Part.MEASURE else 0)
         }
     return (tables, columns) if tables or columns else None
-
-
-@lru_cache(maxsize=200_000)
-def _likeness(asked: str, stored: str) -> float:
-    root = singular(asked)
-    if stored in (asked, root):
-        return 1.0
-    if asked.isdigit() or asked in FILLER or asked in CUES:
-        return 0.0
-    if asked.endswith("ed") and stored.endswith("er") and asked[:-2] == stored[:-2]:
-        return 0.7
-    if stem(stored) in (stem(asked), singular(stem(asked))):
-        return 0.85
-    if len(stem(asked)) > 3 and stored.removeprefix(stem(asked)) in ("al", "ment"):
-        return 0.8
-    forms = (root, stem(asked), asked.removesuffix("d"))
-    if any(
-        not SYNONYMS.get(form, frozenset()).isdisjoint((stored, stem(stored))) for form in forms
-    ):
-        return 0.78
-    shared = Prefix.similarity(root, stored)
-    if min(len(root), len(stored)) >= 5 and shared and OSA.distance(root, stored) == 1:
-        return 0.8
-    if len(asked) > 6 and any(_is_a_slip_for(asked, other) for other in SYNONYMS.get(stored, ())):
-        return 0.72
-    if shared >= 5 and shared >= max(len(stem(asked)), len(stem(stored))) - 2:
-        return 0.76
-    if _abbreviates(stored, root):
-        return 0.76
-    # A name written as one word: fname, birthdate.
-    if len(root) >= 4 and (stored.endswith(root) or (stored.startswith(root) and len(root) > 4)):
-        return 0.75 if len(stored) - len(root) <= 2 else 0.6
-    return 0.6 if root == "id" and stored.endswith("id") else 0.0
-
-
-def _is_a_slip_for(asked: str, word: str) -> bool:
-    plural = f"{word[:-1]}ies" if word.endswith("y") else f"{word}s"
-    return asked[0] == word[0] and 1 in (OSA.distance(asked, word), OSA.distance(asked, plural))
-
-
-@lru_cache(maxsize=200_000)
-def _joined(parts: tuple[str, ...], stored: str) -> float:
-    """Several words of the question against one of a name."""
-    if parts[0][0] != stored[0] and singular("".join(parts)) not in SYNONYMS:
-        return 0.0
-    *leading, last = parts
-    if stored in ("".join(parts), singular("".join(parts))):
-        return 1.0
-    if stored in SYNONYMS.get(singular("".join(parts)), ()):
-        return 0.95
-    if parts[0] in FILLER:
-        return 0.0
-    if len(parts) == 3 and stored == "".join(part[0] for part in parts):
-        return 0.76
-    front = stored.removesuffix(singular(last))
-    shortened = len(parts) == 2 and front not in ("", stored)
-    return (
-        0.95
-        if shortened
-        and (
-            leading[0].startswith(front.removesuffix("e") or front)
-            or _abbreviates(front, leading[0])
-        )
-        else 0.0
-    )
-
-
-def _abbreviates(short: str, word: str) -> bool:
-    """dept for department and amt for amount, but not age for agency."""
-    if not 3 <= len(short) <= 5 or len(word) < len(short) + 3 or short[0] != word[0]:
-        return False
-    if word.startswith(short):
-        return short not in SYNONYMS and short not in FILLER and not short.endswith("e")
-    letters = iter(word)
-    clipped = word.startswith(short[:-1]) or not set(short[1:]) & set("aeiou")
-    skeleton = re.sub(r"(?<=.)[aeiou]", "", word).startswith(short)
-    return skeleton or (clipped and short[-1] == word[-1] and all(c in letters for c in short))
