@@ -1,0 +1,187 @@
+"""How many turns of an analyst's conversations hold, and how the others fail.
+
+    python benchmarks/analyst.py CASES --samples DIR [--model M] [--cache FILE] [--show]
+
+A case names a `database` under DIR, or a `script` beside CASES that builds one. A turn holds when
+the reply has the rows of its `sql`, with numbers equal to two decimals. Extra columns are fine.
+Order counts only when the outermost query has ORDER BY. With `subset`, extra rows are fine too.
+"""
+
+import argparse
+import sqlite3
+import tempfile
+import tomllib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+
+import sqlglot
+
+import rosesql
+from rosesql.models import load_model
+from rosesql.models.cache import CachedModel
+
+TODAY = date(2025, 3, 30)
+MOST_ROWS = 10_000
+# Half of the second decimal, and a little for the error in a sum of floats.
+TOLERANCE = 0.005 + 1e-6
+OUTCOMES = ("hold", "confidently wrong", "asked back", "declined", "errors")
+OUTCOME_OF_KIND = {
+    "answer": "confidently wrong",
+    "clarify": "asked back",
+    "unanswerable": "declined",
+    "chat": "declined",
+    "refused": "declined",
+    "error": "errors",
+}
+
+
+@dataclass(frozen=True)
+class Played:
+    case: str
+    turn: dict
+    gold: list[tuple]
+    reply: rosesql.Reply
+    outcome: str
+
+
+class LazyModel:
+    """Loads the model when it is first used."""
+
+    def __init__(self, choice: str | None, cache: Path | None) -> None:
+        self._choice, self._cache = choice, cache
+
+    @cached_property
+    def _model(self):
+        model = load_model(self._choice)
+        return CachedModel(model, self._cache) if self._cache else model
+
+    def __getattr__(self, name: str):
+        return getattr(self._model, name)
+
+    def close(self) -> None:
+        if "_model" in vars(self):
+            self._model.close()
+
+
+def same_cell(one, other) -> bool:
+    if isinstance(one, int | float) and isinstance(other, int | float):
+        return abs(one - other) <= TOLERANCE
+    return one == other
+
+
+def among(gold: Sequence[Sequence], rows: Sequence[Sequence], ordered: bool) -> bool:
+    """Whether each gold row has a row of its own."""
+    left = list(rows)
+    for wanted in gold:
+        at = next((i for i, row in enumerate(left) if all(map(same_cell, wanted, row))), None)
+        if at is None:
+            return False
+        del left[0 if ordered else at : at + 1]
+    return True
+
+
+def rows_hold(
+    gold: Sequence[Sequence], rows: Sequence[Sequence], ordered: bool = False, subset: bool = False
+) -> bool:
+    """Whether some choice of the reply's columns gives the gold rows."""
+    if len(rows) < len(gold) or (len(rows) > len(gold) and not subset):
+        return False
+
+    def completes(chosen: list[int]) -> bool:
+        # Compares only the columns chosen so far, so a wrong choice is given up early.
+        if not among(gold, [[row[i] for i in chosen] for row in rows], ordered):
+            return False
+        return len(chosen) == len(gold[0]) or any(
+            completes([*chosen, i]) for i in range(len(rows[0])) if i not in chosen
+        )
+
+    return not gold or completes([])
+
+
+def outcome_of(turn: dict, gold: list[tuple], reply: rosesql.Reply) -> str:
+    ordered = bool(sqlglot.parse_one(turn["sql"], read="sqlite").args.get("order"))
+    if reply.kind == "answer" and rows_hold(gold, reply.rows, ordered, turn.get("subset", False)):
+        return "hold"
+    return OUTCOME_OF_KIND[reply.kind]
+
+
+def read_cases(file: Path) -> list[dict]:
+    """The file's cases, each `script` made a full path."""
+    cases = tomllib.loads(file.read_text(encoding="utf-8"))["case"]
+    return [c | {"script": file.parent / c["script"]} if "script" in c else c for c in cases]
+
+
+@contextmanager
+def database_of(case: dict, samples: Path) -> Iterator[Path]:
+    if "database" in case:
+        yield (samples / case["database"]).resolve()
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"{case['script'].stem}.sqlite")
+        with closing(sqlite3.connect(path)) as connection:
+            connection.executescript(case["script"].read_text(encoding="utf-8"))
+        yield path
+
+
+def play(case: dict, samples: Path, model) -> list[Played]:
+    """Play one conversation to its end. A question asked back is left unanswered."""
+    with ExitStack() as stack:
+        path = stack.enter_context(database_of(case, samples))
+        truth = stack.enter_context(closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)))
+        database = stack.enter_context(rosesql.connect(path, model, max_rows=MOST_ROWS))
+        chat = database.conversation(clarify=True, today=TODAY)
+        played = []
+        for turn in case["turns"]:
+            gold, reply = truth.execute(turn["sql"]).fetchall(), chat.ask(turn["ask"])
+            played.append(Played(case["name"], turn, gold, reply, outcome_of(turn, gold, reply)))
+        return played
+
+
+def describe(played: Played) -> str:
+    reply = played.reply
+    return (
+        f"[{played.outcome}] {played.case}: {played.turn['ask']}\n"
+        f"  message: {reply.message}\n"
+        f"  sql: {reply.sql}\n"
+        f"  rows ({len(reply.rows)}): {reply.rows[:3]}\n"
+        f"  gold sql: {played.turn['sql']}\n"
+        f"  gold rows ({len(played.gold)}): {played.gold[:3]}"
+    )
+
+
+def play_all(cases: Iterable[dict], samples: Path, model, show: bool = False) -> Counter[str]:
+    """The number of turns with each outcome. `show` prints those that fail, as they come."""
+    counts = Counter[str]()
+    for case in cases:
+        for played in play(case, samples, model):
+            counts[played.outcome] += 1
+            if show and played.outcome != "hold":
+                print(describe(played), flush=True)
+    return counts
+
+
+def summary(counts: Counter[str]) -> str:
+    total = counts.total()
+    shares = (f"{name} {counts[name]} ({counts[name] / (total or 1):.1%})" for name in OUTCOMES)
+    return f"{total} turns: {', '.join(shares)}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", type=Path)
+    parser.add_argument("--samples", type=Path, required=True, help="the sample databases' folder")
+    parser.add_argument("--model")
+    parser.add_argument("--cache", type=Path)
+    parser.add_argument("--show", action="store_true", help="print each turn that fails")
+    options = parser.parse_args()
+    with closing(LazyModel(options.model, options.cache)) as model:
+        print(summary(play_all(read_cases(options.cases), options.samples, model, options.show)))
+
+
+if __name__ == "__main__":
+    main()
