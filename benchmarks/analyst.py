@@ -23,6 +23,7 @@ import sqlglot
 
 import rosesql
 from rosesql.models import load_model
+from rosesql.models.base import Request
 from rosesql.models.cache import CachedModel
 
 TODAY = date(2025, 3, 30)
@@ -60,8 +61,16 @@ class LazyModel:
         model = load_model(self._choice)
         return CachedModel(model, self._cache) if self._cache else model
 
-    def __getattr__(self, name: str):
-        return getattr(self._model, name)
+    @property
+    def name(self) -> str:
+        return self._model.name
+
+    @property
+    def takes_grammar(self) -> bool:
+        return self._model.takes_grammar
+
+    def complete(self, request: Request) -> str:
+        return self._model.complete(request)
 
     def close(self) -> None:
         if "_model" in vars(self):
