@@ -51,7 +51,7 @@ class Prompt:
 
 
 def build_prompt(evidence: Evidence, handles: Handles, free: bool, example: str = "") -> Prompt:
-    """A free writer also gets the other tables, the keys and the stored values."""
+    """A free writer also gets the other tables, the keys, the comments and the stored values."""
     catalog, context = evidence.knowledge.catalog, _context(evidence.dependency.base, handles)
     messages = [_said("system", _INSTRUCTION)]
     for question, sql in _WORKED_DIALOGUE:
@@ -71,7 +71,8 @@ def build_prompt(evidence: Evidence, handles: Handles, free: bool, example: str 
         messages += [_said("user", asked), _said("assistant", handles.sketch(turn.plan.query))]
     tables = _all_that_fit(evidence, handles) if free else evidence.tables
     hints = _stored_values(evidence, handles) if free else ""
-    lines = [*introduce(tables), example, evidence.links.question.text, hints]
+    comments = _comments(evidence, handles) if free else ""
+    lines = [*introduce(tables), comments, example, evidence.links.question.text, hints]
     messages.append(_said("user", "\n".join(filter(None, lines))))
     return Prompt(tuple(messages), tables, context)
 
@@ -115,20 +116,29 @@ def _table_line(name: str, catalog: Catalog, handles: Handles, with_keys: bool) 
 
 
 def _descriptions(table: str, evidence: Evidence, handles: Handles) -> str:
-    """The glossary's, or else the database's comments on the table and the columns in play."""
-    own, glossary = evidence.knowledge.catalog[table], evidence.knowledge.glossary.descriptions
-    named = {column for name in evidence.links.all(Name) for column in evidence.focus.columns(name)}
-    comments: dict[str | None, str] = {None: own.comment if table in evidence.tables else ""}
-    comments |= {column.name: column.comment for column in own.columns if column in named}
-    described = {column: text for (owner, column), text in glossary.items() if owner == table}
-    for column, comment in comments.items():
-        described.setdefault(column, " ".join(words(comment)[:_COMMENT_WORDS]))
+    described = evidence.knowledge.glossary.descriptions.items()
     notes = [
         f"{handles.column(table, column) if column else handles.table(table)}: {text}"
-        for column, text in described.items()
-        if text
+        for (owner, column), text in described
+        if owner == table
     ]
     return f" -- {'; '.join(notes)[:_DESCRIPTION_CHARACTERS]}" if notes else ""
+
+
+def _comments(evidence: Evidence, handles: Handles) -> str:
+    """What the database says of the tables and columns that are named, as plain words."""
+    comments: dict[str, str] = {}
+    for name in evidence.links.all(Name):
+        if table := evidence.focus.table(name):
+            comments[handles.table(table)] = evidence.knowledge.catalog[table].comment
+        for column in evidence.focus.columns(name):
+            comments[handles.column(column.table, column.name)] = column.comment
+    notes = [
+        f"{handle}: {' '.join(said[:_COMMENT_WORDS])}"
+        for handle, comment in comments.items()
+        if (said := words(comment))
+    ]
+    return f"-- {'; '.join(notes)[:_DESCRIPTION_CHARACTERS]}" if notes else ""
 
 
 def _stored_values(evidence: Evidence, handles: Handles) -> str:

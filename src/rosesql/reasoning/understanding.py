@@ -45,7 +45,7 @@ class Interpreter:
         earlier = [
             table for turn in history[: -_RECENT_TURNS - 1 : -1] for table in sorted(turn.tables)
         ]
-        if earlier and self.linker.is_wide:
+        if earlier and self.linker.depends_on_history(links):
             links = self.linker.link(links.question.text, today, earlier=earlier)
         evidence = self._gather(links, history, restates)
         gaps = find_gaps(evidence)

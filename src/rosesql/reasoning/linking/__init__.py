@@ -39,8 +39,8 @@ class Linker:
         self._graph = knowledge.graph
         self._lookup = knowledge.lookup
         self._comments = CommentLinker(knowledge.catalog)
-        self.is_wide = len(knowledge.catalog.tables) > WIDE
-        self._relevance = Relevance(knowledge.catalog) if self.is_wide else None
+        is_wide = len(knowledge.catalog.tables) > WIDE
+        self._relevance = Relevance(knowledge.catalog) if is_wide else None
 
     def link(
         self, text: str, today: date, known: Sequence[Name] = (), earlier: Sequence[str] = ()
@@ -48,13 +48,22 @@ class Linker:
         """`known` are readings that were settled another way, and `earlier` tables spoken of."""
         question = Question(text)
         links = self._read(question, today, known, earlier)
-        if self._lookup.is_needed and (texts := list(unindexed_texts(links))):
+        if self._lookup.is_needed and (texts := list(unindexed_texts(links, self._values))):
             names = links.all(Name)
             named = [table for name in names for table in name.tables]
             named += [column.table for name in names for column in name.columns]
             if self._lookup.find(texts, self._with_neighbours([*named, *earlier])):
                 return self._read(question, today, known, earlier)
         return links
+
+    def depends_on_history(self, links: Links) -> bool:
+        """Whether knowing the tables that were spoken of could change these links."""
+        if self._lookup.is_needed and any(unindexed_texts(links, self._values)):
+            return True
+        if not self._relevance:
+            return False
+        is_common = any(len(self._values.exactly(text.text)) > WIDE for text in links.all(Text))
+        return is_common or self._names.has_common_word(links.question)
 
     def _read(
         self, question: Question, today: date, known: Sequence[Name], earlier: Sequence[str]

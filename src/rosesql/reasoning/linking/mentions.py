@@ -61,7 +61,7 @@ class Name(Mention):
     owner: str | None = None
     """The table that is named along with the column, as in "rating stars"."""
     guessed: bool = False
-    """Whether only the model vouches for it."""
+    """Whether only the model or a comment vouches for it."""
 
     @property
     def score(self) -> float:

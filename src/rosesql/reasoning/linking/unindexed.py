@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
+from rosesql.indexing.values import ValueIndex
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Loose, Mention, Name, Text
 
 _BEFORE_A_VALUE = frozenset("about and at by called for from in is named of to with".split())
 
 
-def unindexed_texts(links: Links) -> Iterator[str]:
+def unindexed_texts(links: Links, index: ValueIndex) -> Iterator[str]:
     """A near match counts too: the value itself may be among those that were not indexed."""
     question = links.question
-    doubtful = [mention for mention in links.mentions if _is_doubtful(mention, links)]
+    doubtful = [mention for mention in links.mentions if _is_doubtful(mention, links, index)]
     quotations = {start: text for start, _, text in question.quotations()}
     yield from (quotations[m.start] for m in doubtful if m.start in quotations)
 
@@ -31,10 +32,13 @@ def unindexed_texts(links: Links) -> Iterator[str]:
         yield question.written(start, end)
 
 
-def _is_doubtful(mention: Mention, links: Links) -> bool:
-    """Anna and Berg may both be indexed, and Anna Berg not."""
+def _is_doubtful(mention: Mention, links: Links, index: ValueIndex) -> bool:
     if not isinstance(mention, Text):
         return False
+    is_another_form = not index.exactly(mention.text)
+    if is_another_form and any(map(index.lacks_text_of, mention.places)):
+        return True
+    # Anna and Berg may both be indexed, and Anna Berg not.
     beside = any(isinstance(m, Text) and m.start == mention.end for m in links.after(mention, 1))
     in_one_name = beside and links.question.is_capitalised(mention.end)
     return not (mention.exact and mention.places) or in_one_name

@@ -1,0 +1,171 @@
+"""Starting and answering on a wide database and on a long one. It is rosesql's own time.
+
+python benchmarks/scale.py wide
+python benchmarks/scale.py long [sqlite|parquet]
+
+Each figure comes from a fresh process. The questions leave the model no choice, so none is loaded.
+"""
+
+import json
+import os
+import random
+import resource
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+from statistics import mean
+
+ROWS = 10_000_000
+ROUNDS = 3
+SHOP = """
+CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT, country TEXT, created_at DATE);
+CREATE TABLE products (id INTEGER PRIMARY KEY, name TEXT, category TEXT, price REAL);
+CREATE TABLE orders (
+    id INTEGER PRIMARY KEY, customer_id INTEGER REFERENCES customers,
+    product_id INTEGER REFERENCES products, status TEXT, amount REAL
+);
+"""
+QUESTIONS = {
+    "wide": (
+        "How many customers are in Germany?",
+        "And in France?",
+        "What are their names?",
+        "Which products are Hardware?",
+        "Only those with a price above 400",
+        "How many orders are there?",
+        "Per status?",
+        "What is the total amount of orders for each country?",
+        "Which customer has the most orders?",
+    ),
+    "long": ("How many sales are in Region 19?", "What is the amount for buyer B9999990?"),
+}
+# Sorted by region, so that its first rows hold only one of them.
+SALES = f"""
+SELECT i AS id, 'Region ' || CAST((i - i % {ROWS // 20}) / {ROWS // 20} AS INTEGER) AS region,
+    CASE i % 3 WHEN 0 THEN 'web' WHEN 1 THEN 'store' ELSE 'phone' END AS channel,
+    'B' || i AS buyer, i % 1000 * 0.25 AS amount, i % 7 + 1 AS quantity
+"""
+
+
+class NoModel:
+    name, takes_grammar = "smollm-absent", True
+
+    def complete(self, request):
+        sys.exit(f"The model was asked: {request.messages[-1]['content']}")
+
+    def close(self):
+        pass
+
+
+def create_wide(path: Path, tables: int) -> None:
+    """A shop, and more tables of 12 columns and 200 rows. One in ten points at its customers."""
+    chance = random.Random(0)
+    syllables = [a + b for a in "bcdfghklmnprstvz" for b in "aeiou"]
+    words = ["".join(chance.sample(syllables, 3)) for _ in range(3000)]
+    with closing(sqlite3.connect(path)) as connection:
+
+        def fill(table: str, *choices) -> None:
+            rows = [(i, *map(chance.choice, choices)) for i in range(200)]
+            connection.executemany(f"INSERT INTO {table} VALUES (?{', ?' * len(choices)})", rows)
+
+        connection.executescript(f"BEGIN; {SHOP}")
+        names = [f"{chance.choice(words)} {chance.choice(words)}".title() for _ in range(200_000)]
+        days, ids = [f"2024-05-{day}" for day in range(10, 31)], range(200)
+        states, sums = ("open", "shipped", "cancelled"), [n / 4 for n in range(4000)]
+        fill("customers", names, ("Germany", "France", "Peru"), days)
+        fill("products", names, ("Hardware", "Software"), sums)
+        fill("orders", ids, ids, states, sums)
+        made = ["customers"]
+        for number in range(tables - 3):
+            name, own = f"{words[number]}_{chance.choice(words)}", chance.sample(words, 6)
+            parent = "customers" if number % 10 == 0 else chance.choice(made)
+            connection.execute(
+                f"CREATE TABLE {name} (id INTEGER PRIMARY KEY, name TEXT, status TEXT, "
+                f"created_at DATE, amount REAL, {parent}_id INTEGER REFERENCES {parent}, "
+                f"{' TEXT, '.join(own[:3])} TEXT, {' REAL, '.join(own[3:])} REAL)"
+            )
+            kinds = [chance.sample(words, 8) for _ in range(3)]
+            fill(name, names, states, days, sums, ids, *kinds, sums, sums, sums)
+            made.append(name)
+        connection.commit()
+
+
+def create_long(path: Path) -> None:
+    if path.suffix == ".parquet":
+        import duckdb
+
+        duckdb.sql(f"{SALES} FROM range({ROWS}) AS n(i)").write_parquet(str(path))
+        return
+    numbers = f"WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT {ROWS})"
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute(f"CREATE TABLE sales AS {numbers} {SALES} FROM n")
+
+
+def converse(path: str, kind: str) -> None:
+    """Prints the figures of one process."""
+    began, cpu = time.perf_counter(), time.process_time()
+    import rosesql
+
+    with rosesql.connect(path, NoModel()) as database:
+        chat = database.conversation(clarify=False)
+        figures = {"start": time.perf_counter() - began, "start_cpu": time.process_time() - cpu}
+        turns, cpu = [], time.process_time()
+        for question in QUESTIONS[kind]:
+            reply = chat.ask(question)
+            if reply.kind != "answer" or not reply.rows or not reply.rows[0][0]:
+                sys.exit(f"{question} got {reply.kind}: {reply.message}")
+            turns.append(reply.seconds)
+        figures["turn_cpu"] = (time.process_time() - cpu) / len(turns)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
+    print(json.dumps(figures | {"turns": turns, "megabytes": megabytes}))
+
+
+def run(*arguments: object) -> str:
+    command = [sys.executable, __file__, *map(str, arguments)]
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def started(figures: dict) -> str:
+    return "{start:.2f} s ({start_cpu:.2f} s of CPU), {megabytes:.0f} MB".format(**figures)
+
+
+def wide(folder: Path) -> None:
+    turn = {}
+    for tables in (10, 1000):
+        create_wide(path := folder / f"wide{tables}.sqlite", tables)
+        first, *cached = (json.loads(run("converse", path, "wide")) for _ in range(1 + ROUNDS))
+        best = min(cached, key=lambda figures: figures["start"])
+        turn[tables] = min(mean(figures["turns"]) for figures in cached)
+        cpu = min(figures["turn_cpu"] for figures in cached)
+        print(f"{tables} tables: first start {started(first)}; cached start {started(best)}")
+        print(f"{tables} tables: mean turn {1000 * turn[tables]:.1f} ms ({1000 * cpu:.1f} of CPU)")
+    print(f"a turn takes {turn[1000] / turn[10]:.2f} times as long (best of {ROUNDS} processes)")
+
+
+def long(folder: Path, suffix: str = "sqlite") -> None:
+    run("create", path := folder / f"sales.{suffix}")
+    figures = json.loads(run("converse", path, "long"))
+    print(f"{ROWS:,} rows in {suffix}: first start {started(figures)}")
+    print(
+        "first answer {:.1f} s; with a value outside the index {:.1f} s".format(*figures["turns"])
+    )
+
+
+def main(task: str, *arguments: str) -> None:
+    if task == "converse":
+        converse(*arguments)
+    elif task == "create":
+        create_long(Path(*arguments))
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            os.environ["ROSESQL_HOME"] = str(Path(folder, "home"))
+            {"wide": wide, "long": long}[task](Path(folder), *arguments)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
