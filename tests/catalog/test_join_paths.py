@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from rosesql.catalog.joins import JoinGraph, Step
 from rosesql.catalog.schema import Catalog, Column, ForeignKey, Table
@@ -68,3 +70,12 @@ def test_a_composite_key_pairs_its_columns_in_both_directions():
     key = ForeignKey("books", ("room", "place"), "shelves", ("r", "p"))
     assert Step(key, upward=True).pairs == [("room", "r"), ("place", "p")]
     assert Step(key, upward=False).pairs == [("r", "room"), ("p", "place")]
+
+
+@given(st.lists(st.tuples(*[st.sampled_from("abcdefg")] * 2), unique=True, max_size=12))
+def test_pruning_by_hops_finds_the_path_that_a_full_search_does(links):
+    tables = tuple(Table(name, (), ("id",)) for name in "abcdefg")
+    keys = tuple(ForeignKey(one, (f"{other}_id",), other, ("id",)) for one, other in links)
+    graph = JoinGraph(Catalog(tables, keys))
+    for end in "cdefg":
+        assert graph.path("ab", end) == graph.path("ab", end, discount=lambda step: 0)

@@ -46,7 +46,7 @@ class JoinGraph:
         for key in catalog.foreign_keys:
             self._steps[key.table].append(Step(key, upward=True))
             self._steps[key.target].append(Step(key, upward=False))
-        self._neighbours = {table: {s.end for s in steps} for table, steps in self._steps.items()}
+        self._neighbours = {table: [s.end for s in steps] for table, steps in self._steps.items()}
         self._hops = lru_cache(maxsize=256)(self._count_hops)
         self._plain_path = lru_cache(maxsize=4096)(self._find_plain_path)
 
@@ -120,10 +120,10 @@ class JoinGraph:
                 continue
             seen.add((table, came_up))
             behind = {*starts, *(step.end for step in steps)}
-            for step in self.steps_from(table):
-                if (ahead := step.end) in behind:
-                    continue
+            for ahead, step in zip(self._neighbours[table], self._steps[table], strict=True):
                 total = cost + 1
+                if total + hops[ahead] >= wider or ahead in behind:
+                    continue
                 if came_up and total + hops[ahead] <= bound and self.multiplies(step):
                     total += _SIBLING_PENALTY
                 if total + hops[ahead] > bound:

@@ -36,17 +36,21 @@ class _Index(msgspec.Struct, frozen=True):
     spellings: Spellings
 
 
-def study(source: Source, joins: Sequence[ForeignKey] = (), cached: bool = False) -> Knowledge:
-    """Ask for `cached` only once the source hides all that it must, since values are saved."""
+def study(source: Source, joins: Sequence[ForeignKey] = ()) -> Knowledge:
+    """From the rows as they are now. Nothing is saved."""
+    return _knowledge(source, _build(source, source.catalog(), joins))
+
+
+def recall(source: Source, declared: Catalog, joins: Sequence[ForeignKey]) -> Knowledge:
+    """Like `study`, through the cache. Values are saved, so `declared` must hold nothing hidden."""
     # The fingerprint comes first, so that a change while indexing makes the cache stale.
-    fingerprint = source.fingerprint() if cached else None
-    declared = source.catalog()
+    fingerprint = source.fingerprint()
+    version = (fingerprint, msgspec.json.encode(declared), tuple(joins)) if fingerprint else None
     build = partial(_build, source, declared, joins)
-    if cached:
-        version = fingerprint and (fingerprint, msgspec.json.encode(declared), tuple(joins))
-        index = remembered(source.location, version or None, _Index, build)
-    else:
-        index = build()
+    return _knowledge(source, remembered(source.location, version, _Index, build))
+
+
+def _knowledge(source: Source, index: _Index) -> Knowledge:
     catalog = index.catalog
     values = ValueIndex(catalog, dict(index.samples), index.spellings)
     return Knowledge(catalog, JoinGraph(catalog), values, Lookup(source, catalog, values))

@@ -22,7 +22,7 @@ from rosesql.catalog.joins import JoinGraph
 from rosesql.catalog.names import fold
 from rosesql.catalog.schema import ForeignKey, Table
 from rosesql.errors import InputError, QueryError, RefusedError, StateError
-from rosesql.indexing import Knowledge, study
+from rosesql.indexing import Knowledge, recall, study
 from rosesql.indexing.glossary import Glossary, Subject
 from rosesql.indexing.glossary_names import Names
 from rosesql.indexing.glossary_terms import lift_term
@@ -72,7 +72,9 @@ class Binding:
 
     @cached_property
     def _studied(self) -> Knowledge:
-        return study(self._source, self._joins, cached=not self.mistakes)
+        if self.mistakes:  # A line that is wrong may have been meant to hide a column.
+            return study(self._source, self._joins)
+        return recall(self._source, self._names.visible, self._joins)
 
     @cached_property
     def _stated_graph(self) -> JoinGraph:

@@ -96,12 +96,13 @@ def _all_that_fit(evidence: Evidence, handles: Handles) -> tuple[str, ...]:
     is_wide = len(catalog.tables) > WIDE
     beside = (step.end for table in evidence.tables for step in graph.steps_from(table))
     others = () if is_wide else (table.name for table in catalog.stored)
-    chosen, size = list[str](), 0
-    for table in dict.fromkeys([*evidence.tables, *evidence.links.relevant, *beside, *others]):
-        size += len(_table_line(table, catalog, handles, True))
-        if chosen and (size > _SCHEMA_CHARACTERS or len(chosen) == WIDE):
-            break
-        chosen.append(table)
+    candidates = dict.fromkeys([*evidence.tables, *evidence.links.relevant, *beside, *others])
+    chosen, room = list[str](), _SCHEMA_CHARACTERS
+    for table in list(candidates)[:WIDE]:
+        size = len(_table_line(table, catalog, handles, True))
+        if size <= room or not chosen:
+            chosen.append(table)
+            room -= size
     return tuple(chosen if is_wide else (t.name for t in catalog.tables if t.name in chosen))
 
 

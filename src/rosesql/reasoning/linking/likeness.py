@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
+from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
 
 from rosesql.catalog.names import singular
@@ -39,13 +40,21 @@ class Vocabulary:
         if asked in FILLER or asked in CUES:
             return {asked, root}
         fronts = (asked[:3], root[:3], singular(stem(asked))[:2] if len(root) < 6 else root[:3])
+        letters = root + "y"  # The stem of "dying" is "die".
         found = {
             word
             for word in self._by_initial.get(asked[0], ())
             if word.startswith(fronts)
-            or (len(word) <= _LONGEST_ABBREVIATION and word[1:2] in root + "y")
-            or OSA.distance(root, word) == 1
+            or (len(word) <= _LONGEST_ABBREVIATION and word[1:2] in letters)
         }
+        slips = process.extract(
+            root,
+            self._by_initial.get(asked[0], ()),
+            scorer=OSA.distance,
+            score_cutoff=1,
+            limit=None,
+        )
+        found.update(word for word, _, _ in slips)
         for form in (root, stem(asked), asked.removesuffix("d")):
             for synonym in SYNONYMS.get(form, ()):
                 front = synonym[:-1]

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from rosesql.catalog.names import singular, table_words, words
@@ -56,6 +57,7 @@ class NameLinker:
                 if len(said := words(column.name)) > 1 and said[-1] in GRAMMAR_WORDS:
                     self._by_phrase[" ".join(said)][column] = 1.0
         self._vocabulary = Vocabulary(self._by_word)
+        self._match_words = lru_cache(maxsize=4)(self._find_matches)
 
     def resemblances(self, question: Question) -> list[dict[str, float]]:
         """For each content word, the words of names that it may stand for, and itself."""
@@ -105,7 +107,7 @@ class NameLinker:
         for table in tables or islice(by_table, 1):
             yield from by_table[table]
 
-    def _match_words(self, question: Question) -> list[dict[str, "_Match"]]:
+    def _find_matches(self, question: Question) -> list[dict[str, "_Match"]]:
         matches: list[dict[str, _Match]] = [{} for _ in question.words]
         for start, end in question.spans(3):
             parts = tuple(word.folded for word in question.words[start:end])
