@@ -20,7 +20,7 @@ from pathlib import Path
 from statistics import mean
 
 ROWS = 10_000_000
-ROUNDS = 3
+ROUNDS = 5
 SHOP = """
 CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT, country TEXT, created_at DATE);
 CREATE TABLE products (id INTEGER PRIMARY KEY, name TEXT, category TEXT, price REAL);

@@ -96,6 +96,9 @@ class JoinGraph:
 
     def _find_plain_path(self, starts: tuple[str, ...], end: str) -> list[Step] | None:
         """Hops are a floor on the cost, so most of a wide graph need not be entered."""
+        for start in starts:
+            if end in (beside := self._neighbours.get(start, [])):
+                return [self._steps[start][beside.index(end)]]
         hops = self._hops(end)
         steps, bound = None, min((hops.get(s, math.inf) for s in starts), default=math.inf)
         while steps is None and bound < math.inf:

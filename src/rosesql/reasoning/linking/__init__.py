@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
+from functools import lru_cache
 
 from rapidfuzz.distance import OSA
 
@@ -41,19 +42,20 @@ class Linker:
         self._comments = CommentLinker(knowledge.catalog)
         is_wide = len(knowledge.catalog.tables) > WIDE
         self._relevance = Relevance(knowledge.catalog) if is_wide else None
+        self._surveyed = lru_cache(maxsize=2)(self._survey)
 
     def link(
         self, text: str, today: date, known: Sequence[Name] = (), earlier: Sequence[str] = ()
     ) -> Links:
         """`known` are readings that were settled another way, and `earlier` tables spoken of."""
-        question = Question(text)
-        links = self._read(question, today, known, earlier)
+        links = self._read(text, today, known, earlier)
         if self._lookup.is_needed and (texts := list(unindexed_texts(links, self._values))):
             names = links.all(Name)
             named = [table for name in names for table in name.tables]
             named += [column.table for name in names for column in name.columns]
             if self._lookup.find(texts, self._with_neighbours([*named, *earlier])):
-                return self._read(question, today, known, earlier)
+                self._surveyed.cache_clear()
+                return self._read(text, today, known, earlier)
         return links
 
     def depends_on_history(self, links: Links) -> bool:
@@ -65,11 +67,8 @@ class Linker:
         is_common = any(len(self._values.exactly(text.text)) > WIDE for text in links.all(Text))
         return is_common or self._names.has_common_word(links.question)
 
-    def _read(
-        self, question: Question, today: date, known: Sequence[Name], earlier: Sequence[str]
-    ) -> Links:
-        stored = list(find_stored(question, self._values, self._literal))
-        relevant = self._relevant(question, stored)
+    def _read(self, text: str, today: date, known: Sequence[Name], earlier: Sequence[str]) -> Links:
+        question, stored, relevant = self._surveyed(text)
         in_play = self._with_neighbours([*earlier, *relevant[:_MOST_IN_PLAY]]) if relevant else []
         stored = [_narrowed(text, in_play) for text in stored]
         names = [
@@ -97,11 +96,14 @@ class Linker:
         mentions = _in_order([*mentions, *explained])
         return Links(question, tuple(mentions), find_request(question, mentions), relevant)
 
-    def _relevant(self, question: Question, stored: list[Text]) -> tuple[str, ...]:
+    def _survey(self, text: str) -> tuple[Question, list[Text], tuple[str, ...]]:
+        """The stored values and the relevant tables, which no earlier turn changes."""
+        question = Question(text)
+        stored = list(find_stored(question, self._values, self._literal))
         if not self._relevance:
-            return ()
-        homes = [{column.table for column in text.places} for text in stored if text.certain]
-        return self._relevance.rank(self._names.resemblances(question), homes)
+            return question, stored, ()
+        homes = [{column.table for column in value.places} for value in stored if value.certain]
+        return question, stored, self._relevance.rank(self._names.resemblances(question), homes)
 
     def _with_neighbours(self, tables: list[str]) -> list[str]:
         """Those that they point at come first, since a table has few of these."""
