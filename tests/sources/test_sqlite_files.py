@@ -39,8 +39,8 @@ def test_urls_and_home_folders(pets, opened, monkeypatch):
 
 
 def test_another_scheme_is_refused_without_its_password(opened):
-    with one_line("Cannot open oracle://") as refusal:
-        opened("oracle://ann:secret@example.invalid/shop")
+    with one_line("Cannot open oracle") as refusal:
+        opened("oracle://ann:secret@/shop")
     assert "secret" not in str(refusal.value)
 
 
@@ -53,7 +53,7 @@ def test_a_missing_file_is_not_created(name, tmp_path, opened, monkeypatch):
 
 
 def test_a_folder(tmp_path, opened):
-    with one_line("is a folder"):
+    with one_line("Found no CSV"):
         opened(tmp_path)
 
 
@@ -130,7 +130,7 @@ def test_later_writes_to_a_wal_database_are_seen(wal, opened):
 
 def test_rows_read_while_a_wal_database_woke_are_not_trusted(wal, opened, monkeypatch):
     source = opened(wal)
-    monkeypatch.setattr(sqlite, "_fetch", lambda *_: write(wal, "CREATE TABLE toys (name)"))
+    monkeypatch.setattr(sqlite, "_columns", lambda _: write(wal, "CREATE TABLE toys (name)"))
     with one_line("changed while it was being read"):
         source.run(COUNT, 1)
 

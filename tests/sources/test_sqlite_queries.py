@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from rosesql.errors import DeadlineError, QueryError, SourceError
-from rosesql.sources import sqlite
+from rosesql.sources import batches
 from rosesql.sources.base import Result
 
 NUMBERS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
@@ -70,7 +70,7 @@ def test_an_enormous_cell_is_refused(pets, opened):
 
 
 def test_many_large_cells_cut_the_result(pets, opened, monkeypatch):
-    monkeypatch.setattr(sqlite, "_MAX_RESULT_BYTES", 1500)
+    monkeypatch.setattr(batches, "_MAX_RESULT_BYTES", 1500)
     result = opened(pets).run("SELECT zeroblob(1000) FROM pets", 10)
     assert (len(result.rows), result.truncated) == (2, True)
 

@@ -23,7 +23,8 @@ class SQLiteFile:
         _check_file(path)
         self._path = path.resolve()
         self._uri = f"{self._path.as_uri()}?mode=ro"
-        self._uses_wal = _uses_wal(self._uri)
+        # Without locks, SQLite will not open a WAL database.
+        self._uses_wal = _try_without_locks(self._uri) == sqlite3.SQLITE_CANTOPEN
 
     def stamp(self) -> Stamp:
         if not self._uses_wal or Path(f"{self._path}-wal").exists():
@@ -57,17 +58,18 @@ def result_code(error: sqlite3.Error) -> int:
     return int(getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)) & 0xFF
 
 
-def _uses_wal(uri: str) -> bool:
-    """Without locks, SQLite will not open a WAL database.
+def is_other_format(path: Path) -> bool:
+    return _try_without_locks(f"{path.resolve().as_uri()}?mode=ro") == sqlite3.SQLITE_NOTADB
 
-    Reading the header would be plainer, but closing the file drops this process's locks on it.
-    """
+
+def _try_without_locks(uri: str) -> int:
+    """Reading the header would be plainer, but closing the file drops this process's locks."""
     try:
         with closing(sqlite3.connect(f"{uri}&nolock=1", uri=True)) as connection:
             connection.execute("PRAGMA schema_version")
     except sqlite3.Error as error:
-        return result_code(error) == sqlite3.SQLITE_CANTOPEN
-    return False
+        return result_code(error)
+    return sqlite3.SQLITE_OK
 
 
 def _check_file(path: Path) -> None:
