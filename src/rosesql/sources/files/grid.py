@@ -16,6 +16,7 @@ from rosesql.sources.reading_options import DecimalMark, ReadingOptions
 
 STORED_NUMBER = "\x01"
 """Starts a cell that the file itself holds as a number, so that its point is a decimal point."""
+_WIDE_DIGITS = "０１２３４５６７８９．，－"
 _PADDING = " \t\r\n\u00a0\u202f\u3000\u200b\ufeff\x1a"
 
 
@@ -98,7 +99,10 @@ def load_csv(shop: Workshop, file: Path, separator: str, width: int, options: st
 
 def tidy(cell: str) -> str:
     """SQL for the text without its padding, with accents in one form, and NULL if it is empty."""
-    slow = f"nullif(trim(nfc_normalize(replace({cell}, chr(0), '')), '{_PADDING}'), '')"
+    slow = f"nfc_normalize(translate({cell}, chr(160) || chr(0), ' '))"
+    slow = f"nullif(trim({slow}, '{_PADDING}'), '')"
+    narrow = f"translate({slow}, '{_WIDE_DIGITS}', '0123456789.,-')"
+    slow = f"if(regexp_full_match({cell}, '[{_WIDE_DIGITS}]+'), {narrow}, {slow})"
     plain = f"strlen({cell}) = length({cell}) AND {cell} >= '!' AND {cell}[-1] >= '!'"
     return f"CASE WHEN {plain} THEN {cell} ELSE {slow} END"
 

@@ -13,10 +13,11 @@ Row = Sequence[str | None]
 
 _ROWS_TO_LOOK_AT = 40
 _MOST_FOOTNOTES = 20
+_CODE_FENCE = "```"
 _YEAR = re.compile(r"(19|20)\d\d")
 _BRACKETED = re.compile(r"\(.*\)|\[.*\]")
 _SHORT_UNIT = re.compile(r"(in )?[^\d\s]{1,5}\d?|[ymd./-]{8,10}", re.IGNORECASE)
-_NO_UNIT = frozenset({"n/a", "na", "null", "none", "nan", "-", "?", "tbd", "#n/a"})
+_NO_UNIT = frozenset({"n/a", "na", "null", "none", "nan", "?", "tbd", "#n/a"})
 
 
 def find_table(shop: Workshop, label: str, width: int, is_text: bool) -> Grid | None:
@@ -105,7 +106,9 @@ def _is_data(row: Row, below: list[tuple[int, Row]]) -> bool:
 
 
 def _is_units(row: Row, following: Row) -> bool:
-    pairs = [(cell, under) for cell, under in zip(row, following, strict=True) if cell]
+    pairs = [
+        (cell, under) for cell, under in zip(row, following, strict=True) if cell and cell != "-"
+    ]
     return any(_is_value(under) for _, under in pairs) and all(
         not _is_value(cell)
         and cell.lower() not in _NO_UNIT
@@ -134,7 +137,7 @@ def _leave_out_footnotes(grid: Grid) -> None:
     for at in range(start or len(tail), len(tail)):
         remarks = [next(filter(None, row[1:])) for row in tail[at:]]
         is_prose = any(":" in text or len(text.split()) > 2 for text in remarks)
-        if tail[at][0] - tail[at - 1][0] > 1 and is_prose:
+        if (tail[at][0] - tail[at - 1][0] > 1 and is_prose) or remarks == [_CODE_FENCE]:
             grid.left_out.update(row[0] for row in tail[at:])
             grid.note(f"left out {_count(remarks)} below the table, from {excerpt(remarks[:1])}")
             return

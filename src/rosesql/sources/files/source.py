@@ -13,7 +13,7 @@ from rosesql.sources.files.listing import Listing, digest, list_files
 from rosesql.sources.reading_options import ReadingOptions
 
 # Raise it when the same file would be read differently, so that older copies are made again.
-_READER_VERSION = 1
+_READER_VERSION = 2
 
 
 class FileSource(DuckDBSource):
