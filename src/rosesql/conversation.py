@@ -1,5 +1,6 @@
 """One conversation. `_answer` is the method, from top to bottom."""
 
+import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -10,8 +11,9 @@ from rosesql.errors import InputError, QueryError, RefusedError, RoseSQLError, S
 from rosesql.export import exportable
 from rosesql.reasoning.about import answer_about, overview, small_talk
 from rosesql.reasoning.ambiguity import Alternative, find_doubt
+from rosesql.reasoning.analysis.definitions import read_definitions
 from rosesql.reasoning.composing.joins import NoJoinError
-from rosesql.reasoning.declining import nearest_questions, say_missing, without
+from rosesql.reasoning.declining import nearest_questions, say_missing, say_unread, without
 from rosesql.reasoning.dependency import Dependency, Relation
 from rosesql.reasoning.evidence import Evidence, gather
 from rosesql.reasoning.evidence.choices import Clause
@@ -38,6 +40,7 @@ from rosesql.state.describe import describe
 from rosesql.store.examples import Examples
 
 MAX_QUESTION_LENGTH = 2_000
+_PERCENT_SIGN = re.compile(r"(?:^| )%(?=[ ?.,!]|$)")
 
 
 @dataclass(frozen=True)
@@ -151,6 +154,10 @@ class Conversation:
             history = [*history, unsettled]
         knowledge = self._interpreter.knowledge
         intent = classify(links, has_history=bool(history))
+        if intent in ("chat", "unrelated") and self._interpreter.steers(links, history):
+            intent = "question"
+        defined = read_definitions(links, knowledge, chosen.metrics)
+        chosen = replace(chosen, metrics=(*defined.new, *chosen.metrics))
         if intent == "write":
             return Reply("refused", "I only read data, and never change it. Ask about it instead.")
         if about := answer_about(links, knowledge):
@@ -164,7 +171,9 @@ class Conversation:
             return Reply("chat", small_talk(links, knowledge))
         if found.missing:
             return self._decline(found.missing, evidence)
-        if intent == "unrelated" or not evidence.subject:
+        if evidence.analysis and evidence.analysis.unread:
+            return self._suggest("unanswerable", say_unread(evidence.analysis.unread), evidence)
+        if (intent == "unrelated" and not evidence.analysis) or not evidence.subject:
             reason = f"Nothing here matches those words. {overview(knowledge)}"
             return self._suggest("unanswerable", reason, evidence)
         try:
@@ -299,6 +308,7 @@ def _checked(question: str) -> str:
             f"The question is longer than {MAX_QUESTION_LENGTH:,} characters. Shorten it."
         )
     text = " ".join("".join(c if c.isprintable() else " " for c in question).split())
+    text = _PERCENT_SIGN.sub(" percent", text).strip()
     if not any(map(str.isalnum, text)):
         raise InputError("The question is empty. Type what you would like to know.")
     return text

@@ -1,8 +1,9 @@
 """Finds the other complete readings of a question, where they give other results."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
+from decimal import Decimal
 
 from rosesql.catalog.names import spoken
 from rosesql.catalog.schema import ForeignKey, Part
@@ -179,8 +180,15 @@ def _differing(alternatives: Iterator[Alternative]) -> tuple[Alternative, ...]:
     return tuple(kept)
 
 
+def _comparable(cell: object) -> object:
+    """Lists and dicts cannot be hashed, NaN differs from itself, and Decimal("0.1") from 0.1."""
+    if isinstance(cell, float | Decimal):
+        return float(cell) if cell == cell else "NaN"
+    return cell if isinstance(cell, Hashable) else repr(cell)
+
+
 def _outcome(alternative: Alternative) -> object:
     if not alternative.candidate.result:
         return alternative.candidate.sql
-    rows = [tuple(row) for row in alternative.candidate.result.rows]
+    rows = [tuple(map(_comparable, row)) for row in alternative.candidate.result.rows]
     return rows if alternative.candidate.turn.state.query.order else Counter(rows)

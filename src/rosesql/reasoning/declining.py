@@ -10,7 +10,7 @@ from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import Choice, Clause, count_of, field
 from rosesql.reasoning.gaps.gap import Gap
 from rosesql.reasoning.history import Plan
-from rosesql.reasoning.linking.mentions import Name
+from rosesql.reasoning.linking.mentions import Mention, Name
 from rosesql.reasoning.preferences import Preferences
 from rosesql.reasoning.solver import Solver
 from rosesql.state.describe import describe, listing
@@ -32,6 +32,13 @@ def say_missing(gaps: Sequence[Gap], evidence: Evidence) -> str:
     held = [spoken(column.name) for column in table.columns if column.part is not Part.KEY]
     held = held if len(held) <= _MOST_COLUMNS_NAMED else [*held[:_MOST_COLUMNS_NAMED], "more"]
     return f"{message} For {spoken(table.name)} it holds {listing(held)}." if held else message
+
+
+def say_unread(mentions: Sequence[Mention]) -> str:
+    words = listing(f'"{mention.text}"' for mention in mentions)
+    return (
+        f"I could not work out how {words} fits here. Ask for the figure first, and then for that."
+    )
 
 
 def without(gaps: Sequence[Gap], evidence: Evidence) -> Evidence:
@@ -65,6 +72,8 @@ def nearest_questions(
 
 def _variants(gaps: Sequence[Gap], evidence: Evidence) -> Iterator[Evidence | Plan]:
     rest = without(gaps, evidence).choices
+    if evidence.analysis:
+        yield evidence
     for choice in (
         c for c in evidence.choices if _is_in(gaps, c) and c.clause is not Clause.FILTER
     ):

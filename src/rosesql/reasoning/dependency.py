@@ -40,6 +40,8 @@ class Dependency:
     """The turn with the highest gain. On a new topic it only settles ties between tables."""
     previous: Turn | None = None
     """The turn before that one, for questions about both."""
+    is_edited: bool = False
+    """Whether the question has dropped filters from that turn's plan, or put some back."""
 
     @property
     def base(self) -> Turn | None:
@@ -72,7 +74,7 @@ def analyse(links: Links, history: Sequence[Turn], by_gain: bool = True) -> Depe
 
 def restate(links: Links, history: Sequence[Turn]) -> Dependency:
     """For words that correct the last question. If they say it all again, they replace it."""
-    if _stands_alone(links) and not any(_refers_back(cue, links) for cue in links.all(Cue)):
+    if _stands_alone(links) and not any(refers_back(cue, links) for cue in links.all(Cue)):
         return analyse(links, history[:-1])
     return Dependency(Relation.VARIES, history[-1])
 
@@ -111,7 +113,7 @@ def _explains(turn: Turn, mention: Mention) -> float:
 def _relation(links: Links, turn: Turn) -> Relation:
     names = links.all(Name)
     tables = [name for name in names if name.tables]
-    refers = any(_refers_back(cue, links) for cue in links.all(Cue))
+    refers = any(refers_back(cue, links) for cue in links.all(Cue))
     if _varies(links) or links.cues("back"):
         elsewhere = tables and names[0] is tables[0] and turn.tables.isdisjoint(tables[0].tables)
         whole_question = len(names) > 1 or links.cues("count", "which", "who")
@@ -175,7 +177,7 @@ def lacks_an_object(cue: Cue, links: Links) -> bool:
     return cue.means("both", "not") and ends
 
 
-def _refers_back(cue: Cue, links: Links) -> bool:
+def refers_back(cue: Cue, links: Links) -> bool:
     if lacks_a_noun(cue, links) or lacks_an_object(cue, links) or cue.means("union"):
         return True
     if cue.means("both") and not _has_values(links) and len(links.after(cue)) < 2:

@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
+from rosesql.catalog.schema import Catalog
 from rosesql.errors import DeadlineError, QueryError
 from rosesql.sources.base import Result, Source
 from rosesql.state.describe import describe_part, listing
 from rosesql.state.query import Block, Expression, Query, Shown, Value
-from rosesql.state.render import render
 from rosesql.state.tree import aggregates
 
 _MOST_FILTERS_TRIED = 6
@@ -18,17 +18,14 @@ def is_empty(query: Query, result: Result) -> bool:
     return not result.rows or (totals and not any(result.rows[0]))
 
 
-def explain_empty(query: Query, source: Source) -> str | None:
+def explain_empty(query: Query, source: Source, catalog: Catalog) -> str | None:
     if not isinstance(query, Block) or not query.sources:
         return None
 
     def has_rows(filters: tuple[Expression, ...]) -> bool:
         probe = Block((Shown(Value(1)),), query.sources, filters, limit=1)
-        return bool(
-            source.run(
-                render(replace(probe, definitions=query.definitions), source.dialect), 1
-            ).rows
-        )
+        sql = source.compile(replace(probe, definitions=query.definitions), catalog)
+        return bool(source.run(sql, 1).rows)
 
     def said(conditions: list[Expression]) -> str:
         return listing(describe_part(condition, query) for condition in conditions)

@@ -9,11 +9,12 @@ from sqlglot import exp
 from rosesql.catalog.names import singular
 from rosesql.catalog.schema import Table
 from rosesql.indexing import Knowledge
-from rosesql.reasoning.handles import Handles
+from rosesql.reasoning.handles import DIALECT, Handles
 from rosesql.state.lift import Lifter
 from rosesql.state.parsing import may_be_quoted_text
-from rosesql.state.query import Expression, Field, Node, Query, Source
+from rosesql.state.query import Expression, Field, Formula, Node, Query, Source
 from rosesql.state.scope import Entry, Scope
+from rosesql.state.templates import parse_template
 from rosesql.state.tree import find, rewrite
 
 _SAME_NAME = 0.88
@@ -29,14 +30,17 @@ class DraftLifter(Lifter):
         offered: Mapping[str, Field],
     ) -> None:
         """`offered` holds the bare handles that the grammar gave one meaning."""
-        super().__init__(knowledge.catalog)
+        super().__init__(knowledge.catalog, DIALECT)
         self._graph = knowledge.graph
         self._handles = handles
         self._focus = focus
         self._offered = offered
+        terms = (*knowledge.glossary.metrics.values(), *knowledge.glossary.filters.values())
+        self._terms: dict[Node, Node] = {_as_drafted(f): f for f in find(Formula, terms, True)}
 
     def lift(self, sql: str) -> Query:
-        return rewrite(super().lift(sql), _without_invented_keys)
+        query = rewrite(super().lift(sql), _without_invented_keys)
+        return rewrite(query, lambda node: self._terms.get(node, node))
 
     def table(self, name: str) -> Table:
         forms = (name, singular(name), f"{name}s")
@@ -90,6 +94,13 @@ class DraftLifter(Lifter):
     def _entry_for(self, table: Table, scope: Scope) -> Entry:
         present = (entry for entry in scope.entries if entry.source.table == table.name)
         return next(present, None) or self.add_table(scope, table, self._handles.table(table.name))
+
+
+def _as_drafted(formula: Formula) -> Formula:
+    """A glossary is in the source's dialect, but the model reads and repeats it in its own."""
+    if formula.dialect == DIALECT:
+        return formula
+    return replace(formula, template=parse_template(formula).sql(DIALECT), dialect=DIALECT)
 
 
 def _without_invented_keys(node: Node) -> Node:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from rosesql.catalog.names import fold
+from rosesql.reasoning.analysis.phrases import OPERATIONS
 from rosesql.reasoning.checks.problem import Problem
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import Choice, Clause
@@ -11,6 +12,7 @@ from rosesql.reasoning.evidence.keys import RANKING
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Term, Text
 from rosesql.state.describe import describe_role
 from rosesql.state.edits import edits
+from rosesql.state.operations import has_operations
 from rosesql.state.query import (
     Aggregate,
     Block,
@@ -102,7 +104,7 @@ def _has_role(mention: Mention, query: Query, evidence: Evidence) -> bool:
 
 def _cue_is_met(cue: Cue, query: Query, evidence: Evidence) -> bool:
     figures = {a.function for a in find(Aggregate, query, nested=True)}
-    computes = bool(find(Formula, query, nested=True))
+    computes = bool(find(Formula, query, nested=True)) or has_operations(query)
     if cue.means("compute"):
         return computes
     if cue.means("average"):
@@ -194,6 +196,8 @@ def _grounds(role: Role, evidence: Evidence) -> Grounds:
     if cues := links.cues(*_CUES_FOR.get(role.kind, ())):
         return Grounds("question", cues[0].text)
     base = evidence.dependency.base
+    if evidence.analysis and (cues := links.cues(*OPERATIONS, "versus")):
+        return Grounds("question", cues[0].text)
     if (
         base
         and {v.value for v in find(Value, element, True)} <= base.values | {None, 1}

@@ -19,6 +19,7 @@ class Plan:
     must_match: tuple[str, ...] = ()
     """Tables that are there only so that a row needs a partner in them."""
     is_editable: bool = True
+    is_analysis: bool = False
 
     @property
     def block(self) -> Block | None:

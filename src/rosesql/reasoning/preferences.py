@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from rosesql.catalog.schema import ForeignKey
 from rosesql.reasoning.evidence.choices import Choice, Option
 from rosesql.reasoning.evidence.ranking import is_vague
-from rosesql.state.query import Field, Node, Ordering
+from rosesql.state.query import Expression, Field, Node, Ordering
 from rosesql.state.tree import find
 
 
@@ -14,6 +14,8 @@ class Preferences:
     meanings: tuple[tuple[str, Node], ...] = ()
     """Words, each with what it was said to mean; the latest first."""
     avoided_keys: frozenset[ForeignKey] = frozenset()
+    metrics: tuple[tuple[str, Expression], ...] = ()
+    """Those defined in this conversation; the latest first."""
 
     def choosing(self, choice: Choice, option: Option) -> "Preferences":
         return replace(self, meanings=((_words(choice), _meaning(option)), *self.meanings))

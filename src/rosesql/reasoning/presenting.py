@@ -22,7 +22,7 @@ def answer(candidate: Candidate, history: Sequence[Turn], source: Source, may_pr
     if (
         may_probe
         and is_empty(state.query, result)
-        and (cause := explain_empty(state.query, source))
+        and (cause := explain_empty(state.query, source, candidate.evidence.knowledge.catalog))
     ):
         sentences.append(cause)
     if result.truncated:
@@ -30,7 +30,9 @@ def answer(candidate: Candidate, history: Sequence[Turn], source: Source, may_pr
     sentences += [] if history else notes_on_source(source)
     # The changes are told against an answer that the user has seen.
     base = candidate.evidence.dependency.base
-    earlier = base.state.query if base and any(turn is base for turn in history) else None
+    earlier = (
+        base.state.query if base and any(turn.state is base.state for turn in history) else None
+    )
     return Reply(
         "answer",
         " ".join(sentences),

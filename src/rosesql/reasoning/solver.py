@@ -119,6 +119,8 @@ class Solver:
         known = confirmed_plan(evidence, examples)
         if known and (candidate := self.run(known, replace(evidence, choices=()), number)):
             return replace(candidate, unplaced=[], problems=[])
+        if evidence.analysis and self._settings.decoding != "free":
+            return tried or self._first_reading(evidence, number)
         candidates: list[Candidate] = []
         failure: RoseSQLError | None = None
         correction: tuple[str, list[str]] | None = None
@@ -146,6 +148,11 @@ class Solver:
         if failure and not candidates:
             raise failure
         return min(candidates, key=lambda candidate: len(candidate.faults))
+
+    def _first_reading(self, evidence: Evidence, number: int) -> Candidate:
+        selection = select(evidence, None)
+        plan, prompt = assemble(evidence, selection), self._prompt(evidence, False, ())
+        return replace(self._verify(plan, prompt, evidence, number), selection=selection)
 
     def _ways(self, evidence: Evidence) -> list[bool]:
         """For each attempt, whether the model writes freely."""

@@ -6,8 +6,11 @@ from datetime import date
 
 from rosesql.indexing import Knowledge
 from rosesql.models.base import Model
-from rosesql.reasoning.dependency import analyse, restate
+from rosesql.reasoning.analysis import asks_for_an_operation, read_analysis
+from rosesql.reasoning.analysis.definitions import Metrics, read_definitions
+from rosesql.reasoning.dependency import Dependency, Relation, analyse, restate
 from rosesql.reasoning.evidence import Evidence, gather
+from rosesql.reasoning.filter_edits import edit_filters
 from rosesql.reasoning.gaps import find_gaps
 from rosesql.reasoning.gaps.gap import Gap
 from rosesql.reasoning.history import Turn
@@ -47,22 +50,38 @@ class Interpreter:
         ]
         if earlier and self.linker.depends_on_history(links):
             links = self.linker.link(links.question.text, today, earlier=earlier)
-        evidence = self._gather(links, history, restates)
+        evidence = self._gather(links, history, restates, preferences.metrics)
         gaps = find_gaps(evidence)
         asked = [gap for gap in gaps if gap.may_be_synonym and self.settings.uses("linking")]
         asked.sort(key=lambda gap: not gap.essential)
         found = (find_synonym(gap, evidence, self.model()) for gap in asked[:_MOST_WORDS_LOOKED_UP])
         if synonyms := [name for name in found if name]:
             links = self.linker.link(links.question.text, today, synonyms, earlier)
-            evidence = self._gather(links, history, restates)
+            evidence = self._gather(links, history, restates, preferences.metrics)
             gaps = find_gaps(evidence)
         choices = tuple(map(preferences.narrow, evidence.choices))
         evidence = replace(evidence, choices=choices, avoided_keys=preferences.avoided_keys)
         return Understanding(evidence, [gap for gap in gaps if gap.essential])
 
-    def _gather(self, links: Links, history: Sequence[Turn], restates: bool) -> Evidence:
-        if restates and history:
-            return gather(links, self.knowledge, restate(links, history))
-        return gather(
-            links, self.knowledge, analyse(links, history, self.settings.uses("dependency"))
+    def steers(self, links: Links, history: Sequence[Turn]) -> bool:
+        """Whether it asks for an operation or an edit, however little else it says."""
+        if not history:
+            return False
+        return asks_for_an_operation(links) or bool(
+            edit_filters(links, history, self.knowledge.catalog)
         )
+
+    def _gather(
+        self, links: Links, history: Sequence[Turn], restates: bool, metrics: Metrics
+    ) -> Evidence:
+        links = read_definitions(links, self.knowledge, metrics).links
+        if edited := edit_filters(links, history, self.knowledge.catalog):
+            links = edited.links
+            relation = Relation.VARIES if links.is_fragment else Relation.FOLLOWS
+            dependency = Dependency(relation, edited.turn, is_edited=True)
+        elif restates and history:
+            dependency = restate(links, history)
+        else:
+            dependency = analyse(links, history, self.settings.uses("dependency"))
+        analysis = read_analysis(links, self.knowledge, dependency)
+        return analysis or gather(links, self.knowledge, dependency)

@@ -7,6 +7,8 @@ from rosesql.reasoning.linking.mentions import Cue, Name, Number, Text
 _OPENS_A_QUESTION = frozenset("what how show list which give tell find the".split())
 # After an answer, "remove the city" and "add their ages" edit the result, not the data.
 _ALSO_EDIT_A_RESULT = frozenset({"remove", "drop", "add", "change", "set", "increase", "decrease"})
+_ALSO_NOUNS = frozenset({"change", "increase", "decrease", "drop"})
+_AFTER_A_NOUN = ("in", "from", "vs", "versus", "over", "between", "per", "since", "by")
 _ABOUT_THE_RESULT = frozenset(
     "filter condition limit sort result results list query report chart".split()
 )
@@ -27,6 +29,8 @@ def asks_to_write(links: Links, has_history: bool) -> bool:
         or "write" not in CUES.get(verb, ())
         or words[position + 1 : position + 2] == ["up"]
     ):
+        return False
+    if verb in _ALSO_NOUNS and words[position + 1 : position + 2] in ([w] for w in _AFTER_A_NOUN):
         return False
     if _ABOUT_THE_RESULT & set(words):
         return False

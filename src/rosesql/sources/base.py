@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from rosesql.catalog.schema import Catalog
+from rosesql.state.compiling import compile_query
 from rosesql.state.query import Query
-from rosesql.state.render import render
 
 BATCH_ROWS = 10_000
 
@@ -49,7 +49,7 @@ class Source(ABC):
 
     def compile(self, query: Query, catalog: Catalog) -> str:
         """The text for `run`. `catalog` is this source's, with what was learnt about it."""
-        return render(query, self.dialect)
+        return compile_query(query, catalog)
 
     def stream(self, sql: str) -> Generator[Result, None, None]:
         """The whole result, guarded like `run`: one batch or more, of up to `BATCH_ROWS` rows.

@@ -3,17 +3,22 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import timedelta
 
 from rosesql.catalog.names import singular, spoken
 from rosesql.state.join_reading import has_unjoined_sources, unexpected_conditions
+from rosesql.state.periods import as_span
 from rosesql.state.query import (
     Aggregate,
     AllOf,
     AnyOf,
     Block,
+    Bucket,
+    Change,
     Combination,
     Comparison,
     Definition,
+    Difference,
     Exists,
     Expression,
     Field,
@@ -24,13 +29,18 @@ from rosesql.state.query import (
     Ordering,
     Output,
     Query,
+    Rate,
+    Ratio,
+    Running,
+    Share,
     Shown,
     Source,
     Star,
+    Subtotal,
     Value,
 )
 from rosesql.state.roles import Kind, Role
-from rosesql.state.tree import find, first_block
+from rosesql.state.tree import aggregates, find, first_block
 
 _OPERATORS = {
     "=": "is",
@@ -97,6 +107,7 @@ def describe_role(role: Role, query: Query) -> str:
         Kind.SHOWN: "show ",
         Kind.GROUPED: "for each ",
         Kind.ORDERED: "sort by ",
+        Kind.LIMITED: "within each ",
         Kind.SUBJECT: "from ",
         Kind.JOINED: "with ",
     }
@@ -132,6 +143,8 @@ def _query(query: Query, labelled: bool = False) -> str:
     if query.limit is not None:
         which = "next" if query.offset else "first"
         parts.append(f"the {which} only" if query.limit == 1 else f"the {which} {query.limit} only")
+    if isinstance(query, Block) and query.limit_within:
+        parts[-1] += f" within each {listing(map(reader.key, query.limit_within))}"
     return "; ".join([", ".join(parts), *map(reader.say, query.definitions)])
 
 
@@ -169,7 +182,7 @@ class _Reader:
             head += f" where {self._all(block.filters)}"
         parts = [f"the {head}"]
         if block.groups:
-            parts.append(f"for each {listing(map(self.say, block.groups))}")
+            parts.append(f"for each {listing(map(self.key, block.groups))}")
         if block.group_filters:
             parts.append(f"keeping those whose {self._all(block.group_filters)}")
         return [*parts, "without repeats"] if block.distinct else parts
@@ -217,18 +230,66 @@ class _Reader:
                 return f"{spoken(name)}{named} is {_query(query, labelled=not columns)}"
             case Source():
                 return self._source(node)
+        return self._operation(node)
+
+    def key(self, node: Expression) -> str:
+        """Groups by "customer id" are groups by customer."""
+        said = self.say(node)
+        is_own_key = isinstance(node, Field) and said == f"{_owner(node.source)} id"
+        return said.removesuffix(" id") if is_own_key and len(self.block.sources) > 1 else said
+
+    def _operation(self, node: Node) -> str:
+        match node:
+            case Bucket(time, grain):
+                return f"{grain} of {self.say(time)}"
+            case Ratio(numerator, denominator):
+                return f"{self.say(numerator)} divided by {self.say(denominator)}"
+            case Subtotal(figure, condition):
+                return f"{self.say(figure)} where {self.say(condition)}"
+            case Rate(figure, condition):
+                part = "that" if Shown(Subtotal(figure, condition)) in self.block.shown else ""
+                part = part or f"the part where {self.say(condition)}"
+                return f"{part} as a percentage of the whole {self.say(figure)}"
+            case Difference(later, earlier, percent):
+                are_shown = {Shown(later), Shown(earlier)} <= set(self.block.shown)
+                ends = "" if are_shown else f" from {self.say(earlier)} to {self.say(later)}"
+                return f"change{ends}{' as a percentage of the earlier' * percent}"
+            case Share(figure, within):
+                whole = f"its {listing(map(self.key, within))}" if within else "all groups"
+                return f"{self._again(figure)} as a percentage of the total for {whole}"
+            case Running(figure):
+                return f"running sum of {self._again(figure)}"
+            case Change(figure, over, steps, percent):
+                unit = over.grain if isinstance(over, Bucket) else "row"
+                before = f"the {unit} before" if steps == 1 else f"{steps} {unit}s before"
+                return f"{'percentage ' * percent}change in {self._again(figure)} from {before}"
         raise TypeError(f"{type(node).__name__} has no reading")
+
+    def _again(self, figure: Expression) -> str:
+        figures = [item.expression for item in self.block.shown if aggregates(item)]
+        plain = [each for each in figures if not isinstance(each, Share | Running | Change)]
+        return "that" if plain == [figure] else self.say(figure)
 
     def _shown(self, item: Shown, labelled: bool) -> str:
         said = self.say(item.expression)
         return f"{said} (as {spoken(item.label)})" if labelled and item.label else said
 
     def _all(self, conditions: Iterable[Expression]) -> str:
-        return " and ".join(map(self._inside, conditions))
+        rest, said = list(conditions), []
+        while rest:
+            if rest[1:] and (span := as_span(AllOf((rest[0], rest[1])))):
+                last = span.after - timedelta(days=1)
+                days = f"on {last}" if last == span.first else f"from {span.first} to {last}"
+                said.append(f"{self.say(span.time)} is {days}")
+                del rest[:2]
+            else:
+                said.append(self._inside(rest.pop(0)))
+        return " and ".join(said)
 
     def _inside(self, condition: Node) -> str:
         said = self.say(condition)
-        return f"({said})" if isinstance(condition, AllOf | AnyOf) else said
+        is_several = isinstance(condition, AllOf | AnyOf) and not as_span(condition)
+        return f"({said})" if is_several else said
 
     def _field(self, field: Field) -> str:
         column, owner = spoken(field.column), _owner(field.source)

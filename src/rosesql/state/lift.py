@@ -36,6 +36,7 @@ _TAIL_CLAUSES = {"with_", "order", "limit", "offset"}
 _BLOCK_CLAUSES = _TAIL_CLAUSES | {
     "expressions", "distinct", "from_", "joins", "where", "group", "having", "windows"
 }  # fmt: skip
+_DEFAULT_SCHEMAS = frozenset({"main", "public"})
 _JOINS: dict[str, Join] = {"": "inner", "LEFT": "left", "RIGHT": "right", "FULL": "full"}
 
 
@@ -46,12 +47,13 @@ def lift(sql: str, catalog: Catalog) -> Query:
 class Lifter:
     """Strict about names. A subclass may be lenient, through the public methods."""
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, dialect: str | None = None) -> None:
+        """`dialect` is that of the SQL, where it is not the catalog's."""
         self.catalog = catalog
+        self.dialect = dialect or catalog.dialect
 
     def lift(self, sql: str) -> Query:
-        dialect = self.catalog.dialect
-        statements = parse_statements(close_operator_gaps(sql, dialect), dialect)
+        statements = parse_statements(close_operator_gaps(sql, self.dialect), self.dialect)
         if len(statements) > 1:
             raise StateError("A role state holds one query. Remove all statements but one.")
         try:
@@ -74,7 +76,7 @@ class Lifter:
                 f"{column.name!r} may be text or a nested query's column. "
                 "Put text in single quotes, and label the column with AS."
             )
-        if may_be_quoted_text(column):
+        if self.dialect == "sqlite" and may_be_quoted_text(column):
             return Value(column.name)
         known = [name for entry in scope.entries for name in entry.columns]
         raise _unknown("column", ".".join(part.name for part in column.parts), known)
@@ -125,7 +127,7 @@ class Lifter:
         left, right = self._query(node.this, scope), self._query(node.expression, scope)
         names = self._names(left, scope)
         order = tuple(
-            _ordering(item, combined_sort_key(item.this, node, names, self.catalog.dialect))
+            _ordering(item, combined_sort_key(item.this, node, names, self.dialect))
             for item in _ordered(node)
         )
         return Combination(operator, left, right, order)
@@ -134,7 +136,7 @@ class Lifter:
         _check_clauses(node, _BLOCK_CLAUSES)
         _inline_named_windows(node)
         lifter = ExpressionLifter(
-            self.catalog.dialect, lambda c: self.bind(c, scope), lambda q: self._query(q, scope)
+            self.dialect, lambda c: self.bind(c, scope), lambda q: self._query(q, scope)
         )
         joins = node.args.get("joins") or []
         if start := node.args.get("from_"):
@@ -181,6 +183,9 @@ class Lifter:
             scope.entries.append(Entry(node.alias.lower(), source, self._names(query, scope)))
         elif not isinstance(node, exp.Table) or not isinstance(node.this, exp.Identifier):
             raise StateError("A role state reads only tables and nested SELECTs. Rewrite FROM.")
+        elif node.db and self.catalog.dialect != "sqlite":
+            _check_clauses(node, {"this", "alias", "db", "catalog"})
+            self.add_table(scope, self._addressed(node), node.alias_or_name)
         elif node.db and (node.db.lower() != "main" or scope.definition(node.name)):
             raise StateError(f"A role state cannot hold the prefix {node.db}. Leave it out.")
         elif defined := scope.definition(node.name):
@@ -190,6 +195,18 @@ class Lifter:
             _check_clauses(node, {"this", "alias", "db", "indexed"})
             self.add_table(scope, self.table(node.name), node.alias_or_name)
         return scope.entries[-1]
+
+    def _addressed(self, node: exp.Table) -> Table:
+        """A table with no address is in a default schema, whose name the catalog does not hold."""
+        written = ".".join(part.name for part in node.parts)
+        addressed = {".".join(t.address): t for t in self.catalog.tables if t.address}
+        alike = (t for address, t in addressed.items() if address.lower() == written.lower())
+        if table := addressed.get(written) or next(alike, None):
+            return table
+        table = self.catalog.table(node.name)
+        if table and not table.address and node.db.lower() in _DEFAULT_SCHEMAS:
+            return table
+        raise _unknown("table", written, [*addressed, *(t.name for t in self.catalog.tables)])
 
     def _shown(self, node: exp.Expr, scope: Scope, lifter: ExpressionLifter) -> list[Shown]:
         if isinstance(node, exp.Column) and node.is_star:
@@ -236,7 +253,9 @@ class Lifter:
             fields = scope.fields(column.name)
         if len(fields) > 1:
             return self.ambiguous(column, fields)
-        return fields[0] if fields else scope.row_id(column.table, column.name)
+        if fields or self.catalog.dialect != "sqlite":
+            return next(iter(fields), None)
+        return scope.row_id(column.table, column.name)
 
     def _names(self, query: Query, scope: Scope) -> list[str]:
         def columns_of(table: str) -> list[str]:

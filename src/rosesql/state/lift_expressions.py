@@ -118,6 +118,12 @@ class ExpressionLifter:
         if isinstance(node, exp.Between) and not node.args.get("symmetric"):
             bounds = (self.lift(node.args["low"]), self.lift(node.args["high"]))
             return Comparison(self.lift(node.this), "between", bounds)
+        if isinstance(node, exp.Like | exp.ILike) and self.dialect != "sqlite":
+            # The state's `like` ignores case and has no escape. Any other stays a formula.
+            plain = node.expression.is_string and "\\" not in node.expression.name
+            if not (plain and isinstance(node, exp.ILike)):
+                return None
+            return Comparison(self.lift(node.this), "like", (self.lift(node.expression),))
         if operator := OPERATORS.get(type(node)):
             return Comparison(self.lift(node.this), operator, (self.lift(node.expression),))
         return None

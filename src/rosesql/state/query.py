@@ -13,6 +13,7 @@ Operator = Literal[
 Function = Literal["count", "sum", "avg", "min", "max"]
 Join = Literal["inner", "left", "right", "full"]
 SetOperator = Literal["union", "union all", "intersect", "except"]
+Grain = Literal["day", "week", "month", "quarter", "year", "weekday"]
 Count = Annotated[int, msgspec.Meta(ge=0)]
 
 
@@ -96,6 +97,63 @@ class AnyOf(Tagged, frozen=True):
     conditions: Annotated[tuple[Expression, ...], msgspec.Meta(min_length=1)]
 
 
+class Bucket(Tagged, frozen=True):
+    """The period that a date falls in, as text that sorts: 2024-Q1, 2024-03, a week's Monday."""
+
+    time: Expression
+    grain: Grain
+
+
+class Ratio(Tagged, frozen=True):
+    """Never a division of integers, and missing where the denominator is 0."""
+
+    numerator: Expression
+    denominator: Expression
+
+
+class Subtotal(Tagged, frozen=True):
+    """A figure over just the rows that meet a condition."""
+
+    figure: Expression
+    condition: Expression
+
+
+class Rate(Tagged, frozen=True):
+    """That subtotal, as a percentage of the figure."""
+
+    figure: Expression
+    condition: Expression
+
+
+class Difference(Tagged, frozen=True):
+    later: Expression
+    earlier: Expression
+    percent: bool = False
+
+
+class Share(Tagged, frozen=True):
+    """A group's figure as a percentage of the sum over all groups, before any limit."""
+
+    figure: Expression
+    within: tuple[Expression, ...] = ()
+
+
+class Running(Tagged, frozen=True):
+    """The sum so far along the group `over`, apart for each value of the other groups."""
+
+    figure: Expression
+    over: Expression
+
+
+class Change(Tagged, frozen=True):
+    """Against `steps` periods before, along the group `over`. Rows before, if it is no bucket."""
+
+    figure: Expression
+    over: Expression
+    steps: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 1
+    percent: bool = False
+
+
 class Source(Node, frozen=True):
     """A table or a nested query in play, and how it meets the sources before it."""
 
@@ -142,6 +200,10 @@ class Block(Tagged, frozen=True):
     offset: Count | None = None
     distinct: bool = False
     definitions: tuple[Definition, ...] = ()
+    limit_within: tuple[Expression, ...] = ()
+    """The limit holds for each value of these, and keeps all that tie for the last place."""
+    empty_periods: tuple[str, ...] = ()
+    """Values of the only group that no row has, and that are shown all the same."""
 
 
 class Combination(Tagged, frozen=True):
@@ -158,4 +220,5 @@ Query = Block | Combination
 Expression = (
     Field | Star | Value | Output | Aggregate | Formula | Nested
     | Comparison | Exists | Negation | AllOf | AnyOf
+    | Bucket | Ratio | Subtotal | Rate | Difference | Share | Running | Change
 )  # fmt: skip

@@ -1,13 +1,16 @@
-"""Compiles a state to SQL."""
+"""Writes a state as SQL, word for word. `compiling` adapts it to an engine."""
 
 from dataclasses import dataclass, replace
 from functools import reduce
+from typing import Self
 
 from sqlglot import exp
 
 from rosesql.errors import StateError
 from rosesql.state.identifiers import identifier
 from rosesql.state.lift_expressions import FUNCTIONS, NEGATED, OPERATORS
+from rosesql.state.operations import without_operations
+from rosesql.state.operations.scalars import as_formulas
 from rosesql.state.query import (
     Aggregate,
     AllOf,
@@ -22,6 +25,7 @@ from rosesql.state.query import (
     Formula,
     Negation,
     Nested,
+    Operator,
     Ordering,
     Output,
     Query,
@@ -39,30 +43,36 @@ _SET_NODES = {"intersect": exp.Intersect, "except": exp.Except}
 
 
 def render(query: Query, dialect: str) -> str:
-    try:
-        return _Renderer(dialect).query(query).sql(dialect, copy=False, comments=False)
-    except RecursionError as error:
-        raise StateError("The state nests too deeply. Flatten it.") from error
+    return Renderer(dialect).sql(without_operations(query))
 
 
 def render_expression(expression: Expression, dialect: str) -> str:
     """Columns are qualified, unless their source has the empty name."""
-    node = _Renderer(dialect, only_source="").expression(expression)
+    node = Renderer(dialect, only_source="").expression(as_formulas(expression))
     return node.sql(dialect, copy=False, comments=False)
 
 
+def enclosed(node: exp.Expr) -> exp.Expr:
+    """In parentheses, if an operator beside it could bind tighter than its own."""
+    loose = isinstance(node, exp.Binary | exp.Not | exp.In | exp.Between)
+    return exp.Paren(this=node) if loose else node
+
+
 @dataclass(frozen=True)
-class _Renderer:
+class Renderer:
     dialect: str
     only_source: str | None = None
     """The block's source, if it has just one; its columns need no qualifier."""
     labels: frozenset[str] = frozenset()
 
+    def sql(self, query: Query) -> str:
+        try:
+            return self.query(query).sql(self.dialect, copy=False, comments=False)
+        except RecursionError as error:
+            raise StateError("The state nests too deeply. Flatten it.") from error
+
     def query(self, query: Query) -> exp.Query:
-        labels = {(s.label or "").lower() for s in query.shown} if isinstance(query, Block) else ()
-        sources = query.sources if isinstance(query, Block) else ()
-        only_source = sources[0].name if len(sources) == 1 else None
-        inner = replace(self, only_source=only_source, labels=frozenset(labels))
+        inner = self._entering(query)
         node = inner._block(query) if isinstance(query, Block) else inner._combination(query)
         if query.order:
             node.set("order", exp.Order(expressions=[inner._ordering(o) for o in query.order]))
@@ -71,7 +81,7 @@ class _Renderer:
         if query.offset is not None:
             node.set("offset", exp.Offset(expression=exp.Literal.number(query.offset)))
         if query.definitions:
-            ctes = [self._definition(definition) for definition in query.definitions]
+            ctes = [inner._definition(definition) for definition in query.definitions]
             recursive = any(definition.recursive for definition in query.definitions)
             node.set("with_", exp.With(expressions=ctes, recursive=recursive))
         return node
@@ -100,19 +110,24 @@ class _Renderer:
             case Comparison():
                 return self._comparison(node)
             case Negation(condition):
-                return exp.Not(this=self._operand(condition))
+                return exp.Not(this=enclosed(self._condition(condition)))
             case AllOf(conditions):
                 return self._connect(exp.And, conditions)
             case AnyOf(conditions):
                 return self._connect(exp.Or, conditions)
 
+    def _entering(self, query: Query) -> Self:
+        labels = {(s.label or "").lower() for s in query.shown} if isinstance(query, Block) else ()
+        sources = query.sources if isinstance(query, Block) else ()
+        only_source = sources[0].name if len(sources) == 1 else None
+        return replace(self, only_source=only_source, labels=frozenset(labels))
+
+    def _shown(self, item: Shown) -> exp.Expr:
+        node = self.expression(item.expression)
+        return exp.Alias(this=node, alias=self._id(item.label)) if item.label else node
+
     def _block(self, block: Block) -> exp.Query:
-        shown = [
-            exp.Alias(this=self.expression(item.expression), alias=self._id(item.label))
-            if item.label
-            else self.expression(item.expression)
-            for item in block.shown
-        ]
+        shown = [self._shown(item) for item in block.shown]
         node = exp.Select(expressions=shown, distinct=exp.Distinct() if block.distinct else None)
         if block.sources:
             if block.sources[0].on or block.sources[0].join != "inner":
@@ -128,24 +143,25 @@ class _Renderer:
         return node
 
     def _combination(self, combination: Combination) -> exp.Query:
-        def side(query: Query, is_right: bool) -> exp.Query:
-            has_tail = (
-                query.order or query.definitions or (query.limit, query.offset) != (None, None)
-            )
-            if has_tail or (is_right and isinstance(query, Combination)):
-                return self.query(Block((Shown(Star()),), (Source("result", query=query),)))
-            return self.query(query)
-
         return _SET_NODES.get(combination.operator, exp.Union)(
-            this=side(combination.left, False),
-            expression=side(combination.right, True),
+            this=self._side(combination.left, False),
+            expression=self._side(combination.right, True),
             distinct=combination.operator != "union all",
         )
+
+    def _side(self, query: Query, is_right: bool) -> exp.Query:
+        has_tail = query.order or query.definitions or (query.limit, query.offset) != (None, None)
+        if has_tail or (is_right and isinstance(query, Combination)):
+            return self.query(Block((Shown(Star()),), (Source("result", query=query),)))
+        return self.query(query)
+
+    def _derived(self, query: Query) -> exp.Query:
+        return self.query(query)
 
     def _source(self, source: Source) -> exp.Expr:
         alias = exp.TableAlias(this=self._id(source.name))
         if source.query:
-            return exp.Subquery(this=self.query(source.query), alias=alias)
+            return exp.Subquery(this=self._derived(source.query), alias=alias)
         table = self._id(source.table or "")
         return exp.Table(this=table, alias=None if source.name in (source.table, "") else alias)
 
@@ -159,7 +175,7 @@ class _Renderer:
     def _definition(self, definition: Definition) -> exp.CTE:
         columns = [self._id(column) for column in definition.columns]
         alias = exp.TableAlias(this=self._id(definition.name), columns=columns)
-        return exp.CTE(this=self.query(definition.query), alias=alias)
+        return exp.CTE(this=self._derived(definition.query), alias=alias)
 
     def _ordering(self, ordering: Ordering) -> exp.Ordered:
         first = not ordering.descending if ordering.nulls_first is None else ordering.nulls_first
@@ -168,38 +184,38 @@ class _Renderer:
 
     def _comparison(self, comparison: Comparison) -> exp.Expr:
         operator = _POSITIVE.get(comparison.operator, comparison.operator)
-        left, right = self._operand(comparison.left), [self._operand(r) for r in comparison.right]
-        node: exp.Expr
-        if operator == "between":
-            node = exp.Between(this=left, low=right[0], high=right[1])
-        elif operator == "in" and len(right) == 1 and isinstance(right[0], exp.Subquery):
-            node = exp.In(this=left, query=right[0])
-        elif operator == "in":
-            node = exp.In(this=left, expressions=right)
-        else:
-            node = _OPERATOR_NODES[operator](this=left, expression=right[0])
+        right = [self.expression(side) for side in comparison.right]
+        node = self._compare(operator, self.expression(comparison.left), right)
         return node if operator == comparison.operator else exp.Not(this=node)
+
+    def _compare(self, operator: Operator, left: exp.Expr, right: list[exp.Expr]) -> exp.Expr:
+        left, right = enclosed(left), [enclosed(side) for side in right]
+        if operator == "between":
+            return exp.Between(this=left, low=right[0], high=right[1])
+        if operator == "in" and len(right) == 1 and isinstance(right[0], exp.Subquery):
+            return exp.In(this=left, query=right[0])
+        if operator == "in":
+            return exp.In(this=left, expressions=right)
+        return _OPERATOR_NODES[operator](this=left, expression=right[0])
 
     def _formula(self, formula: Formula) -> exp.Expr:
         def fill(node: exp.Expr) -> exp.Expr:
             if not isinstance(node, exp.Column):
                 return node
-            argument = formula.arguments[int(node.name[1:]) - 1]
-            enclosed = isinstance(node.parent, exp.If | exp.Paren | exp.Where)
-            return self.expression(argument) if enclosed else self._operand(argument)
+            argument = self.expression(formula.arguments[int(node.name[1:]) - 1])
+            apart = isinstance(node.parent, exp.If | exp.Paren | exp.Where)
+            return argument if apart else enclosed(argument)
 
         return parse_template(formula).transform(fill)
 
     def _connect(self, kind: type[exp.Expr], conditions: tuple[Expression, ...]) -> exp.Expr:
-        parts = [self.expression(condition) for condition in conditions]
+        parts = [self._condition(condition) for condition in conditions]
         if len(parts) > 1:
             parts = [exp.Paren(this=p) if isinstance(p, exp.Connector) else p for p in parts]
         return reduce(lambda left, right: kind(this=left, expression=right), parts)
 
-    def _operand(self, expression: Expression) -> exp.Expr:
-        node = self.expression(expression)
-        loose = isinstance(node, exp.Binary | exp.Not | exp.In | exp.Between)
-        return exp.Paren(this=node) if loose else node
+    def _condition(self, condition: Expression) -> exp.Expr:
+        return self.expression(condition)
 
     def _id(self, name: str) -> exp.Identifier:
         return identifier(name, self.dialect)

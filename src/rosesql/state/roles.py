@@ -91,6 +91,8 @@ def roles(query: Query, prefix: str = "") -> list[Role]:
             add(Kind.GROUPED, group, f"groups/{index}")
         for index, condition in enumerate(query.group_filters):
             add(Kind.FILTERED, condition, f"group_filters/{index}")
+        for index, key in enumerate(query.limit_within):
+            add(Kind.LIMITED, key, f"limit_within/{index}")
     else:
         found += roles(query.left, f"{prefix}left/")
         # The operator is part of this role, so its element is the whole combination.

@@ -1,12 +1,14 @@
 """Builds the plan from the selected roles."""
 
+from msgspec.structs import replace
+
 from rosesql.catalog.schema import Part
 from rosesql.reasoning.composing.carry import carry
 from rosesql.reasoning.composing.grouping import group
 from rosesql.reasoning.composing.joins import with_sources
 from rosesql.reasoning.composing.ranked import rank_owner
 from rosesql.reasoning.composing.selection import Selection
-from rosesql.reasoning.evidence import Evidence
+from rosesql.reasoning.evidence import Analysis, Evidence
 from rosesql.reasoning.evidence.choices import Choice, Clause, Option
 from rosesql.reasoning.evidence.ranking import is_vague
 from rosesql.reasoning.history import Plan
@@ -31,6 +33,8 @@ _CLEAR_NAME = 0.72
 
 
 def assemble(evidence: Evidence, selection: Selection) -> Plan:
+    if evidence.analysis:
+        return _with_picks(evidence.analysis, selection)
     if combined := _last_two_combined(evidence):
         return Plan(combined)
     options = [selection.default] if selection.default else []
@@ -69,6 +73,21 @@ def assemble(evidence: Evidence, selection: Selection) -> Plan:
     used = set(sources_used(block))
     must_match = tuple(table for table in must_match if table not in used)
     return Plan(with_sources(block, must_match), must_match)
+
+
+def _with_picks(analysis: Analysis, selection: Selection) -> Plan:
+    picked = {(choice.clause, choice.mention): option for choice, option in selection.picks}
+    swaps: dict[Node, Node] = {}
+    for choice in analysis.taken:
+        first = choice.options[0]
+        other = picked.get((choice.clause, choice.mention), first)
+        swaps |= {a: b for a, b in zip(first.meant, other.meant, strict=False) if a != b}
+    block = rewrite(analysis.block, lambda node: swaps.get(node, node), nested=False)
+    partners = set(sources_used(analysis.block))
+    must_match = tuple(s.name for s in block.sources if s.name not in partners)
+    fact = sources_used([item for item in block.shown if aggregates(item)])[0]
+    block = with_sources(replace(block, sources=(Source(fact, fact),)), must_match)
+    return Plan(block, must_match, is_analysis=True)
 
 
 def _last_two_combined(evidence: Evidence) -> Combination | None:

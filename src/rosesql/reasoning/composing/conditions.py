@@ -40,20 +40,27 @@ def merge_conditions(block: Block, base: Block, adds: bool, evidence: Evidence) 
     return replace(block, filters=filters, group_filters=having)
 
 
+def merged(
+    old: tuple[Expression, ...], new: tuple[Expression, ...], adds: bool
+) -> tuple[Expression, ...]:
+    """A new condition replaces an old one on the same column, unless it `adds` to it."""
+    return _merge(old, new, varies=True, adds=adds)
+
+
 def _merge(
     old: tuple[Expression, ...], new: tuple[Expression, ...], varies: bool, adds: bool
 ) -> tuple[Expression, ...]:
-    merged, fresh = list(old), []
+    kept, fresh = list(old), []
     for condition in new:
-        rivals = [c for c in merged if _is_rival(c, condition, varies)]
+        rivals = [c for c in kept if _is_rival(c, condition, varies)]
         if rivals and adds:
             condition = AnyOf((*rivals, condition))
-        elif not rivals and varies and (nested := _replace_inside(merged, condition)) != merged:
-            merged = nested
+        elif not rivals and varies and (nested := _replace_inside(kept, condition)) != kept:
+            kept = nested
             continue
-        merged = [c for c in merged if c not in rivals]
+        kept = [c for c in kept if c not in rivals]
         fresh.append(condition)
-    return tuple(dict.fromkeys(merged + fresh))
+    return tuple(dict.fromkeys(kept + fresh))
 
 
 def _is_rival(old: Expression, new: Expression, varies: bool) -> bool:

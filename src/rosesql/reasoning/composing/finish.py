@@ -11,6 +11,7 @@ from rosesql.reasoning.columns import column_of, table_of
 from rosesql.reasoning.composing.joins import connect
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.texts import equals
+from rosesql.reasoning.handles import DIALECT
 from rosesql.reasoning.linking.mentions import Name
 from rosesql.reasoning.multiplicity import repeated_sources
 from rosesql.state.query import (
@@ -223,7 +224,7 @@ def _read_text_as_numbers(block: Block, evidence: Evidence) -> Block:
     def number(expression: Expression) -> Expression:
         column = column_of(expression, block, catalog)
         if column and column.holds is Holds.NUMERIC_TEXT and column.part is not Part.KEY:
-            return Formula("CAST(_1 AS REAL)", (expression,), catalog.dialect)
+            return Formula("CAST(_1 AS REAL)", (expression,), DIALECT)
         return expression
 
     def cast(node: Node) -> Node:

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from rosesql.catalog.schema import Part
+from rosesql.indexing import Knowledge
 from rosesql.reasoning.composing.joins import with_sources
 from rosesql.reasoning.dependency import Relation
 from rosesql.reasoning.evidence import Evidence
@@ -37,7 +38,7 @@ def pin(block: Block, base: Block, earlier: Plan, evidence: Evidence) -> Express
         picked = with_sources(replace(base, shown=(Shown(value),)), earlier.must_match)
         return Comparison(value, "in", (Nested(picked),))
     return (
-        _picked_rows(base, earlier, evidence)
+        picked_rows(base, earlier, evidence.knowledge)
         if _needs_pinning(block, base, evidence, varies)
         else None
     )
@@ -90,9 +91,9 @@ def _needs_pinning(block: Block, base: Block, evidence: Evidence, varies: bool) 
     return (base.limit or 0) > 1 and bool(block.order or block.filters)
 
 
-def _picked_rows(base: Block, earlier: Plan, evidence: Evidence) -> Expression | None:
+def picked_rows(base: Block, earlier: Plan, knowledge: Knowledge) -> Expression | None:
     """A filter that holds for just the rows which the earlier turn picked."""
-    rows = evidence.knowledge.catalog[base.sources[0].name]
+    rows = knowledge.catalog[base.sources[0].name]
     keys = base.groups or tuple(map(field, rows.identity or rows.labels))
     if not keys:
         return None

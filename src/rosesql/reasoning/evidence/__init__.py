@@ -13,6 +13,7 @@ from rosesql.reasoning.evidence.figures import read_figures
 from rosesql.reasoning.evidence.flags import read_flags
 from rosesql.reasoning.evidence.focus import Focus
 from rosesql.reasoning.evidence.groups import read_groups
+from rosesql.reasoning.evidence.lapses import read_lapses
 from rosesql.reasoning.evidence.negations import read_absences, read_negations
 from rosesql.reasoning.evidence.quantities import read_quantities
 from rosesql.reasoning.evidence.ranking import read_limit, read_ranking
@@ -22,13 +23,14 @@ from rosesql.reasoning.evidence.sorting import read_sorting
 from rosesql.reasoning.evidence.texts import read_texts
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Mention
-from rosesql.state.query import Expression
+from rosesql.state.query import Block, Expression
 from rosesql.state.tree import aggregates, first_block
 
 # A mention serves the first reader that takes it, so the most specific come first.
 _READERS = (
     read_limit,
     read_texts,
+    read_lapses,
     read_quantities,
     read_flags,
     read_comparisons,
@@ -42,6 +44,17 @@ _READERS = (
     read_columns,
     read_entities,
 )
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A plan that typed operations settle, with no model."""
+
+    block: Block
+    taken: tuple[Choice, ...]
+    """The block has the first option of each."""
+    unread: tuple[Mention, ...]
+    """Words without which the block answers another question."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +75,7 @@ class Evidence:
     unused: tuple[Mention, ...]
     avoided_keys: frozenset[ForeignKey] = frozenset()
     """Where two ways to join are equally good, the one through these keys is not taken."""
+    analysis: Analysis | None = None
 
     def of(self, clause: Clause) -> list[Choice]:
         return [choice for choice in self.choices if choice.clause is clause]
@@ -73,15 +87,20 @@ def gather(links: Links, knowledge: Knowledge, dependency: Dependency) -> Eviden
         read(reading)
     if _only_makes_sense_after(reading, dependency):
         return gather(links, knowledge, replace(dependency, relation=Relation.FOLLOWS))
+    return evidence_of(reading, dependency, tuple(default_shown(reading)))
+
+
+def evidence_of(reading: Reading, dependency: Dependency, defaults: tuple[Option, ...]) -> Evidence:
+    links = reading.links
     return Evidence(
         links,
-        knowledge,
+        reading.knowledge,
         dependency,
         reading.focus,
         tuple(dict.fromkeys([reading.subject, *reading.tables])),
         reading.subject if reading.is_linked else None,
         tuple(sorted(reading.choices, key=lambda choice: choice.mention.start)),
-        tuple(default_shown(reading)),
+        defaults,
         tuple(reading.groups),
         reading.limit,
         reading.offset,

@@ -5,8 +5,8 @@ from datetime import date
 from rosesql.catalog.schema import Holds, Part
 from rosesql.reasoning.evidence.choices import Option, option
 from rosesql.reasoning.evidence.reading import Reading
-from rosesql.reasoning.linking.dates import shift
 from rosesql.reasoning.linking.mentions import Number, Period
+from rosesql.state.periods import shift
 from rosesql.state.query import (
     AllOf,
     AnyOf,

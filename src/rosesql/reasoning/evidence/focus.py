@@ -29,7 +29,8 @@ class Focus:
         self._earlier |= self._referred
         self._tables = {n: t for n in links.all(Name) if (t := self._read_as_table(n))}
         self._named = {*self._tables.values(), *(n.owner for n in links.all(Name) if n.owner)}
-        self._anchors = self._named | (self._earlier if dependency.base else set())
+        measured = (f.source for term in links.all(Term) for f in find(Field, term.expression))
+        self._anchors = self._named | {*measured} | (self._earlier if dependency.base else set())
         self._columns = {
             name: self._read_as_columns(name)
             for name in links.all(Name)

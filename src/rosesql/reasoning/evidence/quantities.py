@@ -74,7 +74,7 @@ def _direction(reading: Reading, cue: Cue, target: Expression) -> list[Operator]
 
 def _read(reading: Reading, mention: Number | Period) -> None:
     cue = comparing_cue(reading, mention)
-    values, is_range = _with_companions(reading, mention, cue)
+    values, is_range = with_companions(reading, mention, cue)
     targets, assumed = _targets(reading, mention, cue)
     options = []
     for target in targets:
@@ -87,7 +87,7 @@ def _read(reading: Reading, mention: Number | Period) -> None:
         reading.use(cue, *values)
 
 
-def _with_companions(
+def with_companions(
     reading: Reading, first: Number | Period, cue: Cue | None
 ) -> tuple[list[Number | Period], bool]:
     """The values listed with this one, and whether they are the two ends of a range."""

@@ -9,6 +9,8 @@ from rosesql.reasoning.gaps.unmet import unmet
 
 
 def find_gaps(evidence: Evidence) -> list[Gap]:
-    finders = (unknown_words, misfits, misdated, unmet)
+    finders = (
+        (unknown_words, unmet) if evidence.analysis else (unknown_words, misfits, misdated, unmet)
+    )
     found = [gap for finder in finders for gap in finder(evidence)]
     return sorted({gap.start: gap for gap in reversed(found)}.values(), key=lambda gap: gap.start)

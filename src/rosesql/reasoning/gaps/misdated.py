@@ -6,12 +6,11 @@ from rosesql.catalog.parts import own_words
 from rosesql.catalog.schema import Column, Part
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import Choice, Clause
+from rosesql.reasoning.evidence.clocks import NO_EVENT
 from rosesql.reasoning.gaps.gap import Gap, spanning
 from rosesql.reasoning.linking.mentions import Loose, Name, Number, Period
 from rosesql.state.query import Field
 from rosesql.state.tree import find
-
-_NO_EVENT = frozenset("date year time datetime timestamp day of at on created".split())
 
 
 def misdated(evidence: Evidence) -> Iterator[Gap]:
@@ -22,7 +21,7 @@ def misdated(evidence: Evidence) -> Iterator[Gap]:
     base = evidence.dependency.base
     for choice in evidence.of(Clause.FILTER):
         columns = _dates(choice, evidence)
-        if not columns or any(c in named or set(own_words(c)) <= _NO_EVENT for c in columns):
+        if not columns or any(c in named or set(own_words(c)) <= NO_EVENT for c in columns):
             continue
         if base and any(Field(c.table, c.name) in base.fields for c in columns):
             continue

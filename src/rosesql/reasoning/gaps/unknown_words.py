@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from rosesql.catalog.parts import own_words
+from rosesql.reasoning.analysis.phrases import OPERATIONS
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.bounds import YEARS
 from rosesql.reasoning.evidence.choices import Clause
 from rosesql.reasoning.evidence.keys import RANKING
+from rosesql.reasoning.evidence.lapses import lapse_in
 from rosesql.reasoning.evidence.quantities import COMPARING
 from rosesql.reasoning.gaps.gap import Gap, spanning
 from rosesql.reasoning.lexicon import ANYONE, HEADS
@@ -33,7 +35,12 @@ def is_idle(evidence: Evidence) -> bool:
     links = evidence.links
     acts = any(choice.required for choice in evidence.choices) or evidence.limit or links.all(Name)
     edits = links.cues("remove", "distinct", "both", "union", "back", "everything")
-    return not (acts or edits) and bool(links.all(Loose))
+    return not (
+        acts
+        or edits
+        or (evidence.analysis and links.cues(*OPERATIONS))
+        or evidence.dependency.is_edited
+    ) and bool(links.all(Loose))
 
 
 def unknown_words(evidence: Evidence) -> Iterator[Gap]:
@@ -88,6 +95,7 @@ def _runs(evidence: Evidence) -> list[list[Loose]]:
         if (
             said[loose.start].sentence not in asking
             or loose in filtering
+            or (loose not in evidence.unused and lapse_in(links))
             or _is_empty(loose, links)
         ):
             continue

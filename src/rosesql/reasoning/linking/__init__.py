@@ -8,7 +8,7 @@ from functools import lru_cache
 from rapidfuzz.distance import OSA
 
 from rosesql.indexing import Knowledge
-from rosesql.reasoning.lexicon import FILLER
+from rosesql.reasoning.lexicon import CUES, FILLER
 from rosesql.reasoning.linking.comments import CommentLinker
 from rosesql.reasoning.linking.compounds import join_compounds
 from rosesql.reasoning.linking.cues import find_cues
@@ -37,6 +37,7 @@ class Linker:
         self._names = NameLinker(knowledge.catalog, knowledge.glossary, literal)
         self._glossary = knowledge.glossary
         self._literal = literal
+        self._catalog = knowledge.catalog
         self._graph = knowledge.graph
         self._lookup = knowledge.lookup
         self._comments = CommentLinker(knowledge.catalog)
@@ -74,7 +75,7 @@ class Linker:
         names = [
             name
             for name in self._names.find(question, in_play)
-            if not self._is_a_value(name, question)
+            if not (self._is_a_value(name, question) or self._is_a_report(name, question))
         ]
         readings: list[Mention] = [*names, *find_numbers(question)]
         readings += () if self._literal else find_periods(question, today)
@@ -94,7 +95,8 @@ class Linker:
         loose = [Loose(i, i + 1, question.words[i].text) for i in _left_over(question, mentions)]
         explained = loose if self._literal else map(self._comments.explain, loose)
         mentions = _in_order([*mentions, *explained])
-        return Links(question, tuple(mentions), find_request(question, mentions), relevant)
+        request = find_request(question, mentions)
+        return Links(question, tuple(mentions), request, relevant, tuple(candidates))
 
     def _survey(self, text: str) -> tuple[Question, list[Text], tuple[str, ...]]:
         """The stored values and the relevant tables, which no earlier turn changes."""
@@ -110,6 +112,15 @@ class Linker:
         steps = [step for table in dict.fromkeys(tables) for step in self._graph.steps_from(table)]
         beside = [step.end for step in sorted(steps, key=lambda step: not step.upward)]
         return list(dict.fromkeys([*tables, *beside[:_MOST_NEIGHBOURS]]))
+
+    def _is_a_report(self, name: Name, question: Question) -> bool:
+        """A view called "sales by region" is someone's answer, and not the question's subject."""
+        tables = [*name.tables, *(column.table for column in name.columns)]
+        said = question.folded(name.start, name.end + 1).split()
+        is_a_phrase = name.length > 1 and any(
+            word in CUES or word.isdigit() for word in said[: name.length]
+        )
+        return is_a_phrase and "view" not in said and all(self._catalog[t].is_view for t in tables)
 
     def _is_a_value(self, name: Name, question: Question) -> bool:
         """A capitalised word that only loosely fits a name, and is part of a stored value."""

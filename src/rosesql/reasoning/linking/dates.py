@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from rosesql.reasoning.lexicon import NUMBER_WORDS
 from rosesql.reasoning.linking.mentions import Period
 from rosesql.reasoning.linking.words import Question
+from rosesql.state.periods import shift, start_of
 
 Span = tuple[date, date]
 
@@ -20,11 +21,10 @@ _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
 _UNIT = r"(?P<unit>day|week|month|quarter|year)"
 _COUNT = rf"(?P<count>\d{{1,4}}|{'|'.join(NUMBER_WORDS)})"
 _QUARTERS = ("first", "second", "third", "fourth")
-_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _STEPS = {"last": -1, "previous": -1, "this": 0, "current": 0, "next": 1}
 _DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _BEFORE_A_BARE_MONTH = frozenset(
-    "in of for during since before after and about from to until between now only just".split()
+    "in of for during since before after and about from to until between now only just on into vs than with".split()
 )
 
 
@@ -39,16 +39,8 @@ def find_periods(question: Question, today: date) -> Iterator[Period]:
                 first, after = read(parts, today)
             except (ValueError, OverflowError):
                 continue  # No such day: the words stay in the question as they are.
-            guessed = read in (_calendar, _quarter) and "year" not in parts
+            guessed = read in (_calendar, _quarter, _half) and "year" not in parts
             yield Period(*span, match[0], first, after, guessed, parts.get("clock", ""))
-
-
-def shift(day: date, unit: str, steps: int) -> date:
-    if unit in ("day", "week"):
-        return day + timedelta(days=steps * (7 if unit == "week" else 1))
-    year, month = divmod(day.year * 12 + day.month - 1 + steps * _MONTHS_IN[unit], 12)
-    last_day = (date(year + (month == 11), (month + 1) % 12 + 1, 1) - timedelta(days=1)).day
-    return date(year, month + 1, min(day.day, last_day))
 
 
 def _is_bare_month(question: Question, index: int) -> bool:
@@ -78,15 +70,18 @@ def _quarter(parts: dict[str, str], today: date) -> Span:
     return first, shift(first, "quarter", 1)
 
 
+def _half(parts: dict[str, str], today: date) -> Span:
+    is_second = parts.get("digit") == "2" or parts.get("ordinal") == "second"
+    first, _ = _calendar({**parts, "month": "7" if is_second else "1"}, today)
+    return first, shift(first, "month", 6)
+
+
 def _decade(parts: dict[str, str], today: date) -> Span:
     return date(int(parts["year"]), 1, 1), date(int(parts["year"]) + 10, 1, 1)
 
 
 def _unit_around(today: date, unit: str, steps: int) -> Span:
-    if unit in _MONTHS_IN:
-        start = date(today.year, today.month - (today.month - 1) % _MONTHS_IN[unit], 1)
-    else:
-        start = today - timedelta(days=today.weekday() if unit == "week" else 0)
+    start = start_of(today, unit)
     return shift(start, unit, steps), shift(start, unit, steps + 1)
 
 
@@ -113,6 +108,8 @@ _FORMS: tuple[tuple[str, Callable[[dict[str, str], date], Span]], ...] = (
         rf"(?:q(?P<digit>[1-4])|(?P<ordinal>{'|'.join(_QUARTERS)}) quarter)(?: (?:of )?{_YEAR})?",
         _quarter,
     ),
+    (rf"{_YEAR}[ -]q(?P<digit>[1-4])", _quarter),
+    (rf"(?:h(?P<digit>[12])|(?P<ordinal>first|second) half)(?: (?:of )?{_YEAR})?", _half),
     (r"(?P<year>[12]\d\d0)'?s", _decade),
     (
         rf"(?P<step>{'|'.join(_STEPS)}) {_UNIT}",

@@ -102,7 +102,7 @@ def _likeness(asked: str, stored: str) -> float:
     shared = Prefix.similarity(root, stored)
     if min(len(root), len(stored)) >= 5 and shared and OSA.distance(root, stored) == 1:
         return 0.8
-    if len(asked) > 6 and any(_is_a_slip_for(asked, other) for other in SYNONYMS.get(stored, ())):
+    if len(asked) > 7 and any(_is_a_slip_for(asked, other) for other in SYNONYMS.get(stored, ())):
         return 0.72
     if shared >= 5 and shared >= max(len(stem(asked)), len(stem(stored))) - 2:
         return 0.76

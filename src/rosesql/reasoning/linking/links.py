@@ -1,9 +1,11 @@
 """A question's mentions, in order, and ways to look around them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from rosesql.reasoning.linking.mentions import Cue, Mention, Name
+from rosesql.reasoning.linking.segments import segment
 from rosesql.reasoning.linking.words import Question
 
 M = TypeVar("M", bound=Mention)
@@ -18,11 +20,15 @@ class Links:
     """The positions of the words that say what is wanted."""
     relevant: tuple[str, ...] = ()
     """In a wide database, the tables that the words fit best, best first."""
+    candidates: tuple[Mention, ...] = ()
+    """Every reading that competed for the words."""
+    spent: frozenset[int] = frozenset()
+    """The positions of words that have done their work."""
 
     @property
     def is_fragment(self) -> bool:
         """Whether it lacks any word that asks: "and in Canada?", "active ones"."""
-        said = [word.folded for word in self.question.words]
+        said = [w.folded * (i not in self.spent) for i, w in enumerate(self.question.words)]
         asks = not _ASKING.isdisjoint(said) or any(
             word.opens_sentence and said[i : i + 2] == ["name", "the"]
             for i, word in enumerate(self.question.words)
@@ -30,6 +36,31 @@ class Links:
         first = next((name.start for name in self.all(Name)), len(said))
         leading = [cue for cue in self.cues("which", "who", "when", "where") if cue.start < first]
         return not (asks or leading or self.cues("count"))
+
+    def with_mentions(self, new: Sequence[Mention]) -> "Links":
+        """They take the place of any that they overlap, whose other words are read afresh."""
+        taken = {index for mention in new for index in range(mention.start, mention.end)}
+        kept = [m for m in self.mentions if taken.isdisjoint(range(m.start, m.end))]
+        lost = [m for m in self.mentions if m not in kept]
+        freed = {index for m in lost for index in range(m.start, m.end)} - taken
+        fitting = [m for m in self.candidates if freed.issuperset(range(m.start, m.end))]
+        mentions = (*kept, *new, *segment(self.question, fitting))
+        return replace(self, mentions=tuple(sorted(mentions, key=lambda m: m.start)))
+
+    def without(self, *spans: tuple[int, int]) -> "Links":
+        spent = self.spent | {index for span in spans for index in range(*span)}
+        kept = (m for m in self.mentions if spent.isdisjoint(range(m.start, m.end)))
+        return replace(self, mentions=tuple(kept), spent=spent)
+
+    def within(self, start: int, end: int) -> list[Mention]:
+        return [m for m in self.mentions if m.start < end and start < m.end]
+
+    def clause_end(self, index: int) -> int:
+        """Where the next comma, bracket or sentence begins."""
+        words = self.question.words
+        later = range(index + 1, len(words))
+        ends = (i for i in later if words[i].opens_sentence or set(words[i].gap) & set(",()"))
+        return next(ends, len(words))
 
     def is_requested(self, mention: Mention) -> bool:
         return mention.start in self.request

@@ -26,7 +26,8 @@ _WITHIN_A_NAME = frozenset("of for the a an all s in their its".split())
 _SUFFIXES = frozenset(
     {"code", "id", "count", "num", "number", "no", "yn", "flag", "is", "ref", "at", "key", "sk"}
 )
-_LIGHT_WORDS = dict.fromkeys(_SUFFIXES, 0.2) | {"date": 0.4}
+_CURRENCIES = ("usd", "eur", "gbp", "chf", "cad", "aud", "jpy", "inr")
+_LIGHT_WORDS = dict.fromkeys(_SUFFIXES, 0.2) | {"date": 0.4} | dict.fromkeys(_CURRENCIES, 0.1)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,177 @@
+"""Applies a question's wishes to the last answer's frame."""
+
+from dataclasses import replace
+
+from msgspec.structs import replace as replace_node
+
+from rosesql.reasoning.analysis.frame import By, Dimension, Frame, block_of
+from rosesql.reasoning.analysis.wishes import Wishes
+from rosesql.reasoning.composing.conditions import merged
+from rosesql.reasoning.linking.links import Links
+from rosesql.state.query import Comparison, Expression, Field, Nested, Shown
+from rosesql.state.roles import excludes
+from rosesql.state.tree import aggregates, find
+
+
+def with_figures(frame: Frame, wishes: Wishes, links: Links) -> Frame:
+    if not wishes.figures or set(wishes.figures) <= set(frame.figures[-1:]):
+        return frame
+    kept = frame.figures if links.cues("also") else ()
+    return replace(frame, figures=tuple(dict.fromkeys((*kept, *wishes.figures))))
+
+
+def with_filters(
+    frame: Frame, new: list[Expression], part: list[Expression], links: Links
+) -> Frame:
+    """A condition on the column of a rate's part changes the part."""
+    adds = bool(links.cues("also"))
+    columns = set(find(Field, frame.part))
+    again = [
+        c
+        for c in new
+        if not part and columns and set(find(Field, c)) <= columns and not _leaves_out(c)
+    ]
+    others = [c for c in new if c not in again and c not in part]
+    filters = merged(frame.filters, tuple(c for c in others if not _leaves_out(c)), adds)
+    filters += tuple(c for c in others if _leaves_out(c) and c not in filters)
+    if part:
+        filters = tuple(
+            c for c in filters if not set(find(Field, c)) <= set(find(Field, part)) or c in others
+        )
+    dated = [
+        c for c in others if frame.versus and find(Field, c)[:1] == find(Field, frame.versus)[:1]
+    ]
+    frame = replace(frame, filters=filters, versus=None if dated else frame.versus)
+    return replace(frame, part=tuple(part) or merged(frame.part, tuple(again), adds))
+
+
+def alongside(old: tuple[Expression, ...], new: tuple[Expression, ...]) -> tuple[Expression, ...]:
+    """Two values of one column, in one question, are alternatives."""
+    are_values = all(isinstance(c, Comparison) and c.operator in ("=", "in") for c in new)
+    return merged(old, new, adds=True) if are_values else (*old, *new)
+
+
+def _leaves_out(condition: Expression) -> bool:
+    is_negative = isinstance(condition, Comparison) and condition.operator in ("!=", "not in")
+    return is_negative and not excludes(condition)
+
+
+def with_dimensions(frame: Frame, wishes: Wishes, links: Links) -> Frame:
+    new = [*wishes.dimensions, *([wishes.ranked] if wishes.ranked else [])]
+    new = [next((old for old in frame.dimensions if old.keys == each.keys), each) for each in new]
+    if wishes.ranks and not wishes.ranked:
+        kept = [old for old in frame.dimensions if old not in new]
+    elif wishes.ranked:
+        kept = [*frame.dimensions] if wishes.within_earlier and not wishes.dimensions else []
+    elif not new:
+        is_total = (
+            bool(links.cues("all"))
+            and not links.cues("share")
+            and links.word_before(links.cues("all")[0]) not in ("of", "for", "across")
+        )
+        kept = (
+            [] if is_total and links.cues("all")[0].text.lower() != "all" else [*frame.dimensions]
+        )
+    else:
+        kept = [old for old in frame.dimensions if _stays(old, new, wishes, links)]
+    dimensions = tuple(dict.fromkeys((*kept, *new)))
+    if set(dimensions) == set(frame.dimensions):
+        return frame
+    frame = _pinned(frame, dimensions, wishes, links)
+    keys = {key for each in dimensions for key in each.keys}
+    # Split by country, one country is no answer.
+    fresh = keys - set(frame.keys)
+    filters = tuple(
+        c
+        for c in frame.filters
+        if not (isinstance(c, Comparison) and c.operator == "=" and c.left in fresh)
+    )
+    filters = tuple(c for c in filters if dimensions or not aggregates(c))
+    frame = replace(frame, dimensions=dimensions, filters=filters)
+    if not frame.series:
+        frame = replace(frame, running=False, lag=0)
+    elif frame.versus:
+        frame = replace(frame, versus=None, filters=(*filters, block_of(frame).filters[-1]))
+    share = (
+        frame.share
+        if frame.share is None or not dimensions
+        else tuple(k for k in frame.share if k in keys)
+    )
+    order = tuple(
+        o
+        for o in frame.order
+        if isinstance(o[0], By) and dimensions and (frame.limit or not frame.series)
+    )
+    within = tuple(key for key in frame.within if key in keys)
+    return replace(
+        frame,
+        share=share if dimensions else None,
+        order=order,
+        within=within,
+        limit=frame.limit if order else None,
+    )
+
+
+def _stays(old: Dimension, new: list[Dimension], wishes: Wishes, links: Links) -> bool:
+    if old in new or links.cues("sort"):
+        return True
+    if wishes.replaced:
+        fields = find(Field, (*old.keys, *old.shown))
+        named = {*fields, *(Field(each.source, "") for each in fields)}
+        return named.isdisjoint(wishes.replaced)
+    same_kind = any(each.is_time == old.is_time for each in new)
+    if old.is_time and same_kind:
+        return False
+    if links.cues("also") or "further" in links.question.text.lower():
+        return True
+    if same_kind:
+        return "down" in links.question.text.lower() and bool(links.cues("pronoun", "pointer"))
+    swaps = (
+        links.cues("again")
+        or links.question.folded(0) == "now"
+        or "instead" in links.question.text.lower()
+    )
+    return not swaps
+
+
+def _pinned(frame: Frame, dimensions: tuple[Dimension, ...], wishes: Wishes, links: Links) -> Frame:
+    """ "Break those down by year" keeps to the groups that the limit picked."""
+    if frame.limit is None or not frame.dimensions or frame.within:
+        return frame
+    stays = frame.dimensions[-1] in dimensions
+    if not (stays or links.cues("pronoun", "pointer", "possessive", "that_period", "closer")):
+        return frame
+    if wishes.ranks and stays:
+        return frame
+    key = frame.dimensions[-1].keys[0]
+    picked = Comparison(key, "in", (Nested(replace_node(block_of(frame), shown=(Shown(key),))),))
+    return replace(frame, filters=(*frame.filters, picked), order=(), limit=None, offset=None)
+
+
+def with_order(frame: Frame, wishes: Wishes) -> Frame:
+    if wishes.descending is not None:
+        by = wishes.sort_by
+        if (
+            by is By.FIGURE
+            and frame.order
+            and isinstance(frame.order[0][0], By)
+            and not wishes.figures
+        ):
+            by = frame.order[0][0]
+        frame = replace(frame, order=((by, wishes.descending),))
+    if not wishes.ranks:
+        order = frame.order or (((By.FIGURE, True),) if wishes.limit and not frame.series else ())
+        return replace(frame, order=order, limit=wishes.limit or frame.limit)
+    others = [
+        each for each in frame.dimensions if wishes.ranked and each.keys != wishes.ranked.keys
+    ]
+    groups = others if wishes.ranked else wishes.dimensions
+    within = tuple(key for each in groups for key in each.keys)
+    if not within and wishes.within_earlier:
+        within = tuple(key for each in frame.dimensions[:-1] for key in each.keys)
+    within = within or (() if wishes.ranked else frame.within)
+    ordered = sorted(frame.dimensions, key=lambda each: not set(each.keys) <= set(within))
+    within = within if wishes.limit and set(within) < set(frame.keys) else ()
+    return replace(
+        frame, dimensions=tuple(ordered), limit=wishes.limit, offset=wishes.offset, within=within
+    )

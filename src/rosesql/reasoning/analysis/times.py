@@ -1,0 +1,147 @@
+"""The periods that a question keeps to, and those that it compares."""
+
+from dataclasses import replace
+from typing import cast
+
+from rosesql.reasoning.analysis.frame import Dimension, Frame
+from rosesql.reasoning.analysis.phrases import Phrase
+from rosesql.reasoning.evidence.bounds import bounds
+from rosesql.reasoning.evidence.choices import Clause, field
+from rosesql.reasoning.evidence.clocks import clock_for
+from rosesql.reasoning.evidence.quantities import comparing_cue, operators, with_companions
+from rosesql.reasoning.evidence.reading import Reading
+from rosesql.reasoning.linking.mentions import Cue, Number, Period
+from rosesql.state.periods import MONTHS_IN, Span, as_span, span_of
+from rosesql.state.query import AnyOf, Bucket, Comparison, Expression, Field, Grain, Operator
+from rosesql.state.tree import find
+
+_DAYS_IN = {"day": 1, "week": 7}
+_WEEKS_IN = {"year": 52, "quarter": 13}
+
+
+def compares_periods(reading: Reading) -> bool:
+    return bool(reading.links.cues("change", "fall", "versus", "earlier"))
+
+
+def read_times(reading: Reading, times: list[Number | Period], fact: str) -> list[Expression]:
+    """Offers the filters, and returns the periods that are to be compared instead."""
+    compared: list[Expression] = []
+    is_series = bool(reading.links.cues("series", "earlier")) and not reading.links.cues("versus")
+    compares = compares_periods(reading) and not (is_series and len(times) == 2)
+    reading.used -= set(times)
+    for mention in times:
+        if mention in reading.used or not (clock := clock_for(reading, fact, mention)):
+            continue
+        cue, target = comparing_cue(reading, mention), field(clock)
+        if compares and (len(set(m.text for m in times)) == 2 or _is_a_benchmark(reading, mention)):
+            period = bounds(reading, target, "=", [mention])
+            compared += [p for o in period for p in o.meant if isinstance(p, Expression)]
+            reading.use(mention, cue)
+            continue
+        values, is_range = with_companions(reading, mention, cue)
+        operator: Operator = "between" if is_range else operators(reading, cue, target)[0]
+        if reading.offer(Clause.FILTER, mention, bounds(reading, target, operator, values)):
+            reading.use(cue, *values)
+    return list(dict.fromkeys(compared))
+
+
+def _is_a_benchmark(reading: Reading, mention: Number | Period) -> bool:
+    before = reading.links.question.folded(mention.start - 2, mention.start).split()
+    is_after_a_cue = reading.links.cue_before(mention, "versus") is not None
+    return (
+        is_after_a_cue
+        or "than" in before
+        or (before[-1:] in (["from"], ["since"], ["on"]) and bool(reading.base))
+    )
+
+
+def with_series(frame: Frame, reading: Reading, cue: Cue, fact: str, unit: str = "") -> Frame:
+    """An operation over time needs periods, though the question names none."""
+    clock = None if frame.series else clock_for(reading, fact, cue)
+    if not clock:
+        return frame
+    span = span_of(frame.filters, field(clock))
+    usual = "day" if span and span.unit in ("month", "week") else "month"
+    key: Expression = Bucket(field(clock), cast(Grain, unit or usual))
+    key = field(clock) if clock.is_numeric else key
+    return replace(frame, dimensions=(*frame.dimensions, Dimension((key,), (key,), is_time=True)))
+
+
+def with_comparison(frame: Frame, reading: Reading, compared: list[Expression], fact: str) -> Frame:
+    links = reading.links
+    cues = links.cues("change", "fall", "versus", "earlier")
+    unit = next((cue.unit for cue in links.all(Phrase) if cue.means("earlier")), "")
+    relative = [p for p in links.all(Period) if p.text.lower().startswith("last ")]
+    if len(compared) == 1 and relative and (frame.series or _period(frame)):
+        # Beside an answer about 2019, "last year" is 2018.
+        compared, unit = [], relative[0].noun
+    if len(compared) == 1 and (own := _period(frame)):
+        if frame.series and (other := as_span(compared[0])) and other.shifted("year", 1) == own:
+            compared, unit = [], "year"
+        else:
+            compared.append(own.condition)
+    if len(compared) == 2:
+        frame = _between(frame, reading, compared)
+    elif compared or (links.cues("versus") and not unit and not links.cues("change", "fall")):
+        return frame
+    elif frame.versus and not unit:
+        pass
+    elif (
+        not frame.series
+        and (own := _period(frame))
+        and (step := unit or own.unit) == own.unit
+        and step
+    ):
+        frame = _between(frame, reading, [own.shifted(step, -1).condition, own.condition])
+    elif not frame.series and (own := _period(frame)) and unit == "year":
+        frame = _between(frame, reading, [own.shifted(unit, -1).condition, own.condition])
+    elif not unit and (pair := _listed_pair(frame)):
+        frame = _between(frame, reading, pair)
+    else:
+        frame = with_series(frame, reading, cues[0], fact, unit or "year")
+        if not frame.series or not (
+            lag := _steps(frame.series.keys[0], unit) if unit else frame.lag or 1
+        ):
+            return frame
+        frame = replace(frame, lag=lag, versus=None)
+    reading.use(*cues, *links.cues("share", "rate"))
+    return frame
+
+
+def _period(frame: Frame) -> Span | None:
+    spans = (span_of(frame.filters, c.left) for c in find(Comparison, frame.filters))
+    return next(filter(None, spans), None)
+
+
+def _listed_pair(frame: Frame) -> list[Expression]:
+    pairs = (c.conditions for c in frame.filters if isinstance(c, AnyOf) and len(c.conditions) == 2)
+    grains = {key.grain for key in frame.keys if isinstance(key, Bucket)}
+    for pair in pairs:
+        if all((span := as_span(period)) and grains <= {span.unit} for period in pair):
+            return [*pair]
+    return []
+
+
+def _between(frame: Frame, reading: Reading, periods: list[Expression]) -> Frame:
+    earlier, later = sorted(periods, key=lambda period: str(find(Comparison, period)[0].right))
+    clock = find(Field, earlier)[:1]
+    filters = tuple(c for c in frame.filters if find(Field, c)[:1] != clock)
+    frame = replace(frame, filters=filters, lag=0, running=False, share=None)
+    span, wants_the_gap = as_span(earlier), reading.links.cues("change", "fall", "earlier")
+    dimensions = tuple(each for each in frame.dimensions if not each.is_time)
+    if frame.series and span and span.unit and reading.links.cues("series"):
+        return replace(frame, filters=(*filters, AnyOf((earlier, later))))
+    if span and span.unit and not (wants_the_gap or dimensions or reading.base):
+        key = Bucket(span.time, cast(Grain, span.unit))
+        series = (Dimension((key,), (key,), is_time=True),)
+        return replace(frame, dimensions=series, filters=(*filters, AnyOf((earlier, later))))
+    return replace(frame, dimensions=dimensions, versus=(earlier, later))
+
+
+def _steps(key: Expression, unit: str) -> int:
+    """How many periods of the series make one `unit`; 0 if no whole number does."""
+    grain = key.grain if isinstance(key, Bucket) else unit
+    for lengths in (MONTHS_IN, _DAYS_IN):
+        if grain in lengths and unit in lengths:
+            return lengths[unit] // lengths[grain]
+    return _WEEKS_IN.get(unit, 0) if grain == "week" else 0

@@ -1,0 +1,49 @@
+"""Compiles a state for the engine that a catalog describes, to give the rows that SQLite would."""
+
+from rosesql.catalog.schema import Catalog
+from rosesql.errors import StateError
+from rosesql.state.compiling.clauses import (
+    complete_tail,
+    enclose_limited_lists,
+    label_results,
+    refuse_missing_joins,
+    resolve_positions,
+    take_first_rows,
+)
+from rosesql.state.compiling.compiler import Compiler
+from rosesql.state.compiling.engines import engine_of
+from rosesql.state.compiling.grouping import group_by_dependants, sort_distinct_rows
+from rosesql.state.operations import without_operations
+from rosesql.state.query import Block, Combination, Formula, Node, Query
+from rosesql.state.render import render
+from rosesql.state.tree import find, rewrite
+
+_BLOCK_PASSES = (
+    refuse_missing_joins,
+    resolve_positions,
+    take_first_rows,
+    enclose_limited_lists,
+    group_by_dependants,
+    sort_distinct_rows,
+)
+
+
+def compile_query(query: Query, catalog: Catalog) -> str:
+    dialect, query = catalog.dialect, without_operations(query)
+    for formula in find(Formula, query, nested=True):
+        if formula.dialect not in ("sqlite", dialect):
+            raise StateError(
+                f"The formula {formula.template!r} is in the dialect of {formula.dialect}. "
+                f"Write it in that of {' or '.join(dict.fromkeys([dialect, 'sqlite']))}."
+            )
+    if dialect == "sqlite":
+        return render(query, dialect)
+
+    def standardise(node: Node) -> Node:
+        if isinstance(node, Block):
+            for step in _BLOCK_PASSES:
+                node = step(node, catalog)
+        return complete_tail(node, catalog) if isinstance(node, Block | Combination) else node
+
+    compiler = Compiler(dialect, catalog=catalog, engine=engine_of(dialect))
+    return compiler.sql(rewrite(label_results(query), standardise))

@@ -1,0 +1,76 @@
+"""Short, distinct names for the columns of a result that has operations."""
+
+from collections.abc import Collection
+from itertools import count
+
+from msgspec.structs import replace
+
+from rosesql.catalog.names import singular, words
+from rosesql.state.periods import as_span, period_name
+from rosesql.state.query import (
+    Aggregate,
+    Block,
+    Bucket,
+    Change,
+    Difference,
+    Expression,
+    Field,
+    Rate,
+    Ratio,
+    Running,
+    Share,
+    Star,
+    Subtotal,
+)
+
+# Engines cut a longer name, so two might become one.
+_LONGEST = 50
+_FUNCTIONS = {"sum": "total", "avg": "average", "min": "lowest", "max": "highest"}
+
+
+def labelled(block: Block) -> Block:
+    shown, taken = [], list[str]()
+    for item in block.shown:
+        if not isinstance(item.expression, Star):
+            taken.append(label := item.label or free_name(item.expression, taken))
+            is_own = isinstance(item.expression, Field) and label == item.expression.column
+            item = item if is_own else replace(item, label=label)
+        shown.append(item)
+    return replace(block, shown=tuple(shown))
+
+
+def free_name(expression: Expression, taken: Collection[str]) -> str:
+    used, plain = {name.lower() for name in taken}, _name(expression)
+    owner = singular("_".join(words(expression.source))) if isinstance(expression, Field) else ""
+    for name in (plain, f"{owner}_{plain}"[:_LONGEST] if owner else plain):
+        if name.lower() not in used:
+            return name
+    numbered = (f"{plain[:_LONGEST]}_{number}" for number in count(2))
+    return next(name for name in numbered if name.lower() not in used)
+
+
+def _name(expression: Expression) -> str:
+    match expression:
+        case Field(_, column):
+            return column
+        case Bucket(_, grain):
+            return grain
+        case Aggregate("count"):
+            return "count"
+        case Aggregate(function, Field(_, column)):
+            return "_".join(dict.fromkeys([_FUNCTIONS[function], *words(column)]))[:_LONGEST]
+        case Aggregate(function):
+            return _FUNCTIONS[function]
+        case Subtotal(_, condition) if span := as_span(condition):
+            name = f"in_{period_name(span.first, span.unit)}" if span.unit else f"from_{span.first}"
+            return name.replace("-", "_").lower()
+        case Change(percent=percent) | Difference(percent=percent):
+            return "percent_change" if percent else "change"
+    names: dict[type, str] = {
+        Subtotal: "matching",
+        Rate: "percent",
+        Ratio: "ratio",
+        Share: "percent_of_total",
+        Running: "running_total",
+    }
+    return names.get(type(expression), "value")

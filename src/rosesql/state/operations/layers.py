@@ -1,0 +1,226 @@
+"""Shares, running totals, changes and limits within groups, as queries over the figures."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from msgspec.structs import astuple, replace
+
+from rosesql.errors import StateError
+from rosesql.state.operations.labels import free_name
+from rosesql.state.operations.scalars import formula, percentage
+from rosesql.state.periods import bound, period_name, shift, span_of, start_of
+from rosesql.state.query import (
+    Aggregate,
+    Block,
+    Bucket,
+    Change,
+    Combination,
+    Comparison,
+    Difference,
+    Expression,
+    Field,
+    Formula,
+    Node,
+    Ordering,
+    Output,
+    Query,
+    Running,
+    Share,
+    Shown,
+    Source,
+    Star,
+    Subtotal,
+    Value,
+)
+from rosesql.state.tree import children, find, rewrite
+
+WINDOWS = (Share, Running, Change)
+MOST_EMPTY_PERIODS = 400
+"""SQLite joins at most 500 queries with UNION."""
+
+_BELOW = "figures"
+_YEAR = "CAST(SUBSTR(_2, 1, 4) AS INTEGER)"
+# A period's place on a line of all periods, so that a missing one is not stepped over.
+_PLACES = {
+    "day": ("CAST(JULIANDAY(_2) AS INTEGER)", 1),
+    "week": ("CAST(JULIANDAY(_2) AS INTEGER)", 7),
+    "month": (f"{_YEAR} * 12 + CAST(SUBSTR(_2, 6, 2) AS INTEGER)", 1),
+    "quarter": (f"{_YEAR} * 4 + CAST(SUBSTR(_2, 7, 1) AS INTEGER)", 1),
+    "year": (_YEAR, 1),
+}
+
+
+def in_layers(block: Block) -> Block:
+    windows = _windows((*block.shown, *block.order, *block.group_filters))
+    if not (windows or block.limit_within or block.empty_periods):
+        return block
+    _check(block, windows)
+    late = [condition for condition in block.group_filters if _windows([condition])]
+    filters, first_shown = _reaching_back(block, windows)
+    early = tuple(condition for condition in block.group_filters if condition not in late)
+    stack = _Stack(block, Block(block.shown, block.sources, filters, block.groups, early))
+    if first_shown:
+        stack.push([window for window in windows if isinstance(window, Change)], [first_shown])
+    if late or block.limit_within:
+        stack.push(windows, late)
+    order, limit, offset = block.order, block.limit, block.offset
+    if block.limit_within and limit is not None:
+        place = _rank(block)
+        ends = (Value((offset or 0) + 1), Value((offset or 0) + limit))
+        stack.push([place], [Comparison(place, "between", ends)], "place")
+        order = (*map(Ordering, _named(block)), *order)
+        limit = offset = None
+    shown = tuple(stack.shown(item.expression, item.label) for item in block.shown)
+    return replace(
+        stack.over(shown),
+        order=tuple(map(stack.seen, order)),
+        limit=limit,
+        offset=offset,
+        distinct=block.distinct,
+        definitions=block.definitions,
+    )
+
+
+def _named(block: Block) -> list[Expression]:
+    """What the result calls each group of a limit within groups, and then its keys."""
+    owners = {key.source for key in block.limit_within if isinstance(key, Field)}
+    first = block.shown[0].expression
+    is_a_name = isinstance(first, Field) and first.source in owners and first not in block.groups
+    return [*([first] if is_a_name else []), *block.limit_within]
+
+
+class _Stack:
+    """Queries, each over the one before."""
+
+    def __init__(self, block: Block, figures: Block) -> None:
+        self._groups = block.groups
+        self._filters: Sequence[Expression] = ()
+        self._names: dict[Node, str] = {}
+        parts = (*block.shown, *block.order, *block.groups, *block.limit_within)
+        late = (c for c in block.group_filters if _windows([c]))
+        needed = list(dict.fromkeys(_inputs((*parts, *late))))
+        shown = tuple(Shown(part, self._name(part)) for part in needed)
+        self._query: Query = replace(figures, shown=shown)
+        for period in block.empty_periods:
+            row = (Value(period) if p in block.groups else _when_empty(p) for p in needed)
+            self._query = Combination("union all", self._query, Block(tuple(map(Shown, row))))
+
+    def push(self, new: Iterable[Expression], then: Sequence[Expression], name: str = "") -> None:
+        """Compute more columns, and keep for the next query the rows that meet `then`."""
+        if added := {part: self.seen(part) for part in new if part not in self._names}:
+            kept = [Shown(Field(_BELOW, column)) for column in self._names.values()]
+            more = [Shown(seen, self._name(part, name)) for part, seen in added.items()]
+            self._query, self._filters = self.over((*kept, *more)), ()
+        self._filters = (*self._filters, *then)
+
+    def over(self, shown: tuple[Shown, ...]) -> Block:
+        below = Source(_BELOW, query=self._query)
+        return Block(shown, (below,), tuple(map(self.seen, self._filters)))
+
+    def shown(self, expression: Expression, label: str | None) -> Shown:
+        label = label or (expression.column if isinstance(expression, Field) else None)
+        return Shown(self.seen(expression), None if self._names.get(expression) == label else label)
+
+    def seen(self, node: Any) -> Any:
+        """A part of the block, as the next query sees it."""
+        if isinstance(node, tuple):
+            return tuple(map(self.seen, node))
+        if not isinstance(node, Node):
+            return node
+        if node in self._names:
+            return Field(_BELOW, self._names[node])
+        if isinstance(node, WINDOWS):
+            return self.seen(_window(node, self._groups))
+        return type(node)(*map(self.seen, astuple(node)))
+
+    def _name(self, part: Expression, wanted: str = "") -> str:
+        model = Field("", wanted) if wanted else part
+        return self._names.setdefault(part, free_name(model, self._names.values()))
+
+
+def _check(block: Block, windows: list[Expression]) -> None:
+    if any(isinstance(item.expression, Star) for item in block.shown) or find(Output, block):
+        raise StateError("An operation needs its columns named. Leave out * and positions.")
+    if block.limit_within and (not block.order or block.limit is None):
+        raise StateError("A limit within groups needs an order and a limit. Add them.")
+    series = [window.over for window in windows if isinstance(window, Running | Change)]
+    if not set(series) <= set(block.groups) or (windows and not block.groups):
+        raise StateError("A share, a running total or a change needs its groups. Group by them.")
+    if len(block.empty_periods) > MOST_EMPTY_PERIODS or (block.empty_periods and block.groups[1:]):
+        raise StateError(f"Only up to {MOST_EMPTY_PERIODS} empty periods of one group are shown.")
+
+
+def _windows(nodes: Iterable[Node]) -> list[Expression]:
+    return list(dict.fromkeys(n for n in find(Node, list(nodes)) if isinstance(n, WINDOWS)))
+
+
+def _inputs(nodes: Iterable[Node]) -> Iterator[Expression]:
+    """The largest parts that need no window."""
+    for node in nodes:
+        if _windows([node]) or not isinstance(node, Expression):
+            yield from _inputs(children(node))
+        elif not isinstance(node, Value):
+            yield node
+
+
+def _when_empty(figure: Expression) -> Value:
+    inner = figure.figure if isinstance(figure, Subtotal) else figure
+    return Value(0 if isinstance(inner, Aggregate) and inner.function in ("sum", "count") else None)
+
+
+def _reaching_back(
+    block: Block, windows: list[Expression]
+) -> tuple[tuple[Expression, ...], Comparison | None]:
+    """Filters that let in the periods to compare with, and the condition that hides them again."""
+    series = [w.over for w in windows if isinstance(w, Running | Change)]
+    times = dict.fromkeys(over.time for over in series if isinstance(over, Bucket))
+    dated = (
+        Comparison(t, "is not", (Value(None),)) for t in times if not span_of(block.filters, t)
+    )
+    filters = (*block.filters, *dated)
+    change = next((window for window in windows if isinstance(window, Change)), None)
+    if not change or not isinstance(over := change.over, Bucket) or over.grain not in _PLACES:
+        return filters, None
+    first, span = bound(filters, over.time, ">="), span_of(filters, over.time)
+    is_alone = span is not None and span.unit == over.grain
+    if not first or first != start_of(first, over.grain) or not (change.steps > 1 or is_alone):
+        return filters, None
+    old, new = (
+        Comparison(over.time, ">=", (Value(day.isoformat()),))
+        for day in (first, shift(first, over.grain, -change.steps))
+    )
+    wider = tuple(rewrite(c, lambda n: new if n == old else n, nested=False) for c in filters)
+    return wider, Comparison(over, ">=", (Value(period_name(first, over.grain)),))
+
+
+def _window(node: Share | Running | Change, groups: tuple[Expression, ...]) -> Expression:
+    if isinstance(node, Share):
+        whole = formula(f"SUM(_1) OVER ({_partition(node.within, 2)})", node.figure, *node.within)
+        return percentage(node.figure, whole)
+    others = [key for key in groups if key != node.over]
+    apart, arguments = _partition(others, 3), (node.figure, node.over, *others)
+    if isinstance(node, Running):
+        return formula(f"SUM(_1) OVER ({apart} ORDER BY _2)", *arguments)
+    if isinstance(node.over, Bucket) and node.over.grain in _PLACES:
+        place, step = _PLACES[node.over.grain]
+        back = f"{node.steps * step} PRECEDING"
+        before = f"MAX(_1) OVER ({apart} ORDER BY {place} RANGE BETWEEN {back} AND {back})"
+    else:
+        before = f"LAG(_1, {node.steps}) OVER ({apart} ORDER BY _2)"
+    return Difference(node.figure, formula(before, *arguments), node.percent)
+
+
+def _rank(block: Block) -> Formula:
+    keys = ", ".join(
+        f"_{number} {'DESC' if ordering.descending else 'ASC'} NULLS LAST"
+        for number, ordering in enumerate(block.order, 1)
+    )
+    template = (
+        f"RANK() OVER ({_partition(block.limit_within, len(block.order) + 1)} ORDER BY {keys})"
+    )
+    return formula(template, *(o.expression for o in block.order), *block.limit_within)
+
+
+def _partition(keys: Sequence[Expression], first_slot: int) -> str:
+    slots = ", ".join(f"_{first_slot + index}" for index in range(len(keys)))
+    return f"PARTITION BY {slots}" if keys else ""

@@ -1,0 +1,72 @@
+"""The operations that need no other row of the result. Their formulas are in SQLite's dialect."""
+
+from msgspec.structs import replace
+
+from rosesql.state.query import (
+    Aggregate,
+    Bucket,
+    Difference,
+    Expression,
+    Formula,
+    Node,
+    Rate,
+    Ratio,
+    Star,
+    Subtotal,
+    Value,
+)
+from rosesql.state.tree import N, rewrite
+
+SCALARS = (Bucket, Ratio, Subtotal, Rate, Difference)
+
+_DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+_NAMED_DAYS = " ".join(f"WHEN '{n % 7}' THEN '{n} {day}'" for n, day in enumerate(_DAYS, 1))
+_BUCKETS = {
+    "day": "STRFTIME('%Y-%m-%d', _1)",
+    "week": "STRFTIME('%Y-%m-%d', _1, '-6 days', 'weekday 1')",
+    "month": "STRFTIME('%Y-%m', _1)",
+    "quarter": "STRFTIME('%Y-Q', _1) || ((CAST(STRFTIME('%m', _1) AS INTEGER) + 2) / 3)",
+    "year": "STRFTIME('%Y', _1)",
+    "weekday": f"CASE STRFTIME('%w', _1) {_NAMED_DAYS} END",
+}
+
+
+def formula(template: str, *arguments: Expression) -> Formula:
+    return Formula(template, arguments, "sqlite")
+
+
+def percentage(part: Expression, whole: Expression) -> Formula:
+    return formula("100.0 * _1 / NULLIF(_2, 0)", part, whole)
+
+
+def as_formulas(tree: N) -> N:
+    return rewrite(tree, _as_formula)
+
+
+def _as_formula(node: Node) -> Node:
+    match node:
+        case Bucket(time, grain):
+            return formula(_BUCKETS[grain], time)
+        case Ratio(numerator, denominator):
+            return formula("CAST(_1 AS REAL) / NULLIF(_2, 0)", numerator, denominator)
+        case Subtotal(figure, condition):
+            return _only_where(figure, condition)
+        case Rate(figure, condition):
+            return percentage(_only_where(figure, condition), figure)
+        case Difference(later, earlier, percent):
+            gain = formula("_1 - _2", later, earlier)
+            # From -10 to -5 is a rise.
+            return percentage(gain, formula("ABS(_1)", earlier)) if percent else gain
+    return node
+
+
+def _only_where(figure: Expression, condition: Expression) -> Expression:
+    def restrict(node: Node) -> Node:
+        if not isinstance(node, Aggregate):
+            return node
+        value = Value(1) if not node.argument or isinstance(node.argument, Star) else node.argument
+        otherwise = " ELSE 0" if node.function == "sum" else ""
+        picked = formula(f"CASE WHEN _1 THEN _2{otherwise} END", condition, value)
+        return replace(node, argument=picked)
+
+    return rewrite(figure, restrict, nested=False)
