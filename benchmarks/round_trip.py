@@ -14,7 +14,6 @@ from rosesql.evaluation.dataset import read_dialogues
 from rosesql.sources import open_source
 from rosesql.state.lift import lift
 from rosesql.state.parsing import close_operator_gaps
-from rosesql.state.render import render
 from rosesql.state.roles import from_json, state_of_sql, to_json
 
 ALL_ROWS = 10_000_000
@@ -37,7 +36,7 @@ def main(file: Path, databases: Path) -> None:
                 runs += times
                 try:
                     text = json.dumps(to_json(state_of_sql(lift(gold, catalog))))
-                    sql = render(from_json(json.loads(text)).query, source.dialect)
+                    sql = source.compile(from_json(json.loads(text)).query, catalog)
                     actual = source.run(sql, ALL_ROWS).rows
                 except RoseSQLError as error:
                     print(f"fails: {gold}: {error}", file=sys.stderr)

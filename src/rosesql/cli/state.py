@@ -6,6 +6,7 @@ from dataclasses import replace
 from rosesql.catalog.schema import Catalog
 from rosesql.errors import StateError
 from rosesql.reply import Reply
+from rosesql.state.compiling import compile_query
 from rosesql.state.describe import describe, describe_role
 from rosesql.state.lift import lift
 from rosesql.state.render import render
@@ -38,5 +39,5 @@ def roles_table(reply: Reply) -> Reply:
 
 
 def _reply(state: RoleState, catalog: Catalog) -> Reply:
-    sql = render(state.query, catalog.dialect)
+    sql = compile_query(state.query, catalog)
     return Reply("answer", describe(state.query), sql, state=to_json(state))

@@ -10,7 +10,6 @@ from rosesql.sources.base import Source as DataSource
 from rosesql.state.lift import Lifter
 from rosesql.state.parsing import may_be_quoted_text
 from rosesql.state.query import Block, Expression, Field, Shown, Source, Star, Value
-from rosesql.state.render import render
 from rosesql.state.scope import Entry, Scope
 from rosesql.state.tree import aggregates
 
@@ -37,7 +36,7 @@ def lift_term(term: Term, names: Names, source: DataSource) -> tuple[Expression,
     else:
         trial = Block((Shown(Value(1)),), sources, filters=(expression,), limit=0)
     # With no rows asked for, so that connecting stays quick however large the tables are.
-    source.run(render(trial, source.dialect), 1)
+    source.run(source.compile(trial, names.visible), 1)
     return expression, lifter.tables
 
 

@@ -10,13 +10,13 @@ _RESERVED = frozenset(
     "add cast check deferrable foreign group nothing order primary raise to transaction".split()
 )
 _RESERVED_BEYOND_SQLITE = frozenset(
-    """analyse array asymmetric authorization binary both concurrently current_catalog
-    current_role current_schema current_user do freeze initially leading localtime localtimestamp
-    only placing session_user symmetric system_user trailing user variadic verbose collation
-    at by lambda pivot_longer pivot_wider unpack conversion delete_domain_id do_domain_ids
-    ignore_domain_ids master_demote_to_replica master_demote_to_slave page_checksum parse_vcol_expr
-    portion ref_system_id stats_auto_recalc stats_persistent stats_sample_pages to_date vector
-    sql_buffer_result sql_cache sql_no_cache""".split()
+    """analyse array asymmetric at authorization binary both by collation concurrently conversion
+    current_catalog current_role current_schema current_user delete_domain_id do do_domain_ids
+    freeze ignore_domain_ids initially lambda leading localtime localtimestamp
+    master_demote_to_replica master_demote_to_slave only page_checksum parse_vcol_expr pivot_longer
+    pivot_wider placing portion ref_system_id session_user similar sql_buffer_result sql_cache
+    sql_no_cache stats_auto_recalc stats_persistent stats_sample_pages symmetric system_user to_date
+    trailing unpack user variadic vector verbose""".split()
 )
 # Keywords to sqlglot, which every engine takes as a column's name.
 _HARMLESS = frozenset("date datetime number text time timestamp year".split())

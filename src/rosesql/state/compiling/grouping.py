@@ -23,7 +23,7 @@ from rosesql.state.query import (
     Value,
 )
 from rosesql.state.templates import parse_template
-from rosesql.state.tree import aggregates, children, find, joined_fields
+from rosesql.state.tree import aggregates, children, find, joined_fields, rewrite
 
 
 def group_by_dependants(block: Block, catalog: Catalog) -> Block:
@@ -36,7 +36,7 @@ def group_by_dependants(block: Block, catalog: Catalog) -> Block:
     bare = list(dict.fromkeys(_bare_fields(used, block.groups, own)))
     settled = _settled_fields(block, catalog) if block.groups else set()
     for field in bare:
-        if field not in settled:
+        if _folded(field) not in settled:
             raise StateError(
                 f"{field.column} may have several values in one group. "
                 "Group by it too, or put it in MIN or MAX."
@@ -126,12 +126,13 @@ def _sums_up(node: Node) -> bool:
 
 def _settled_fields(block: Block, catalog: Catalog) -> set[Field]:
     """The keys, and what follows from them through equalities and each source's own keys."""
+    block = rewrite(block, _folded)
     settled = {key for key in block.groups if isinstance(key, Field)}
     rules: list[tuple[set[Field], list[Field]]] = []
     for source in block.sources:
         fields = [field for field in find(Field, block, nested=True) if field.source == source.name]
         for key in _keys(source, block, catalog):
-            rules.append(({Field(source.name, name) for name in key}, fields))
+            rules.append(({Field(source.name, name.lower()) for name in key}, fields))
     for condition in (*block.filters, *(c for source in block.sources for c in source.on)):
         if pair := joined_fields(condition):
             rules += [({pair[0]}, [pair[1]]), ({pair[1]}, [pair[0]])]
@@ -141,6 +142,11 @@ def _settled_fields(block: Block, catalog: Catalog) -> set[Field]:
     while more := {f for given, fields in rules if given <= settled for f in fields} - settled:
         settled |= more
     return settled
+
+
+def _folded(node: Node) -> Node:
+    """Trino lists in lower case the names that a state may spell otherwise."""
+    return replace(node, column=node.column.lower()) if isinstance(node, Field) else node
 
 
 def _keys(source: Source, block: Block, catalog: Catalog) -> list[tuple[str, ...]]:
