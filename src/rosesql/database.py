@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import date
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from rosesql.catalog.schema import Catalog
 from rosesql.conversation import Conversation
@@ -26,14 +26,16 @@ from rosesql.reasoning.settings import Decoding, Effort, Settings
 from rosesql.reasoning.solver import Solver
 from rosesql.reasoning.understanding import Interpreter
 from rosesql.reply import Reply
+from rosesql.reports import report_of, rerun, shelf
 from rosesql.sources import open_source
 from rosesql.sources.base import Source
+from rosesql.sources.frames import is_frames, open_frames
 from rosesql.sources.reading_options import DateOrder, DecimalMark, ReadingOptions
 from rosesql.store.examples import Examples
 
 
 def connect(
-    target: str | Path | None = None,
+    target: str | Path | Any = None,
     model: str | Path | Model | None = None,
     *,
     model_name: str | None = None,
@@ -50,6 +52,7 @@ def connect(
 ) -> "Database":
     """Open a database for reading; the demo if `target` is left out.
 
+    `target` is a path, a URL, an SQLAlchemy engine, a data frame or a mapping of names to frames.
     `model` is a hub id, a GGUF file, a folder or a server's URL. It is loaded when first needed.
     `glossary` is a file to use in place of the one beside the database. The last five say how
     to read data files, where their contents leave it open.
@@ -63,14 +66,22 @@ def connect(
     source = open_target(target, timeout, reading)
     try:
         learn = apply_glossary(source, glossary).knowledge
-        examples = Examples(source.location)
+        examples = Examples(_identity(source) if is_frames(target) else source.location)
         return Database(source, model, model_name, settings, max_rows, learn, examples)
     except BaseException:
         source.close()
         raise
 
 
-def open_target(target: str | Path | None, timeout: float, reading: ReadingOptions) -> Source:
+def _identity(frames: Source) -> str:
+    """Frames have no place, so those with the same names and columns count as one database."""
+    tables = frames.catalog().tables
+    return f"frames:{[(table.name, [column.name for column in table.columns]) for table in tables]}"
+
+
+def open_target(target: Any, timeout: float, reading: ReadingOptions) -> Source:
+    if is_frames(target):
+        return open_frames(target, timeout)
     return open_source(demo_path() if target is None else target, timeout, reading)
 
 
@@ -88,7 +99,8 @@ class Database:
         examples: Examples | None = None,
     ) -> None:
         """By default with no glossary and no confirmed answers, as a measurement needs."""
-        source.catalog()  # A file that cannot be read fails here, not at the first question.
+        if not learn:
+            source.catalog()  # A file that cannot be read fails here, not at the first question.
         self._source = source
         self._learn = learn or partial(study, source)
         self._examples = examples
@@ -134,6 +146,20 @@ class Database:
             reply = Reply("error", str(error))
         reply = replace(reply, seconds=round(time.perf_counter() - began, 3))
         return exportable(reply, self._source)
+
+    def save_report(self, reply: Reply, name_or_path: str | Path, overwrite: bool = False) -> Path:
+        """Save an answer under a name, or in a file that ends in .toml. Returns the file."""
+        path = shelf.locate(name_or_path)
+        shelf.write(report_of(reply, self._source, self._knowledge), path, overwrite)
+        return path
+
+    def run_report(
+        self, name_or_path: str | Path, /, today: date | None = None, **values: object
+    ) -> Reply:
+        """Run a saved report on this database, with `values` for its parameters and no model."""
+        report, today = shelf.read(shelf.locate(name_or_path)), today or date.today()
+        conversation = self.conversation(clarify=False, today=today)
+        return rerun(report, values, today, self._source, self._knowledge, conversation)
 
     def load_model(self) -> str:
         """Load the model now, not at the first question, and return its name."""

@@ -49,6 +49,20 @@ class Reply:
         """Write the whole result, in the format that the name's ending gives. Returns its rows."""
         return self._whole_result().export(Path(path).expanduser(), overwrite)
 
+    def to_arrow(self) -> Any:
+        """The whole result, as a `pyarrow.Table`."""
+        return self._whole_result().to_arrow()
+
+    def to_pandas(self) -> Any:
+        """The whole result, as a data frame. Integers with NULLs stay integers."""
+        return self._whole_result().to_pandas()
+
+    def _repr_html_(self) -> str:
+        from rosesql.notebook import as_html
+
+        labels = [option.label for option in self.options]
+        return as_html(self.message, labels, self.columns, self.rows, self.sql)
+
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != _WHOLE}
 
@@ -61,6 +75,10 @@ class Reply:
 
 class _WholeResult(Protocol):
     def export(self, path: Path, overwrite: bool) -> int: ...
+
+    def to_arrow(self) -> Any: ...
+
+    def to_pandas(self) -> Any: ...
 
 
 def with_whole_result(reply: Reply, whole: _WholeResult) -> Reply:

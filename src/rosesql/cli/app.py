@@ -2,8 +2,6 @@
 
 import logging
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Annotated, NoReturn
@@ -14,7 +12,8 @@ from rosesql.cli import options
 from rosesql.cli.evaluate import evaluate
 from rosesql.cli.failures import attempt, failure
 from rosesql.cli.option_groups import Destination, Talk, Target, with_groups
-from rosesql.cli.output import JsonLines, Output
+from rosesql.cli.reports import report_app
+from rosesql.cli.session import open_output
 from rosesql.cli.streams import inputs, is_interactive, prepare_streams, printable
 
 app = Typer(
@@ -59,25 +58,6 @@ def _top(
     """Talk to your database, on your own machine. Start with: rosesql chat"""
 
 
-@contextmanager
-def _output(as_json: bool) -> Iterator[Output]:
-    """Reports a failure in the form that was asked for, and sets the exit status."""
-    if as_json:
-        output: Output = JsonLines()
-    else:
-        from rosesql.cli.screen import Screen
-
-        output = Screen()
-    try:
-        yield output
-    except BrokenPipeError:
-        raise
-    except Exception as error:
-        output.fail(failure(error))
-    if output.failed:
-        raise Exit(1)
-
-
 @app.command()
 @with_groups
 def chat(
@@ -87,7 +67,7 @@ def chat(
     from rosesql.cli.chat import Chat
     from rosesql.database import outline
 
-    with _output(as_json) as output, talk.connect(target) as database:
+    with open_output(as_json) as output, talk.connect(target) as database:
         name, catalog = outline(database)
         output.note(f"Database: {name}")
         # With no spinner, which would hide the progress of a download or of indexing.
@@ -110,12 +90,19 @@ def ask(
     target: Target,
     talk: Talk,
     destination: Destination,
+    save_report: Annotated[
+        str | None, Option(metavar="NAME", help="Save the last answer as a report.")
+    ] = None,
     approve: options.Approve = False,
     as_json: options.Json = False,
 ) -> None:
     """Answer questions, as one conversation."""
-    with _output(as_json) as output, talk.connect(target) as database:
+    from rosesql.reports.shelf import check_free, locate
+
+    with open_output(as_json) as output, talk.connect(target) as database:
         destination.check()
+        if save_report is not None:
+            check_free(locate(save_report), destination.overwrite)
         conversation = talk.start(database, output.approves if approve else None)
         reply = None
         for number, question in enumerate(inputs(questions)):
@@ -126,6 +113,9 @@ def ask(
             reply = attempt(conversation.ask, question)
             output.reply(reply)
         destination.write(reply, output)
+        if save_report is not None and reply and reply.kind != "error":
+            path = database.save_report(reply, save_report, destination.overwrite)
+            output.note(f"Saved the report as {path}.")
 
 
 @app.command()
@@ -140,7 +130,7 @@ def sql(
 ) -> None:
     """Run your own query, read-only. Loads no model."""
     with (
-        _output(as_json) as output,
+        open_output(as_json) as output,
         target.connect(glossary=glossary, max_rows=max_rows) as database,
     ):
         destination.check()
@@ -169,7 +159,7 @@ def state(
     from rosesql.cli.schema import read_catalog
     from rosesql.cli.state import lift_query, render_state, roles_table
 
-    with _output(as_json) as output:
+    with open_output(as_json) as output:
         catalog = read_catalog(target, glossary)
         convert = partial(render_state if render else lift_query, catalog)
         for number, text in enumerate(inputs(texts, skip_blank_lines=True)):
@@ -189,7 +179,7 @@ def schema(
     """Show what was understood about a database. Loads no model."""
     from rosesql.cli.schema import read_knowledge, show_schema
 
-    with _output(as_json) as output:
+    with open_output(as_json) as output:
         show_schema(*read_knowledge(target, glossary), output)
 
 
@@ -205,11 +195,12 @@ def doctor(
     """Check that the database and the model work."""
     from rosesql.cli.doctor import examine
 
-    with _output(as_json) as output:
+    with open_output(as_json) as output:
         examine(target, glossary, model, model_name, output)
 
 
 app.command("eval")(evaluate)
+app.add_typer(report_app, name="report")
 
 glossary_app = Typer(rich_markup_mode=None, help="Draft or check a glossary. Loads no model.")
 app.add_typer(glossary_app, name="glossary")
@@ -227,7 +218,7 @@ def draft(
     """Write a glossary to fill in. Never overwrites a file."""
     from rosesql.cli.glossary import write_draft
 
-    with _output(as_json) as output:
+    with open_output(as_json) as output:
         write_draft(target, out, output)
 
 
@@ -241,5 +232,5 @@ def check(
     """List every error in a glossary, by line."""
     from rosesql.cli.glossary import check_glossary
 
-    with _output(as_json) as output:
+    with open_output(as_json) as output:
         check_glossary(target, glossary, output)

@@ -93,6 +93,12 @@ class Chat:
             return Reply("chat", "There is no result to export. Ask a question first.")
         return Reply("chat", exported(self._last_answer.export(path.strip("'\"")), path))
 
+    def save(self, name: str) -> Reply:
+        if not self._last_answer:
+            return Reply("chat", "There is no answer to save. Ask a question first.")
+        path = self._database.save_report(self._last_answer, name.strip("'\""))
+        return Reply("chat", f"Saved the report as {path}.")
+
     def tables(self) -> Reply:
         rows = [[t.name, ", ".join(c.name for c in t.columns)] for t in self._catalog.tables]
         return Reply("chat", "", columns=["table", "columns"], rows=rows)
@@ -135,6 +141,7 @@ COMMANDS = (
     Command("/new", "Start a new conversation.", Chat.new, aliases=("new",)),
     Command("/all", "Show every row of the last result.", Chat.all_rows),
     Command("/export", "Write the whole last result to a file.", Chat.export, "FILE"),
+    Command("/save", "Save the last answer as a report.", Chat.save, "NAME"),
     Command("/tables", "List the tables and their columns.", Chat.tables, aliases=("/schema",)),
     Command("/sql", "Run your own query, outside the conversation.", Chat.sql, "QUERY"),
     Command("/help", "Show this list.", Chat.help, aliases=("help", "?")),

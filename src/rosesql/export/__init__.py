@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from secrets import token_hex
+from typing import Any
 
 from rosesql.errors import InputError
-from rosesql.export.columnar import write_parquet
+from rosesql.export.columnar import as_arrow, as_pandas, write_parquet
 from rosesql.export.excel import write_excel
 from rosesql.export.table import Table
 from rosesql.export.text import write_csv, write_json, write_json_lines, write_tsv
@@ -26,7 +27,17 @@ _WRITERS: dict[str, Callable[[Table, Path], None]] = {
 }
 
 
-def exportable(reply: Reply, source: Source, question: str = "") -> Reply:
+@dataclass(frozen=True)
+class Origin:
+    source: Source
+    question: str
+    today: date
+    """The day from which the question's "last month" was counted."""
+
+
+def exportable(
+    reply: Reply, source: Source, question: str = "", today: date | None = None
+) -> Reply:
     if reply.kind != "answer" or not reply.sql:
         return reply
     about = {
@@ -37,7 +48,14 @@ def exportable(reply: Reply, source: Source, question: str = "") -> Reply:
         "Time": datetime.now().astimezone().isoformat(" ", "seconds"),
     }
     first = Result(reply.columns, reply.rows, reply.truncated)
-    return with_whole_result(reply, _Whole(source, reply.sql, first, about))
+    origin = Origin(source, question, today or date.today())
+    return with_whole_result(reply, _Whole(origin, reply.sql, first, about))
+
+
+def origin_of(reply: Reply) -> Origin:
+    whole = reply._whole_result()
+    assert isinstance(whole, _Whole)
+    return whole.origin
 
 
 def check_destination(path: Path, overwrite: bool) -> None:
@@ -49,14 +67,14 @@ def check_destination(path: Path, overwrite: bool) -> None:
 
 @dataclass(frozen=True)
 class _Whole:
-    source: Source
+    origin: Origin
     sql: str
     first: Result
     about: dict[str, str]
 
     def export(self, path: Path, overwrite: bool) -> int:
         check_destination(path, overwrite)
-        data = self.source.path
+        data = self.origin.source.path
         if data and path.exists() and path.resolve().is_relative_to(data.resolve()):
             raise InputError(f"{path} is the data itself, which is never changed. Name another.")
         # Under another name until it is whole, so that a failure leaves no half of a result.
@@ -73,6 +91,16 @@ class _Whole:
                 partial.unlink()
         return table.rows_read
 
+    def to_arrow(self) -> Any:
+        return self._converted(as_arrow)
+
+    def to_pandas(self) -> Any:
+        return self._converted(as_pandas)
+
+    def _converted(self, convert: Callable[[Table], Any]) -> Any:
+        with closing(self._batches()) as batches:
+            return convert(Table(self.first.columns, batches, self.about))
+
     def _batches(self) -> Generator[Result, None, None]:
         """The rows that were shown, if those are all: the data may have changed since."""
-        yield from self.source.stream(self.sql) if self.first.truncated else [self.first]
+        yield from self.origin.source.stream(self.sql) if self.first.truncated else [self.first]

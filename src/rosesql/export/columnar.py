@@ -29,6 +29,19 @@ def write_parquet(table: Table, path: Path) -> None:
             writer.write_batch(batch)
 
 
+def as_arrow(table: Table) -> Any:
+    arrow = require("pyarrow", "export", "A typed result")
+    with _typed(table) as (schema, batches):
+        return arrow.Table.from_batches(batches, schema)
+
+
+def as_pandas(table: Table) -> Any:
+    pandas = require("pandas", "notebook", "A data frame")
+    arrow = require("pyarrow", "notebook", "A data frame")
+    nullable = {arrow.int64(): pandas.Int64Dtype(), arrow.bool_(): pandas.BooleanDtype()}
+    return as_arrow(table).to_pandas(types_mapper=nullable.get)
+
+
 @contextmanager
 def _typed(table: Table) -> Iterator[tuple[Any, Iterator[Any]]]:
     """The rows wait on disk until the last has been seen."""

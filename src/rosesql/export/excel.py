@@ -79,7 +79,7 @@ class _Workbook:
 def _is_a_safe_number(cell: Any) -> bool:
     """Excel would round a longer number, and has no NaN."""
     if isinstance(cell, int):
-        return abs(cell) < 10**_DIGITS_KEPT
+        return bool(abs(cell) < 10**_DIGITS_KEPT)
     if isinstance(cell, Decimal):
         # An engine's quotient has endless decimals, and must still be a number to add up.
         return cell.is_finite() and abs(cell) < Decimal(10) ** (_DIGITS_KEPT - 2)

@@ -1,0 +1,68 @@
+"""Saved reports: an answer's state in a file, run again with other values and no model."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date
+
+from msgspec.structs import replace as with_fields
+
+from rosesql.conversation import Conversation
+from rosesql.errors import InputError
+from rosesql.export import exportable, origin_of
+from rosesql.indexing import Knowledge
+from rosesql.reply import Reply
+from rosesql.reports.file import Report
+from rosesql.reports.fitting import columns_used, fitted
+from rosesql.reports.parameters import filled, parameters_of
+from rosesql.reports.settings import Setter, saved_setting
+from rosesql.sources.base import Source
+from rosesql.state.query import Block, Query
+from rosesql.state.roles import from_json, state_of_sql, to_json
+from rosesql.state.tree import rewrite_blocks
+
+
+def report_of(reply: Reply, source: Source, knowledge: Knowledge) -> Report:
+    if reply.kind != "answer" or not reply.state:
+        raise InputError("Only the answer to a question can be saved as a report. Ask one first.")
+    origin, state = origin_of(reply), from_json(reply.state)
+    if origin.source is not source:
+        raise InputError("This reply is from another database. Save it with that one.")
+    query = rewrite_blocks(state.query, _unfilled)
+    # A period that an earlier turn named is in the evidence, and not in the last question.
+    said = [origin.question, *(trace.evidence.words for trace in state.roles)]
+    settings = {p.name: saved_setting(p, said, origin.today) for p in parameters_of(query)}
+    location = source.location if source.path or "://" in source.location else None
+    return Report(
+        origin.question, location, settings, columns_used(query, knowledge.catalog), query
+    )
+
+
+def rerun(
+    report: Report,
+    given: Mapping[str, object],
+    today: date,
+    source: Source,
+    knowledge: Knowledge,
+    conversation: Conversation,
+) -> Reply:
+    names = [parameter.name for parameter in parameters_of(report.query)]
+    settings = {**report.parameters, **given}
+    if unknown := [name for name in settings if name not in names]:
+        advice = f"Choose from: {', '.join(names)}." if names else "It has none."
+        raise InputError(f"The report has no parameter {unknown[0]!r}. {advice}")
+    query = fitted(report.query, report.columns, knowledge.catalog, is_file=bool(source.path))
+    setter = Setter(query, knowledge, today)
+    changes = {
+        parameter.node: setter.node_for(parameter, name, settings[name])
+        for name, parameter in zip(names, parameters_of(query), strict=True)
+        if name in settings
+    }
+    reply = conversation.use_state(to_json(state_of_sql(filled(query, changes))))
+    if reply.kind == "answer":
+        reply = replace(reply, message=" ".join([reply.message, *setter.notes]))
+    return exportable(reply, source, report.question, today)
+
+
+def _unfilled(block: Block) -> Query:
+    """Which periods are empty is a fact about the data of the day."""
+    return with_fields(block, empty_periods=())

@@ -1,0 +1,65 @@
+from decimal import Decimal
+
+import pandas as pd
+import pyarrow as pa
+import pytest
+from scripted import ScriptedModel
+from sqlalchemy import create_engine
+
+import rosesql
+from rosesql import Option, Reply, RoseSQLError
+
+SALES = pd.DataFrame({"region": ["North", "South", "North"], "amount": [1, 2, 4]})
+
+
+def test_html_escapes_every_text():
+    text = "<img src=x onerror=alert(1)>"
+    html = Reply("answer", text, text, [text], [[text]], options=[Option(text, "")])._repr_html_()
+    assert "<img" not in html
+    assert html.count("&lt;img") == 5
+
+
+def test_html_is_bounded_and_says_so():
+    html = Reply("answer", "", columns=["n"], rows=[["x" * 5000]] * 1000)._repr_html_()
+    assert html.count("<td") == 50
+    assert "The first 50 of 1,000 rows" in html
+    assert len(html) < 30_000
+
+
+def test_a_frame_holds_the_whole_result_with_its_types():
+    numbers, prices = [2**60 + 1, None, 3], [Decimal("0.10"), Decimal("12345678901234567.89"), None]
+    with rosesql.connect(pa.table({"n": numbers, "price": prices}), max_rows=1) as db:
+        reply = db.sql("SELECT n, price FROM data")
+        frame, table = reply.to_pandas(), reply.to_arrow()
+        assert db.sql("SELECT n FROM data WHERE n = 0").to_pandas().shape == (0, 1)
+    assert reply.truncated
+    assert table.to_pydict() == {"n": numbers, "price": prices}
+    assert (str(frame.n.dtype), frame.n[0], list(frame.price)) == ("Int64", numbers[0], prices)
+
+
+def test_only_an_answer_has_a_frame():
+    with pytest.raises(RoseSQLError, match="no result"):
+        Reply("chat", "Hello.").to_pandas()
+
+
+def test_confirmed_answers_stay_with_frames_of_the_same_columns():
+    with rosesql.connect(SALES, ScriptedModel()) as db:
+        chat = db.conversation()
+        assert chat.ask("total amount for North").rows == [[5]]
+        assert chat.confirm()
+    for frame, count in ((SALES.head(1), 1), (SALES[["region"]], 0)):
+        with rosesql.connect(frame) as db:
+            assert len(db._examples.recent()) == count
+
+
+def test_frames_take_a_glossary(tmp_path):
+    (glossary := tmp_path / "sales.glossary").write_text("hide sales.region\n")
+    with rosesql.connect({"sales": SALES}, glossary=glossary) as db:
+        assert db.sql("SELECT region FROM sales").kind != "answer"
+        assert db.sql("SELECT SUM(amount) FROM sales").rows == [[7]]
+
+
+def test_an_engine_is_opened(make_database):
+    path = make_database("CREATE TABLE t (n INTEGER); INSERT INTO t VALUES (7)")
+    with rosesql.connect(create_engine(f"sqlite:///{path}")) as db:
+        assert db.sql("SELECT n FROM t").rows == [[7]]
