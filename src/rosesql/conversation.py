@@ -4,31 +4,35 @@ import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
+from typing import Any
 
 from rosesql.errors import InputError, QueryError, RefusedError, RoseSQLError, StateError
 from rosesql.export import exportable
+from rosesql.indexing.glossary_saving import save_metric
 from rosesql.reasoning.about import answer_about, overview, small_talk
 from rosesql.reasoning.ambiguity import Alternative, find_doubt
 from rosesql.reasoning.analysis.definitions import read_definitions
 from rosesql.reasoning.composing.joins import NoJoinError
 from rosesql.reasoning.declining import nearest_questions, say_missing, say_unread, without
 from rosesql.reasoning.dependency import Dependency, Relation
+from rosesql.reasoning.detail import asks_for_detail, row_named, rows_behind
 from rosesql.reasoning.evidence import Evidence, gather
 from rosesql.reasoning.evidence.choices import Clause
 from rosesql.reasoning.exchange import steps_of
 from rosesql.reasoning.gaps.gap import Gap
 from rosesql.reasoning.gaps.left_out import left_out
 from rosesql.reasoning.gaps.unknown_words import is_idle
-from rosesql.reasoning.given_sql import turn_of_sql
+from rosesql.reasoning.given_sql import turn_of_query, turn_of_sql, turn_of_state
 from rosesql.reasoning.history import Turn
 from rosesql.reasoning.intent import classify, has_content
 from rosesql.reasoning.lexicon import COMMANDS
 from rosesql.reasoning.linking.links import Links
+from rosesql.reasoning.memory import Memory
 from rosesql.reasoning.notes import explain
 from rosesql.reasoning.preferences import Preferences
-from rosesql.reasoning.presenting import answer, offer
+from rosesql.reasoning.presenting import answer, offer, probe_of, with_empty_periods
 from rosesql.reasoning.replies import read_pick
 from rosesql.reasoning.solver import Candidate, Solver
 from rosesql.reasoning.trajectory import Example, confirmed_plan
@@ -40,27 +44,10 @@ from rosesql.state.describe import describe
 from rosesql.store.examples import Examples
 
 MAX_QUESTION_LENGTH = 2_000
+_SAVING = re.compile(
+    r"\b(save|add|store|keep|put)\b.*\b(glossary|(as a|that|this|the) metric)\W*$", re.I
+)
 _PERCENT_SIGN = re.compile(r"(?:^| )%(?=[ ?.,!]|$)")
-
-
-@dataclass(frozen=True)
-class _Memory:
-    """All that a conversation knows. It is replaced whole, so a failed turn changes nothing."""
-
-    turns: tuple[Turn, ...] = ()
-    preferences: tuple[Preferences, ...] = ()
-    """What held after each turn."""
-    last: Candidate | None = None
-    passed_over: tuple[Alternative, ...] = ()
-    """The options that were not chosen for the last answer."""
-    options: tuple[Alternative, ...] = ()
-    asked_back: bool = False
-    unsettled: Turn | None = None
-    """The best reading of a question that got no answer, for a reply in other words."""
-
-    @property
-    def chosen(self) -> Preferences:
-        return self.preferences[-1] if self.preferences else Preferences()
 
 
 class Conversation:
@@ -83,7 +70,7 @@ class Conversation:
         self._clarify = clarify
         self._today = today
         self._approve = approve
-        self._memory = _Memory()
+        self._memory = Memory()
 
     def ask(self, question: str) -> Reply:
         """A failure is a reply of kind `error`, and leaves the conversation as it was."""
@@ -93,10 +80,19 @@ class Conversation:
         """Run the user's own query as a turn, so that the next question can go on from it."""
         return self._turn(lambda: self._run_given(sql), "")
 
+    def use_state(self, state: dict[str, Any]) -> Reply:
+        """Run the `state` of a reply as a turn. No model is loaded."""
+        number, knowledge = len(self._memory.turns), self._interpreter.knowledge
+        return self._turn(lambda: self._take(turn_of_state(state, number, knowledge)), "")
+
+    def rows_behind(self, row: int | None = None) -> Reply:
+        """The rows that add up to the last answer, or to its row `row`, from 0. It is no turn."""
+        return self._turn(lambda: self._detail(row), "")
+
     def undo(self) -> bool:
         """Forget the last answer, and any choice made for it. False if there is none."""
         memory = self._memory
-        self._memory = _Memory(memory.turns[:-1], memory.preferences[:-1])
+        self._memory = memory.undone()
         return bool(memory.turns)
 
     def confirm(self) -> bool:
@@ -118,15 +114,67 @@ class Conversation:
             is_refusal = isinstance(error, RefusedError) and not question
             reply = Reply("refused" if is_refusal else "error", str(error))
         reply = replace(reply, seconds=round(time.perf_counter() - began, 3))
-        return exportable(reply, self._source, question)
+        return exportable(reply, self._source, question, self._today)
 
     def _run_given(self, sql: str) -> Reply:
         knowledge, turns = self._interpreter.knowledge, self._memory.turns
         check_read_only(sql, self._source.dialect)
-        turn = turn_of_sql(sql, "", len(turns), knowledge)
+        return self._take(turn_of_sql(sql, "", len(turns), knowledge))
+
+    def _take(self, turn: Turn) -> Reply:
+        return self._accept(self._given(turn), self._memory.chosen)
+
+    def _given(self, turn: Turn) -> Candidate:
+        turns = self._memory.turns
         after = Dependency(Relation.VARIES, turns[-1]) if turns else Dependency(Relation.NEW)
-        evidence = gather(self._link(""), knowledge, after)
-        return self._accept(self._solver.given(turn, evidence), self._memory.chosen)
+        return self._solver.given(turn, gather(self._link(""), self._interpreter.knowledge, after))
+
+    def _last_answer(self) -> Candidate:
+        memory = self._memory
+        if not memory.turns:
+            raise InputError("There is no answer yet. Ask a question first.")
+        last = memory.last or self._given(memory.turns[-1])
+        return last if last.result else self._solver.release(last)
+
+    def _detail(self, row: int | None) -> Reply:
+        if not (probe := probe_of(self._last_answer(), self._source)):
+            raise InputError("The last answer lists rows already. Ask for a figure first.")
+        before = self._memory
+        try:
+            reply = self._take(turn_of_query(rows_behind(probe, row), "", 0, probe.knowledge))
+        finally:
+            self._memory = before
+        if reply.kind != "answer":
+            return reply
+        cut = f" The result was cut after {len(reply.rows):,} rows." * reply.truncated
+        whose = "the last answer" if row is None else f"row {row + 1}"
+        message = f"The rows behind {whose}.{cut}"
+        return Reply(
+            "answer",
+            message,
+            reply.sql,
+            reply.columns,
+            reply.rows,
+            reply.truncated,
+            state=reply.state,
+        )
+
+    def _define(self, phrase: str) -> Reply:
+        """If the last answer used the phrase, it is given again in the new sense."""
+        turns = self._memory.turns
+        if turns and any(t.evidence.words.lower() == phrase for t in turns[-1].state.roles):
+            return self._answer(self._link(f"{phrase} instead"), None, self._memory.chosen)
+        return Reply(
+            "chat", f'From now on I read "{phrase}" so. To keep it, say: save it to the glossary.'
+        )
+
+    def _save_metric(self, text: str) -> Reply:
+        metrics = self._memory.metrics
+        if not metrics:
+            return Reply("chat", "Define a metric first, as in: margin is price minus cost.")
+        phrase, figure = next((m for m in metrics if m[0] in text.lower()), metrics[0])
+        path = save_metric(phrase, figure, self._interpreter.knowledge)
+        return Reply("chat", f'Saved "{phrase}" in {path.name}.')
 
     def _respond(self, text: str) -> Reply:
         links, memory = self._link(text), self._memory
@@ -134,6 +182,15 @@ class Conversation:
         pick = read_pick(links, labels, memory.asked_back) if labels else None
         if command := None if pick else COMMANDS.get(links.question.folded(0, len(text))):
             return self._obey(command)
+        if memory.turns and asks_for_detail(links.question):
+            result = self._last_answer().result
+            return self._detail(row_named(links.question, result.rows if result else []))
+        defined = read_definitions(links, self._interpreter.knowledge, memory.metrics)
+        self._memory = memory = replace(memory, metrics=(*defined.new, *memory.metrics))
+        if _SAVING.search(text):
+            return self._save_metric(text)
+        if defined.new and not has_content(defined.links):
+            return self._define(defined.new[0][0])
         if not pick:
             return self._answer(links, memory.unsettled, memory.chosen)
         if not 0 <= pick.index < len(labels):
@@ -154,10 +211,8 @@ class Conversation:
             history = [*history, unsettled]
         knowledge = self._interpreter.knowledge
         intent = classify(links, has_history=bool(history))
-        if intent in ("chat", "unrelated") and self._interpreter.steers(links, history):
+        if intent in ("chat", "unrelated") and self._interpreter.steers(links, history, chosen):
             intent = "question"
-        defined = read_definitions(links, knowledge, chosen.metrics)
-        chosen = replace(chosen, metrics=(*defined.new, *chosen.metrics))
         if intent == "write":
             return Reply("refused", "I only read data, and never change it. Ask about it instead.")
         if about := answer_about(links, knowledge):
@@ -252,9 +307,12 @@ class Conversation:
             if not self._approve(candidate.sql):
                 return Reply("chat", "The query was not run.", candidate.sql)
             candidate = self._solver.release(candidate)
+        else:
+            candidate = with_empty_periods(candidate, self._solver, self._source)
         reply = answer(candidate, memory.turns, self._source, may_probe=not self._approve)
-        turns, preferences = (*memory.turns, candidate.turn), (*memory.preferences, chosen)
-        self._memory = _Memory(turns, preferences, candidate, others)
+        self._memory = replace(
+            memory.after(candidate.turn, chosen), last=candidate, passed_over=others
+        )
         return reply
 
     def _decline(self, gaps: list[Gap], evidence: Evidence) -> Reply:
@@ -299,7 +357,7 @@ def assume_answered(conversation: Conversation, question: str, sql: str) -> None
     """Put a turn into the history without running it, as a measurement with gold history does."""
     memory = conversation._memory
     turn = turn_of_sql(sql, question, len(memory.turns), conversation._interpreter.knowledge)
-    conversation._memory = _Memory((*memory.turns, turn), (*memory.preferences, memory.chosen))
+    conversation._memory = memory.after(turn, memory.chosen)
 
 
 def _checked(question: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from rosesql.state.query import Expression
 
@@ -13,7 +14,9 @@ Subject = tuple[str, str | None]
 class Glossary:
     descriptions: Mapping[Subject, str] = field(default_factory=dict)
     synonyms: Mapping[Subject, tuple[str, ...]] = field(default_factory=dict)
-    metrics: Mapping[str, Expression] = field(default_factory=dict)
+    metrics: dict[str, Expression] = field(default_factory=dict)
     """By phrase. Here and in `filters`, a field's source is its table's name."""
     filters: Mapping[str, Expression] = field(default_factory=dict)
     hidden: frozenset[tuple[str, str]] = frozenset()
+    path: Path | None = None
+    """Where it is, or would be."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import TypeVar
 
 from rosesql.catalog.glossary import (
@@ -35,7 +36,8 @@ E = TypeVar("E", bound=Entry)
 class Binding:
     """Hides columns in `source` as it goes. If there are `mistakes`, close the source unused."""
 
-    def __init__(self, source: Source, text: str) -> None:
+    def __init__(self, source: Source, text: str, path: Path | None = None) -> None:
+        self._path = path
         self._source = source
         self.entries, self.mistakes = parse_glossary(text)
         self._whole = source.catalog()
@@ -66,7 +68,7 @@ class Binding:
         )
         hidden = frozenset(whole - visible)
         glossary = Glossary(
-            self._descriptions, self._synonyms, self._metrics, self._filters, hidden
+            self._descriptions, self._synonyms, self._metrics, self._filters, hidden, self._path
         )
         return replace(self._studied, glossary=glossary)
 

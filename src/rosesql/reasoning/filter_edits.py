@@ -103,7 +103,7 @@ class _Editor:
         for span in self._places("all_time"):
             self._remove(self._dated(self.block.filters))
             yield span
-        for span in self._places("everywhere"):
+        for span in (s for s in self._places("everywhere") if self._said(s[0] - 1) != "of"):
             self._remove([c for c in self.block.filters if self._has(c, None, PLACES)])
             yield span
         for name in self._links.all(Name):
@@ -148,6 +148,9 @@ class _Editor:
         if word in EDITS["filter"]:
             if is_first:
                 self._remove(list(filters if word.endswith("s") else filters[-1:]))
+            return 1
+        if word in EDITS["threshold"] and self.block.group_filters:
+            self.block = replace_node(self.block, group_filters=())
             return 1
         if word == "limit" and self.block.limit is not None:
             self.block = replace_node(self.block, limit=None, offset=None, limit_within=())

@@ -1,17 +1,35 @@
-"""Takes a query that someone wrote as a turn, from which later questions go on."""
+"""Takes a query or a state that someone wrote as a turn, from which later questions go on."""
+
+from typing import Any
+
+from msgspec.structs import replace
 
 from rosesql.indexing import Knowledge
 from rosesql.reasoning.evidence.choices import count_of
 from rosesql.reasoning.history import Plan, Turn
+from rosesql.state.compiling import compile_query
+from rosesql.state.describe import describe
 from rosesql.state.lift import lift
 from rosesql.state.query import Aggregate, Block, Field, Node, Query, Star
-from rosesql.state.roles import state_of_sql
+from rosesql.state.roles import from_json, state_of_sql
 from rosesql.state.tree import joined_fields, rewrite, sources_used
 
 
 def turn_of_sql(sql: str, question: str, number: int, knowledge: Knowledge) -> Turn:
-    query = lift(sql, knowledge.catalog)
-    return Turn(number, question or sql, _plan_of(query, knowledge), state_of_sql(query, number))
+    return turn_of_query(lift(sql, knowledge.catalog), question or sql, number, knowledge)
+
+
+def turn_of_state(data: Any, number: int, knowledge: Knowledge) -> Turn:
+    query = from_json(data).query
+    # JSON can name anything. Lifting binds every name to this database, or says which is unknown.
+    lift(compile_query(query, knowledge.catalog), knowledge.catalog)
+    if isinstance(query, Block):
+        query = replace(query, empty_periods=())
+    return turn_of_query(query, describe(query), number, knowledge)
+
+
+def turn_of_query(query: Query, question: str, number: int, knowledge: Knowledge) -> Turn:
+    return Turn(number, question, _plan_of(query, knowledge), state_of_sql(query, number))
 
 
 def _plan_of(query: Query, knowledge: Knowledge) -> Plan:

@@ -22,8 +22,11 @@ def notes_on(candidate: Candidate) -> list[str]:
     assumed: dict[str, list[str]] = {}
     for trace, text in described_traces(candidate.turn.state):
         if trace.evidence.basis == "inference":
-            assumed.setdefault(trace.evidence.words, []).append(text)
-    notes = [f'I took "{words}" to mean: {listing(texts)}.' for words, texts in assumed.items()]
+            assumed.setdefault(trace.evidence.words, []).append(text.removeprefix("show "))
+    notes = [
+        f'I took "{words}" to mean: {listing(texts[:1] if candidate.evidence.analysis else texts)}.'
+        for words, texts in assumed.items()
+    ]
     if unused := list(dict.fromkeys(f'"{mention.text}"' for mention in candidate.unplaced)):
         notes.append(f"I did not use {listing(unused, 'or')}.")
     return notes + [f"Check this answer. {problem.message}" for problem in candidate.problems]

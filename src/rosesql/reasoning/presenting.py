@@ -1,48 +1,72 @@
 """Turns what was worked out into the reply that the user reads."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+
+from msgspec.structs import replace as replace_node
 
 from rosesql.reasoning.ambiguity import Alternative
+from rosesql.reasoning.audit import audit
+from rosesql.reasoning.audit.periods import can_fill, empty_periods
+from rosesql.reasoning.audit.probe import Probe
 from rosesql.reasoning.diagnosis import explain_empty, is_empty
 from rosesql.reasoning.history import Turn
 from rosesql.reasoning.notes import notes_on, notes_on_source
-from rosesql.reasoning.solver import Candidate
+from rosesql.reasoning.solver import Candidate, Solver
 from rosesql.reply import Option, Reply, ReplyKind
 from rosesql.sources.base import Source
 from rosesql.state.describe import describe, describe_role
 from rosesql.state.edits import edits
-from rosesql.state.query import Query
+from rosesql.state.query import Block, Query
 from rosesql.state.roles import to_json
+
+
+def probe_of(candidate: Candidate, source: Source) -> Probe | None:
+    query, result = candidate.turn.state.query, candidate.result
+    if not isinstance(query, Block) or not query.sources or not result:
+        return None
+    return Probe(query, result, source, candidate.evidence.knowledge)
+
+
+def with_empty_periods(candidate: Candidate, solver: Solver, source: Source) -> Candidate:
+    probe = probe_of(candidate, source)
+    if not probe or not can_fill(probe.block, missing := empty_periods(probe)):
+        return candidate
+    filled = replace_node(probe.block, empty_periods=probe.block.empty_periods + missing)
+    turn = replace(candidate.turn, state=replace_node(candidate.turn.state, query=filled))
+    again = solver.given(turn, candidate.evidence)
+    return replace(candidate, turn=turn, sql=again.sql, result=again.result)
 
 
 def answer(candidate: Candidate, history: Sequence[Turn], source: Source, may_probe: bool) -> Reply:
     state, result = candidate.turn.state, candidate.result
     assert result
-    sentences = [describe(state.query), *notes_on(candidate)]
-    if (
-        may_probe
-        and is_empty(state.query, result)
-        and (cause := explain_empty(state.query, source, candidate.evidence.knowledge.catalog))
-    ):
-        sentences.append(cause)
+    notes = [*notes_on(candidate), *(_findings(candidate, source) if may_probe else ())]
     if result.truncated:
-        sentences.append(f"The result was cut after {len(result.rows):,} rows.")
-    sentences += [] if history else notes_on_source(source)
+        notes.append(f"The result was cut after {len(result.rows):,} rows.")
+    notes += [] if history else notes_on_source(source)
     # The changes are told against an answer that the user has seen.
     base = candidate.evidence.dependency.base
-    earlier = (
-        base.state.query if base and any(turn.state is base.state for turn in history) else None
-    )
+    is_seen = base and any(turn.state is base.state for turn in history)
     return Reply(
         "answer",
-        " ".join(sentences),
+        " ".join([describe(state.query), *notes]),
         candidate.sql,
         result.columns,
         result.rows,
         result.truncated,
         state=to_json(state),
-        changes=_changes(earlier, state.query),
+        changes=_changes(base.state.query if base and is_seen else None, state.query),
     )
+
+
+def _findings(candidate: Candidate, source: Source) -> list[str]:
+    query, result = candidate.turn.state.query, candidate.result
+    if result and is_empty(query, result):
+        cause = explain_empty(query, source, candidate.evidence.knowledge.catalog)
+        return [cause] if cause else []
+    probe = probe_of(candidate, source)
+    return audit(probe) if probe else []
 
 
 def offer(kind: ReplyKind, message: str, alternatives: Sequence[Alternative]) -> Reply:

@@ -6,8 +6,9 @@ from datetime import date
 
 from rosesql.indexing import Knowledge
 from rosesql.models.base import Model
-from rosesql.reasoning.analysis import asks_for_an_operation, read_analysis
+from rosesql.reasoning.analysis import asks_for_an_operation, goes_on, read_analysis
 from rosesql.reasoning.analysis.definitions import Metrics, read_definitions
+from rosesql.reasoning.analysis.frame import rows_of
 from rosesql.reasoning.dependency import Dependency, Relation, analyse, restate
 from rosesql.reasoning.evidence import Evidence, gather
 from rosesql.reasoning.filter_edits import edit_filters
@@ -16,9 +17,11 @@ from rosesql.reasoning.gaps.gap import Gap
 from rosesql.reasoning.history import Turn
 from rosesql.reasoning.linking import Linker
 from rosesql.reasoning.linking.links import Links
+from rosesql.reasoning.linking.mentions import Term
 from rosesql.reasoning.preferences import Preferences
 from rosesql.reasoning.settings import Settings
 from rosesql.reasoning.witness import find_synonym
+from rosesql.state.operations import has_operations
 
 _MOST_WORDS_LOOKED_UP = 2
 _RECENT_TURNS = 3
@@ -63,12 +66,16 @@ class Interpreter:
         evidence = replace(evidence, choices=choices, avoided_keys=preferences.avoided_keys)
         return Understanding(evidence, [gap for gap in gaps if gap.essential])
 
-    def steers(self, links: Links, history: Sequence[Turn]) -> bool:
+    def steers(self, links: Links, history: Sequence[Turn], preferences: Preferences) -> bool:
         """Whether it asks for an operation or an edit, however little else it says."""
+        if read_definitions(links, self.knowledge, preferences.metrics).links.all(Term):
+            return True
         if not history:
             return False
-        return asks_for_an_operation(links) or bool(
-            edit_filters(links, history, self.knowledge.catalog)
+        return (
+            asks_for_an_operation(links)
+            or goes_on(links, history[-1].plan)
+            or bool(edit_filters(links, history, self.knowledge.catalog))
         )
 
     def _gather(
@@ -83,5 +90,9 @@ class Interpreter:
             dependency = restate(links, history)
         else:
             dependency = analyse(links, history, self.settings.uses("dependency"))
-        analysis = read_analysis(links, self.knowledge, dependency)
-        return analysis or gather(links, self.knowledge, dependency)
+        if analysis := read_analysis(links, self.knowledge, dependency):
+            return analysis
+        if (turn := dependency.turn) and turn.plan.block and has_operations(turn.plan.block, False):
+            rows = replace(turn.plan, query=rows_of(turn.plan.block, self.knowledge.catalog))
+            dependency = replace(dependency, turn=replace(turn, plan=rows))
+        return gather(links, self.knowledge, dependency)

@@ -7,6 +7,7 @@ from rosesql.reasoning.linking.mentions import Cue, Name, Number, Text
 _OPENS_A_QUESTION = frozenset("what how show list which give tell find the".split())
 # After an answer, "remove the city" and "add their ages" edit the result, not the data.
 _ALSO_EDIT_A_RESULT = frozenset({"remove", "drop", "add", "change", "set", "increase", "decrease"})
+_ABOUT_A_BOUND = frozenset({"bar", "threshold", "cutoff", "minimum", "grain", "period"})
 _ALSO_NOUNS = frozenset({"change", "increase", "decrease", "drop"})
 _AFTER_A_NOUN = ("in", "from", "vs", "versus", "over", "between", "per", "since", "by")
 _ABOUT_THE_RESULT = frozenset(
@@ -31,6 +32,8 @@ def asks_to_write(links: Links, has_history: bool) -> bool:
     ):
         return False
     if verb in _ALSO_NOUNS and words[position + 1 : position + 2] in ([w] for w in _AFTER_A_NOUN):
+        return False
+    if has_history and not links.all(Name) and not _ABOUT_A_BOUND.isdisjoint(words):
         return False
     if _ABOUT_THE_RESULT & set(words):
         return False

@@ -40,7 +40,7 @@ from rosesql.state.query import (
     Value,
 )
 from rosesql.state.roles import Kind, Role
-from rosesql.state.tree import aggregates, find, first_block
+from rosesql.state.tree import aggregates, find, first_block, sources_used
 
 _OPERATORS = {
     "=": "is",
@@ -82,6 +82,8 @@ _FORMULAS = {
     "STRFTIME('%Y', _1)": "year of _1",
     "STRFTIME('%m', _1)": "month of _1",
     "STRFTIME('%Y-%m', _1)": "year and month of _1",
+    "_1 * _2": "_1 × _2",
+    "_1 * (1 - _2)": "_1 × (1 - _2)",
     "_1 COLLATE NOCASE": "_1 (in any case)",
 }
 _TEXT_OR_SLOT = re.compile(r"'[^']*'|\b_(\d+)\b")
@@ -135,7 +137,10 @@ def _query(query: Query, labelled: bool = False) -> str:
         parts = [left, f"{_COMBINATIONS[query.operator]} {f'({right})' if grouped else right}"]
         if query.operator != "union all":
             parts.append("all without repeats")
-    if query.order:
+    runs_forward = [
+        o for o in query.order[-1:] if isinstance(o.expression, Bucket) and not o.descending
+    ]
+    if query.order and not (runs_forward and query.limit is None):
         lead = "sorted by " if isinstance(query, Block) else "all sorted by "
         parts.append(lead + ", then ".join(map(reader.say, query.order)))
     if query.offset:
@@ -169,7 +174,12 @@ class _Reader:
 
     def clauses(self, labelled: bool) -> list[str]:
         block = self.block
-        head = listing(self._shown(item, labelled) for item in block.shown)
+        figures = [
+            s
+            for s in block.shown
+            if not (isinstance(s.expression, Bucket) and s.expression in block.groups)
+        ]
+        head = listing(self._shown(item, labelled) for item in figures or block.shown)
         if block.sources:
             first, *others = map(self.say, block.sources)
             if head.endswith("number of rows") and not others and block.sources[0].table:
@@ -299,13 +309,24 @@ class _Reader:
         return column if len(names) == 1 or column.startswith(owner) else f"{owner} {column}"
 
     def _formula(self, formula: Formula) -> str:
+        first = next(iter(find(Field, formula)), None)
+
         def fill(found: re.Match[str]) -> str:
             if not found[1]:
                 return found[0]
             argument = formula.arguments[int(found[1]) - 1]
             # After WHEN or WHERE, a condition has keywords to set it apart.
             apart = found.string[: found.start()].endswith(("WHEN ", "WHERE "))
-            computed = isinstance(argument, Formula) and argument.template not in _FORMULAS
+            is_worded = isinstance(argument, Formula) and argument.template in _FORMULAS
+            computed = isinstance(argument, Formula) and not (
+                is_worded and "*" not in argument.template
+            )
+            if (
+                isinstance(argument, Field)
+                and len(sources_used(formula)) == 1
+                and argument is not first
+            ):
+                return spoken(argument.column)
             if computed and not apart:
                 return f"({self.say(argument)})"
             return self.say(argument) if apart else self._operand(argument)

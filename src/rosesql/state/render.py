@@ -115,6 +115,7 @@ class Renderer:
                 return self._connect(exp.And, conditions)
             case AnyOf(conditions):
                 return self._connect(exp.Or, conditions)
+        raise StateError("A share, a running total or a change stands outside any query. Show it.")
 
     def _entering(self, query: Query) -> Self:
         labels = {(s.label or "").lower() for s in query.shown} if isinstance(query, Block) else ()

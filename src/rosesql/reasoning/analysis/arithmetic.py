@@ -50,9 +50,9 @@ def find_calculations(
         operands = [token.mention for token in run if token.mention]
         is_alone = len(operands) == 1 and 0 <= alone_from <= operands[0].start <= alone_from + 4
         is_figures = not all(isinstance(mention, Number) for mention in operands)
-        if is_figures and (is_alone or 1 < len(operands) <= _MOST_OPERANDS):
-            if figure := _figure(run, operands, links, knowledge):
-                found.append(Calculation(operands[0].start, operands[-1].end, figure))
+        is_whole = is_figures and (is_alone or 1 < len(operands) <= _MOST_OPERANDS)
+        if is_whole and (figure := _figure(run, operands, links, knowledge)):
+            found.append(Calculation(operands[0].start, operands[-1].end, figure))
     return found
 
 
@@ -157,11 +157,13 @@ def _operands(mentions: list[Mention], links: Links, knowledge: Knowledge) -> li
     """Of the columns that the words may name, those that lie closest together."""
     named = {table for name in links.all(Name) if name.score == 1 for table in name.tables}
     candidates = [_measures(mention) for mention in mentions]
+    named_as = [m.columns for m in mentions if isinstance(m, Name) and _measures(m)]
 
     def spread(columns: tuple[Column, ...]) -> float:
         distances = (knowledge.graph.distance(columns[0].table, c.table) for c in columns)
         apart = sum(9 if distance is None else distance for distance in distances)
-        return apart - 0.1 * sum(column.table in named for column in columns)
+        fit = sum(scores[column] for scores, column in zip(named_as, columns, strict=True))
+        return apart - 12 * fit - 0.1 * sum(column.table in named for column in columns)
 
     readings = islice(product(*filter(None, candidates)), _MOST_READINGS)
     columns = iter(min(readings, key=spread) if any(candidates) else ())

@@ -151,7 +151,7 @@ def _past_remarks(end: int, links: Links) -> int:
     while end < len(question.words) and not question.words[end].opens_sentence:
         remark = question.folded(end, links.clause_end(end))
         if not re.fullmatch(
-            r"(before|after|in|as|summed|on the|from the)( \w+){0,3}", remark
+            r"(before|after|no|without|ignoring|in|as|summed|on the|from the)( \w+){0,3}", remark
         ) or re.search(r"\d", remark):
             break
         end = links.clause_end(end)

@@ -7,11 +7,11 @@ from rosesql.indexing import Knowledge
 from rosesql.reasoning.analysis.frame import Frame, frame_of
 from rosesql.reasoning.analysis.wishes import Wishes
 from rosesql.reasoning.composing.pinning import picked_rows
-from rosesql.reasoning.dependency import Dependency, Relation, refers_back
+from rosesql.reasoning.dependency import Dependency, Relation, lacks_an_object, refers_back
 from rosesql.reasoning.evidence.choices import field
 from rosesql.reasoning.evidence.keys import RANKING
 from rosesql.reasoning.linking.links import Links
-from rosesql.reasoning.linking.mentions import Cue, Name
+from rosesql.reasoning.linking.mentions import Cue, Name, Text
 from rosesql.state.query import Field
 
 _IN_PLACE_OF = ("instead of", "rather than", "in place of")
@@ -26,6 +26,8 @@ def without_the_replaced(links: Links, wishes: Wishes) -> Links:
             if isinstance(mention, Name):
                 wishes.replaced += map(field, mention.columns)
                 wishes.replaced += (Field(table, "") for table in mention.tables)
+            elif isinstance(mention, Text):
+                wishes.replaced += map(field, mention.places)
         again = Cue(cue.start, cue.end, cue.text, frozenset({"again"}))
         links = links.without((cue.start, end)).with_mentions([again])
     return links
@@ -39,7 +41,14 @@ def continued(
     if not given.turn or not block:
         return replace(given, relation=Relation.NEW), None
     frame = frame_of(block, knowledge.catalog)
-    names_a_figure, groups = _names_a_figure(links), links.cues("each", "by", "series", *RANKING)
+    names_a_figure, groups = (
+        _names_a_figure(links),
+        [
+            cue
+            for cue in links.cues("each", "by", "series", *RANKING)
+            if not lacks_an_object(cue, links)
+        ],
+    )
     points_back = any(refers_back(cue, links) for cue in links.all(Cue))
     points_back = points_back or (bool(links.cues("that_period", "closer")) and links.is_fragment)
     points_back = points_back or bool(links.cues("that_period")) or given.is_edited
@@ -92,11 +101,23 @@ def _names_a_figure(links: Links) -> bool:
         )
     )
     is_bound = any(c.means("above", "below", "at_least", "at_most") for c in links.all(Cue))
-    is_measured = any(map(is_measure, names)) and not (is_bound and links.is_fragment)
+    is_a_degree = (
+        any(not scale.part for cue in links.cues("superlative") for scale in cue.scales[:1])
+        and not links.is_fragment
+    )
+    is_a_degree = is_a_degree and bool(links.cues("each")) and any(name.tables for name in names)
+    is_measured = is_a_degree or (
+        any(map(is_measure, names)) and not (is_bound and links.is_fragment)
+    )
     rates = [
         c
         for c in links.cues("rate")
         if any(not isinstance(m, Cue) for m in links.within(c.start - 1, c.start))
     ]
     per = [cue for cue in links.cues("each") if cue is links.mentions[0]]
-    return bool(links.cues("money", "units") or rates or any(counted) or (is_measured and not per))
+    return bool(
+        links.cues("money", "units", "earning")
+        or rates
+        or any(counted)
+        or (is_measured and not per)
+    )

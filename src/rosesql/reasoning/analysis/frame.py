@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+from msgspec.structs import replace as replace_node
+
 from rosesql.catalog.schema import Catalog, Column, Part
 from rosesql.reasoning.composing.joins import with_sources
 from rosesql.reasoning.evidence.choices import field
@@ -13,9 +15,11 @@ from rosesql.state.query import (
     Block,
     Bucket,
     Change,
+    Comparison,
     Difference,
     Expression,
     Field,
+    Nested,
     Ordering,
     Rate,
     Running,
@@ -63,6 +67,8 @@ class Frame:
     limit: int | None = None
     offset: int | None = None
     within: tuple[Expression, ...] = ()
+    hides_figure: bool = False
+    """ "Who spent the most?" asks for a name alone."""
 
     @property
     def series(self) -> Dimension | None:
@@ -105,7 +111,9 @@ def block_of(frame: Frame, partners: tuple[str, ...] = ()) -> Block:
     fact = sources_used(frame.figures)[0]
     either = [AnyOf(frame.versus)] if frame.versus else []
     block = Block(
-        tuple(map(Shown, dict.fromkeys((*named, *_figures(frame))))),
+        tuple(
+            map(Shown, dict.fromkeys((*named, *(() if frame.hides_figure else _figures(frame)))))
+        ),
         (Source(fact, fact),),
         filters=(*(c for c in frame.filters if not aggregates(c)), *either),
         groups=frame.keys,
@@ -116,6 +124,23 @@ def block_of(frame: Frame, partners: tuple[str, ...] = ()) -> Block:
         limit_within=frame.within,
     )
     return with_sources(block, partners)
+
+
+def rows_of(block: Block, catalog: Catalog) -> Block:
+    """Just the rows that the answer was about, for a question that asks something else of them."""
+    frame = frame_of(block, catalog)
+    if not frame.figures:
+        return block
+    dimensions = tuple(each for each in frame.dimensions if not each.is_time)
+    filters = (*frame.filters, *frame.part, *([AnyOf(frame.versus)] if frame.versus else []))
+    if frame.limit is not None and (frame.within or frame.series):
+        key = frame.dimensions[-1].keys[0]
+        picked = Nested(replace_node(block, shown=(Shown(key),)))
+        return block_of(
+            Frame(frame.figures, dimensions, (*filters, Comparison(key, "in", (picked,))))
+        )
+    order = frame.order if frame.limit else ()
+    return block_of(Frame(frame.figures, dimensions, filters, order=order, limit=frame.limit))
 
 
 def frame_of(block: Block, catalog: Catalog) -> Frame:
@@ -167,7 +192,7 @@ def _noting(operation: Expression, frame: Frame) -> Frame:
 def _by(key: Expression, frame: Frame) -> Expression | By:
     if isinstance(key, Change | Difference):
         return By.PERCENT_CHANGE if key.percent else By.CHANGE
-    return By.FIGURE if key == _sort_key(By.FIGURE, frame) else key
+    return By.FIGURE if key == sort_key(By.FIGURE, frame) else key
 
 
 def _dimensions(block: Block, catalog: Catalog) -> Iterator[Dimension]:
@@ -206,7 +231,7 @@ def _figures(frame: Frame) -> Iterator[Expression]:
         yield from (Change(headline, series.keys[0], frame.lag, each) for each in (False, True))
 
 
-def _sort_key(by: Expression | By, frame: Frame) -> Expression:
+def sort_key(by: Expression | By, frame: Frame) -> Expression:
     if not isinstance(by, By):
         return by
     shown = list(_figures(frame))
@@ -219,7 +244,7 @@ def _sort_key(by: Expression | By, frame: Frame) -> Expression:
 def _order(frame: Frame) -> tuple[Ordering, ...]:
     """Unless told otherwise, a series runs forward, and shares from the largest."""
     if frame.order:
-        return tuple(Ordering(_sort_key(by, frame), down) for by, down in frame.order)
+        return tuple(Ordering(sort_key(by, frame), down) for by, down in frame.order)
     if frame.series:
         ordered = sorted(frame.dimensions, key=lambda each: each.is_time)
         return tuple(Ordering(each.shown[0]) for each in ordered)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from rosesql.catalog.schema import Column, Holds, Part
 from rosesql.indexing import Knowledge
@@ -21,6 +22,7 @@ _FUNCTIONS: dict[str, Function] = {
     "sum": "sum",
     "how_much": "sum",
 }
+_VERBS_OF_MONEY = ("pay", "paid", "spend", "spent", "money")
 _WORTH = frozenset("value size amount total".split())
 _FARTHEST_TARGET = 4
 
@@ -32,20 +34,26 @@ class Amount(Term):
 
 def with_amounts(reading: Reading, earlier: Frame | None) -> Links:
     """The links, with a term for each such word."""
-    links, terms = reading.links, []
-    for cue in links.cues("money", "units", "net", "gross"):
-        if isinstance(cue, Term) or (cue.means("net", "gross") and links.cues("money")):
+    links, terms = reading.links, list[Amount]()
+    cues = links.cues("money", "units", "earning", "net", "gross")
+    words = [cue for cue in cues if not isinstance(cue, Term)]
+    has_measure = len(words) < len(cues) or any(measures_of(reading, n) for n in links.all(Name))
+    has_noun = has_measure or any(not _is_vague(cue) for cue in words)
+    for cue in sorted(words, key=_is_vague):
+        is_adjustment = cue.means("net", "gross")
+        is_said_otherwise = (
+            has_noun
+            or terms
+            or (earlier and earlier.figures and not is_adjustment and cue.means("earning"))
+        )
+        if (_is_vague(cue) and is_said_otherwise) or _repeats_a_measure(reading, cue):
             continue
-        if cue.means("units"):
-            is_vague = "sell" in cue.text.lower()
-            named = links.cues("money") or len(links.cues("units")) > 1 or links.cues("by")
-            amounts = (
-                []
-                if is_vague and named
-                else _quantities(reading) or _money(reading, earlier) * is_vague
-            )
-        else:
-            amounts = _money(reading, earlier)
+        amounts = _quantities(reading) if cue.means("units") else []
+        amounts = amounts or (
+            _money(reading, earlier) if _is_vague(cue) or not cue.means("units") else []
+        )
+        if not amounts and cue.means("money", "units"):
+            words.remove(cue)
         for amount in amounts[:1]:
             figure = Aggregate(
                 "sum", _net(amount, reading.knowledge) if links.cues("net") else amount
@@ -53,12 +61,20 @@ def with_amounts(reading: Reading, earlier: Frame | None) -> Links:
             terms.append(
                 Amount(cue.start, cue.end, cue.text, frozenset({"money"}), expression=figure)
             )
-    spent = [
-        c
-        for c in links.cues("net", "gross", "units")
-        if terms or links.all(Term) or "sell" in c.text.lower()
-    ]
+    spent = [cue for cue in words if terms or not cue.means("net")]
     return links.without(*((cue.start, cue.end) for cue in spent)).with_mentions(terms)
+
+
+def _is_vague(cue: Cue) -> bool:
+    """ "Spent", "best selling" and "net" speak of a figure only where no noun does."""
+    is_a_verb = cue.noun in _VERBS_OF_MONEY or cue.noun.startswith("sell")
+    return is_a_verb or cue.means("earning", "net", "gross")
+
+
+def _repeats_a_measure(reading: Reading, cue: Cue) -> bool:
+    """As in "sales amount"."""
+    beside = (*reading.links.before(cue, 1), *reading.links.after(cue, 1))
+    return any(measures_of(reading, m) and cue.end == m.start for m in beside)
 
 
 def refitted(figure: Expression, tables: list[str], knowledge: Knowledge) -> Expression:
@@ -112,6 +128,13 @@ def _money(reading: Reading, earlier: Frame | None) -> list[Expression]:
         a.argument for a in find(Aggregate, earlier.figures if earlier else ()) if a.argument
     ]
     kept = [e for e in carried if e in amounts_for(sources_used(e)[:1], knowledge)]
+    kept = kept or [
+        part
+        for e in carried
+        if isinstance(e, Formula)
+        for part in e.arguments[:1]
+        if part in amounts_for(sources_used(e)[:1], knowledge)
+    ]
     named = [t for name in reading.links.all(Name) if (t := reading.focus.table(name))]
     return kept or amounts_for(tables, knowledge) or amounts_for(named, knowledge)
 
@@ -175,6 +198,13 @@ def _of_cue(reading: Reading, cue: Cue, earlier: Frame | None) -> list[Expressio
             for f in earlier.figures[-1:]
             if isinstance(f, Aggregate) and f.function == "sum"
         ]
+    if not options and function == "sum" and cue.means("sum") and not target:
+        # "Payments that add up to more than 100".
+        owners = (t for m in reading.links.before(cue, 2) if (t := reading.focus.table(m)))
+        options = [
+            Aggregate("sum", field(c)) for t in islice(owners, 1) for c in amounts_of(reading, t)
+        ]
+        reading.use(*(reading.links.before(cue, 1) if options else ()))
     if not options and function != "avg":
         reading.use(cue)
     return options
@@ -222,11 +252,10 @@ def _applied(
     elif table:
         is_worth = links.question.folded(target.end).rstrip("s") in _WORTH
         amounts = [field(column) for column in amounts_of(reading, table)]
-        is_money = (
-            is_worth
-            or (function != "count" and target.noun in SUMS_OF_MONEY)
-            or cue.means("how_much")
+        is_paid = target.noun in SUMS_OF_MONEY or any(
+            f.column.lower().endswith("amount") and "total" not in f.column.lower() for f in amounts
         )
+        is_money = is_worth or (function != "count" and is_paid) or cue.means("how_much")
         reading.use(*(m for m in links.after(target, 1) if is_worth))
         if function == "avg" and not is_money and (divides or links.cues("count")):
             return

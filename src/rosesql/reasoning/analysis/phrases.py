@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from rosesql.catalog.schema import Holds, Part
 from rosesql.reasoning.lexicon import ANALYSIS
 from rosesql.reasoning.linking.links import Links
-from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Term, Text
+from rosesql.reasoning.linking.mentions import Cue, Mention, Name, Number, Period, Term, Text
 from rosesql.reasoning.linking.names import STRONG
 
 OPERATIONS = ("share", "change", "fall", "running", "earlier", "series", "trend", "rate", "ratio")
@@ -16,6 +16,7 @@ _EXACT = 0.97
 _FAINT = 0.7
 _SELLING = ("sell", "sold", "selling")
 _BEFORE_A_GRAIN = frozenset("by per each every which what to and into a".split())
+_BEST = ("best", "top", "worst", "biggest")
 _TAKING_OUT = frozenset("take leave strip filter keep".split())
 _WEAK = ("idle", "closer", "plain")
 
@@ -27,14 +28,41 @@ class Phrase(Cue):
 
 def mark_phrases(links: Links) -> Links:
     question, start = links.question, 0
-    found: list[Mention] = list(_taken_out(links))
+    found: list[Mention] = list(_idioms(links))
     while start < len(question.words):
         ends = range(min(start + _LONGEST, links.clause_end(start)), start, -1)
         phrase = next(filter(None, (_phrase(links, start, end) for end in ends)), None)
         found += [phrase] if phrase else []
         start = phrase.end if phrase else start + 1
     idle = ((m.start, m.end) for m in found if isinstance(m, Phrase) and m.means("idle"))
-    return links.with_mentions(found).without(*idle)
+    links = links.with_mentions(found).without(*idle)
+    return links.without(*_without_effect(links))
+
+
+def _without_effect(links: Links) -> Iterator[tuple[int, int]]:
+    """ "Of the total", "don't count" and "whatever the status" name no figure and no group."""
+    for mention in links.mentions:
+        before = links.word_before(mention)
+        is_whole = mention.noun == "total" and bool(
+            links.cue_before(mention, "share", "that_period", reach=3)
+        )
+        is_whole = is_whole and not any(m.start == mention.end for m in links.after(mention, 1))
+        is_any = (
+            isinstance(mention, Name)
+            and not mention.tables
+            and (
+                before == "any"
+                or links.question.folded(mention.start - 2, mention.start).split()[:1]
+                in (["whatever"], ["regardless"])
+            )
+        )
+        if (
+            is_whole
+            or (mention.noun == "count" and before in ("t", "not", "only", "just"))
+            or (is_any and not links.cues("share"))
+            or mention.noun == "whatever"
+        ):
+            yield mention.start, mention.end
 
 
 def _phrase(links: Links, start: int, end: int) -> Phrase | None:
@@ -43,6 +71,8 @@ def _phrase(links: Links, start: int, end: int) -> Phrase | None:
     if not meaning or not links.spent.isdisjoint(range(start, end)):
         return None
     others, before = links.within(start, end), question.folded(start - 1)
+    if meaning == "units" and question.folded(start).startswith("sell") and before not in _BEST:
+        meaning = "idle"
     if meaning == "earlier" and before == "same":
         return None
     if meaning == "series" and question.folded(start, end).split()[-1] in (unit, f"{unit}s"):
@@ -51,36 +81,44 @@ def _phrase(links: Links, start: int, end: int) -> Phrase | None:
         is_of_a_date = is_of_a_date and question.folded(start - 2) in _BEFORE_A_GRAIN
         if not (end - start > 2 or before in _BEFORE_A_GRAIN or is_ranked or is_of_a_date):
             return None
-    if any(_outranks(other, meaning, start, end) for other in others):
+    if any(_outranks(other, meaning, range(start, end), links) for other in others):
         return None
     return Phrase(start, end, question.written(start, end), frozenset({meaning}), unit=unit)
 
 
-def _outranks(other: Mention, meaning: str, start: int, end: int) -> bool:
-    reaches_out = other.start < start or other.end > end
-    if meaning in _WEAK:
-        is_faint = isinstance(other, Name) and other.score < STRONG and not reaches_out
-        is_faint = is_faint and (
-            meaning == "closer" or other.score < _FAINT or other.noun in _SELLING
-        )
-        return not (isinstance(other, Loose) or is_faint or (end - start > 1 and not reaches_out))
-    if isinstance(other, Name):
-        best = [column for column, score in other.columns.items() if score == other.score]
-        if meaning in ("series", "earlier") and all(c.holds is Holds.DATE for c in best) and best:
-            return False
-        if meaning == "units" and not any(column.part is Part.MEASURE for column in best):
-            return bool(other.tables)
-        is_whole = other.length == end - start and other.score >= _EXACT
-        return is_whole or (reaches_out and other.score >= STRONG)
+def _outranks(other: Mention, meaning: str, span: range, links: Links) -> bool:
+    reaches_out = other.start < span.start or other.end > span.stop
     if isinstance(other, Text):
-        return bool(other.places) and other.exact and other.length >= end - start
-    return isinstance(other, Term) or (isinstance(other, Period) and meaning != "earlier")
+        is_named = links.question.is_marked(other.start) or (other.certain and other.length > 1)
+        return bool(other.places) and is_named and other.length >= len(span)
+    if isinstance(other, Name):
+        return _name_outranks(other, meaning, len(span), reaches_out)
+    if isinstance(other, Cue) and meaning in _WEAK:
+        return len(span) == 1 or reaches_out
+    is_a_value = isinstance(other, Period) or (isinstance(other, Number) and meaning in _WEAK)
+    return isinstance(other, Term) or (is_a_value and meaning != "earlier")
 
 
-def _taken_out(links: Links) -> Iterator[Cue]:
-    """ "Take Norway out"."""
+def _name_outranks(name: Name, meaning: str, length: int, reaches_out: bool) -> bool:
+    best = [column for column, score in name.columns.items() if score == name.score]
+    if meaning in ("series", "earlier") and best and all(c.holds is Holds.DATE for c in best):
+        return False
+    if meaning == "units" and not any(column.part is Part.MEASURE for column in best):
+        return bool(name.tables) and name.score >= STRONG
+    if meaning in ("idle", "earning") and length == 1:
+        is_measure = any(column.part is Part.MEASURE for column in best) and name.score > _FAINT
+        return name.score >= STRONG or (is_measure and name.noun not in _SELLING)
+    return (name.length == length and name.score >= _EXACT) or (
+        reaches_out and name.score >= STRONG
+    )
+
+
+def _idioms(links: Links) -> Iterator[Cue]:
+    """ "Take Norway out", and "who is number one?"."""
     said = [word.folded for word in links.question.words]
     for start, word in enumerate(said):
+        if word == "number" and said[start + 1 : start + 2] in (["one"], ["1"]):
+            yield Cue(start, start + 2, "number one", frozenset({"high"}))
         if (
             word in _TAKING_OUT
             and "out" in said[start + 1 : min(start + 6, links.clause_end(start))]

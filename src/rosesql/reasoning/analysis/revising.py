@@ -7,6 +7,7 @@ from msgspec.structs import replace as replace_node
 from rosesql.reasoning.analysis.frame import By, Dimension, Frame, block_of
 from rosesql.reasoning.analysis.wishes import Wishes
 from rosesql.reasoning.composing.conditions import merged
+from rosesql.reasoning.evidence.negations import opposite
 from rosesql.reasoning.linking.links import Links
 from rosesql.state.query import Comparison, Expression, Field, Nested, Shown
 from rosesql.state.roles import excludes
@@ -17,14 +18,23 @@ def with_figures(frame: Frame, wishes: Wishes, links: Links) -> Frame:
     if not wishes.figures or set(wishes.figures) <= set(frame.figures[-1:]):
         return frame
     kept = frame.figures if links.cues("also") else ()
-    return replace(frame, figures=tuple(dict.fromkeys((*kept, *wishes.figures))))
+    filters = tuple(c for c in frame.filters if kept or not aggregates(c))
+    return replace(frame, figures=tuple(dict.fromkeys((*kept, *wishes.figures))), filters=filters)
 
 
 def with_filters(
-    frame: Frame, new: list[Expression], part: list[Expression], links: Links
+    frame: Frame,
+    new: list[Expression],
+    part: list[Expression],
+    replaced: list[Expression],
+    links: Links,
 ) -> Frame:
     """A condition on the column of a rate's part changes the part."""
     adds = bool(links.cues("also"))
+    if new:
+        frame = replace(
+            frame, filters=tuple(c for c in frame.filters if not _is_among(c, replaced))
+        )
     columns = set(find(Field, frame.part))
     again = [
         c
@@ -33,7 +43,9 @@ def with_filters(
     ]
     others = [c for c in new if c not in again and c not in part]
     filters = merged(frame.filters, tuple(c for c in others if not _leaves_out(c)), adds)
-    filters += tuple(c for c in others if _leaves_out(c) and c not in filters)
+    for condition in filter(_leaves_out, others):
+        positive = opposite(condition)
+        filters = (*(c for c in filters if c not in (condition, positive)), condition)
     if part:
         filters = tuple(
             c for c in filters if not set(find(Field, c)) <= set(find(Field, part)) or c in others
@@ -43,6 +55,11 @@ def with_filters(
     ]
     frame = replace(frame, filters=filters, versus=None if dated else frame.versus)
     return replace(frame, part=tuple(part) or merged(frame.part, tuple(again), adds))
+
+
+def _is_among(node: Expression | tuple[Expression, ...], replaced: list[Expression]) -> bool:
+    fields = find(Field, node)
+    return not {*fields, *(Field(each.source, "") for each in fields)}.isdisjoint(replaced)
 
 
 def alongside(old: tuple[Expression, ...], new: tuple[Expression, ...]) -> tuple[Expression, ...]:
@@ -86,7 +103,7 @@ def with_dimensions(frame: Frame, wishes: Wishes, links: Links) -> Frame:
         for c in frame.filters
         if not (isinstance(c, Comparison) and c.operator == "=" and c.left in fresh)
     )
-    filters = tuple(c for c in filters if dimensions or not aggregates(c))
+    filters = tuple(c for c in filters if not aggregates(c))
     frame = replace(frame, dimensions=dimensions, filters=filters)
     if not frame.series:
         frame = replace(frame, running=False, lag=0)
@@ -116,9 +133,7 @@ def _stays(old: Dimension, new: list[Dimension], wishes: Wishes, links: Links) -
     if old in new or links.cues("sort"):
         return True
     if wishes.replaced:
-        fields = find(Field, (*old.keys, *old.shown))
-        named = {*fields, *(Field(each.source, "") for each in fields)}
-        return named.isdisjoint(wishes.replaced)
+        return not _is_among((*old.keys, *old.shown), wishes.replaced)
     same_kind = any(each.is_time == old.is_time for each in new)
     if old.is_time and same_kind:
         return False

@@ -68,7 +68,7 @@ def _condition(reading: Reading, column: Column, root: str) -> Expression | None
     return equals(field(column), alike) if alike else None
 
 
-def numerator(reading: Reading, wishes: Wishes, earlier: Frame | None) -> list[Choice]:
+def numerator(reading: Reading, wishes: Wishes, earlier: Frame) -> list[Choice]:
     """The question's conditions that pick the part, and not the whole."""
     links, cues = reading.links, reading.links.cues("share", "rate")
     choices = [
@@ -85,7 +85,7 @@ def numerator(reading: Reading, wishes: Wishes, earlier: Frame | None) -> list[C
     if cue.means("rate"):
         return [c for c in before if c.mention.end == cue.start]
     has_whole = links.question.folded(cue.end) == "of"
-    if earlier and earlier.share is not None and not has_whole and links.word_before(cue) != "s":
+    if earlier.share is not None and not has_whole and links.word_before(cue) != "s":
         return []
     is_trailing = links.word_before(cue) == "in" or not (has_whole or links.after(cue) or before)
     if before and (has_whole or not (wishes.dimensions or is_trailing)):
@@ -108,7 +108,10 @@ def numerator(reading: Reading, wishes: Wishes, earlier: Frame | None) -> list[C
     ]
     is_of_groups = wishes.dimensions and verb is not None and "each" in said[verb : verb + 3]
     if is_of_groups or (
-        links.word_before(cue) in ("a", "as", "the") and earlier and not after and "as" in said
+        links.word_before(cue) in ("a", "as", "the")
+        and earlier.figures
+        and not after
+        and "as" in said
     ):
         return []
     later = [c for c in undated if c.mention.start > cue.start]
@@ -148,7 +151,7 @@ def with_percentage(
     carried = [c for c in frame.filters if c not in new and not aggregates(c)]
     undated = [c for c in carried if not is_dated(c, reading)]
     of_more = bool(links.cues("all", "that_period", "each")) and frame.dimensions == (frame.series,)
-    if has_new_part or (frame.part and not (links.cues("each", "all") and frame.dimensions)):
+    if has_new_part or (frame.part and set(find(Field, frame.part)).isdisjoint(frame.keys)):
         frame = replace(frame, share=None)
     elif cues[0].means("rate"):
         return frame

@@ -28,12 +28,14 @@ def read_times(reading: Reading, times: list[Number | Period], fact: str) -> lis
     compared: list[Expression] = []
     is_series = bool(reading.links.cues("series", "earlier")) and not reading.links.cues("versus")
     compares = compares_periods(reading) and not (is_series and len(times) == 2)
+    certain = [m for m in times if not (isinstance(m, Period) and m.year_is_guessed)]
+    times = certain if len(certain) == 2 and compares else times
     reading.used -= set(times)
     for mention in times:
         if mention in reading.used or not (clock := clock_for(reading, fact, mention)):
             continue
         cue, target = comparing_cue(reading, mention), field(clock)
-        if compares and (len(set(m.text for m in times)) == 2 or _is_a_benchmark(reading, mention)):
+        if compares and (len({m.text for m in times}) == 2 or _is_a_benchmark(reading, mention)):
             period = bounds(reading, target, "=", [mention])
             compared += [p for o in period for p in o.meant if isinstance(p, Expression)]
             reading.use(mention, cue)
@@ -80,6 +82,12 @@ def with_comparison(frame: Frame, reading: Reading, compared: list[Expression], 
             compared, unit = [], "year"
         else:
             compared.append(own.condition)
+    if unit and links.mentions == tuple(cues[:1]) and not frame.series and (own := _period(frame)):
+        # "And the year before?" asks for that year, and for no comparison.
+        reading.use(*cues)
+        others = tuple(c for c in frame.filters if own.time not in find(Field, c))
+        if cues[0].text.lower().count(unit) == 1:
+            return replace(frame, filters=(*others, own.shifted(unit, -1).condition))
     if len(compared) == 2:
         frame = _between(frame, reading, compared)
     elif compared or (links.cues("versus") and not unit and not links.cues("change", "fall")):
@@ -98,6 +106,8 @@ def with_comparison(frame: Frame, reading: Reading, compared: list[Expression], 
     elif not unit and (pair := _listed_pair(frame)):
         frame = _between(frame, reading, pair)
     else:
+        if unit and frame.series and (unit != "year" or links.cues("again")):
+            frame = _at_grain(frame, unit)
         frame = with_series(frame, reading, cues[0], fact, unit or "year")
         if not frame.series or not (
             lag := _steps(frame.series.keys[0], unit) if unit else frame.lag or 1
@@ -106,6 +116,16 @@ def with_comparison(frame: Frame, reading: Reading, compared: list[Expression], 
         frame = replace(frame, lag=lag, versus=None)
     reading.use(*cues, *links.cues("share", "rate"))
     return frame
+
+
+def _at_grain(frame: Frame, unit: str) -> Frame:
+    """ "Quarter over quarter" is a change between quarters."""
+    series = frame.series
+    if not series or not isinstance(old := series.keys[0], Bucket):
+        return frame
+    key = Bucket(old.time, cast(Grain, unit))
+    new = Dimension((key,), (key,), is_time=True)
+    return replace(frame, dimensions=tuple(new if d is series else d for d in frame.dimensions))
 
 
 def _period(frame: Frame) -> Span | None:

@@ -17,6 +17,8 @@ class Wishes:
     sort_by: Expression | By = By.FIGURE
     limit: int | None = None
     offset: int | None = None
+    lists_groups: bool = False
+    """Whether a sort or a bound on the figure shows that the first noun is a group."""
     within_earlier: bool = False
     """ "The best in each", of the groups before."""
     replaced: list[Expression] = field(default_factory=list)

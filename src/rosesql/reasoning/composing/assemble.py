@@ -10,6 +10,7 @@ from rosesql.reasoning.composing.ranked import rank_owner
 from rosesql.reasoning.composing.selection import Selection
 from rosesql.reasoning.evidence import Analysis, Evidence
 from rosesql.reasoning.evidence.choices import Choice, Clause, Option
+from rosesql.reasoning.evidence.lapses import lapse_in
 from rosesql.reasoning.evidence.ranking import is_vague
 from rosesql.reasoning.history import Plan
 from rosesql.reasoning.linking.mentions import Name
@@ -20,6 +21,7 @@ from rosesql.state.query import (
     Comparison,
     Expression,
     Field,
+    Nested,
     Node,
     Ordering,
     Shown,
@@ -59,7 +61,8 @@ def assemble(evidence: Evidence, selection: Selection) -> Plan:
         order=tuple(order),
         limit=evidence.limit,
         offset=evidence.offset,
-        distinct=bool(evidence.links.cues("distinct")) and not aggregates(shown),
+        distinct=bool(evidence.links.cues("distinct") or _lapses_by_value(evidence, conditions))
+        and not aggregates(shown),
     )
     if not evidence.subject:
         block = rewrite(
@@ -85,7 +88,7 @@ def _with_picks(analysis: Analysis, selection: Selection) -> Plan:
     block = rewrite(analysis.block, lambda node: swaps.get(node, node), nested=False)
     partners = set(sources_used(analysis.block))
     must_match = tuple(s.name for s in block.sources if s.name not in partners)
-    fact = sources_used([item for item in block.shown if aggregates(item)])[0]
+    fact = sources_used([part for part in (*block.shown, *block.order) if aggregates(part)])[0]
     block = with_sources(replace(block, sources=(Source(fact, fact),)), must_match)
     return Plan(block, must_match, is_analysis=True)
 
@@ -104,6 +107,17 @@ def _last_two_combined(evidence: Evidence) -> Combination | None:
     if evidence.links.cues("both") and not evidence.choices and not same_filters:
         return Combination("intersect", previous.plan.query, base.plan.query)
     return None
+
+
+def _lapses_by_value(evidence: Evidence, conditions: list[Expression]) -> bool:
+    """A value that lapsed is wanted once, and not once for each of its rows."""
+    keys = (
+        [c.left for c in find(Comparison, conditions) if find(Nested, c)]
+        if lapse_in(evidence.links)
+        else []
+    )
+    columns = (evidence.knowledge.catalog[f.source].column(f.column) for f in find(Field, keys))
+    return any(column and not column.unique for column in columns)
 
 
 def _expressions(option: Option) -> list[Expression]:

@@ -22,7 +22,7 @@ def default_shown(reading: Reading) -> list[Option]:
     named = [table for name in links.all(Name) if (table := reading.focus.table(name))]
     if reading.varies and reading.subject in named and (same := same_of(reading, reading.subject)):
         return [option(*same)]
-    if links.question.words[-1].folded in ("called", "named"):
+    if links.question.folded(len(links.question.words) - 1) in ("called", "named"):
         return identifying(reading, reading.subject, may_be_whole=False)
     ranks = any(choice.clause is Clause.ORDER for choice in reading.choices) and reading.limit
     edits = links.cues("sort", "narrow", "also", "remove", "ascending", "descending")

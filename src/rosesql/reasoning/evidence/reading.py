@@ -134,7 +134,7 @@ class Reading:
         tables = many[:1] or (children if by_row else []) or [self.subject]
         return [count_of(table) for table in dict.fromkeys(tables)]
 
-    def who(self) -> str | None:
+    def _who(self) -> str | None:
         """The people that "who" asks for, where no noun names them."""
         first = self.links.mentions[0] if self.links.mentions else None
         if not isinstance(first, Cue) or not first.means("who"):
@@ -174,7 +174,7 @@ class Reading:
 
     def _subject(self) -> str:
         """The table whose rows the question is about."""
-        if person := self.who():
+        if person := self._who():
             return person
         for mention in self.links.mentions:
             if self.varies and isinstance(mention, Name) and self._introduces_a_value(mention):

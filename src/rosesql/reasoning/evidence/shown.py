@@ -241,6 +241,12 @@ def _is_asked_for(reading: Reading, name: Name, shows: bool) -> bool:
     links = reading.links
     if not links.is_requested(name):
         return False
+    if (
+        reading.base
+        and links.cues("narrow")
+        and links.cue_before(name, "pointer", "pronoun", reach=3)
+    ):
+        return False  # "Just those at depot 4".
     others = [other for other in links.all(Name) if other is not name]
     earlier = links.before(name)
     leads = not any(isinstance(mention, Name | Number) for mention in earlier)

@@ -15,7 +15,7 @@ def left_out(candidate: Candidate) -> list[Gap]:
         if head := _modified_by(mention, links):
             gaps.append(spanning(links, mention, head))
         elif isinstance(mention, Period) or (
-            isinstance(mention, Cue) and mention.means("superlative", "comparative")
+            isinstance(mention, Cue) and mention.means("superlative", "comparative", "compute")
         ):
             gaps.append(spanning(links, mention, mention))
     return gaps

@@ -18,6 +18,7 @@ _MONTH = (
 )
 _YEAR = r"(?P<year>[12]\d{3})"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
+_TO_A_DAY = r"(?: to | through | ?[-\u2013] ?)(?P<last>[0-3]?\d)(?:st|nd|rd|th)?"
 _UNIT = r"(?P<unit>day|week|month|quarter|year)"
 _COUNT = rf"(?P<count>\d{{1,4}}|{'|'.join(NUMBER_WORDS)})"
 _QUARTERS = ("first", "second", "third", "fourth")
@@ -39,7 +40,7 @@ def find_periods(question: Question, today: date) -> Iterator[Period]:
                 first, after = read(parts, today)
             except (ValueError, OverflowError):
                 continue  # No such day: the words stay in the question as they are.
-            guessed = read in (_calendar, _quarter, _half) and "year" not in parts
+            guessed = read in (_calendar, _quarter, _half, _days) and "year" not in parts
             yield Period(*span, match[0], first, after, guessed, parts.get("clock", ""))
 
 
@@ -76,6 +77,10 @@ def _half(parts: dict[str, str], today: date) -> Span:
     return first, shift(first, "month", 6)
 
 
+def _days(parts: dict[str, str], today: date) -> Span:
+    return _calendar(parts, today)[0], _calendar({**parts, "day": parts["last"]}, today)[1]
+
+
 def _decade(parts: dict[str, str], today: date) -> Span:
     return date(int(parts["year"]), 1, 1), date(int(parts["year"]) + 10, 1, 1)
 
@@ -101,6 +106,8 @@ _FORMS: tuple[tuple[str, Callable[[dict[str, str], date], Span]], ...] = (
         _calendar,
     ),
     (rf"(?P<one>\d\d?)[/.](?P<other>\d\d?)[/.]{_YEAR}", _slashed),
+    (rf"{_DAY}{_TO_A_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?", _days),
+    (rf"{_MONTH} {_DAY}{_TO_A_DAY}(?:,? {_YEAR})?", _days),
     (rf"{_MONTH} {_DAY}(?:,? {_YEAR})?", _calendar),
     (rf"{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?", _calendar),
     (rf"{_MONTH}(?:,? (?:of )?{_YEAR})?", _calendar),

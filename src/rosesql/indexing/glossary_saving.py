@@ -1,0 +1,63 @@
+"""Adds a metric that was defined in a conversation to the glossary's file."""
+
+import os
+from pathlib import Path
+
+from filelock import FileLock
+
+from rosesql.catalog.glossary import Term, parse_glossary
+from rosesql.catalog.names import fold
+from rosesql.catalog.schema import Catalog
+from rosesql.errors import InputError
+from rosesql.home import home
+from rosesql.indexing import Knowledge
+from rosesql.indexing.glossary_file import located, read_glossary
+from rosesql.state.query import Aggregate, Expression, Field, Formula, Node, Ratio, Star
+from rosesql.state.render import render_expression
+from rosesql.state.tree import rewrite
+
+
+def save_metric(phrase: str, figure: Expression, knowledge: Knowledge) -> Path:
+    path, catalog = knowledge.glossary.path, knowledge.catalog
+    if not path:
+        raise InputError("This database has no glossary. Connect with one, and try again.")
+    line = f"metric {phrase} = {render_expression(_as_sql(figure, catalog), catalog.dialect)}"
+    with FileLock(home() / "glossary.lock"):
+        text = read_glossary(path) if os.path.lexists(path) else "format 1\n"
+        for number, entry in parse_glossary(text)[0].items():
+            if isinstance(entry, Term) and fold(entry.phrase) == fold(phrase):
+                raise InputError(f"{path}:{number} defines {phrase} already. Change it there.")
+        text = f"{text.rstrip()}\n{line}\n"
+        if mistakes := parse_glossary(text)[1]:
+            raise InputError(f"Nothing was saved. {located(path, mistakes[0])}")
+        _write(path.resolve(), text)
+    knowledge.glossary.metrics[phrase] = figure
+    return path
+
+
+def _as_sql(figure: Expression, catalog: Catalog) -> Expression:
+    def plain(node: Node) -> Node:
+        match node:
+            case Ratio(numerator, denominator):
+                return Formula(
+                    "CAST(_1 AS DOUBLE) / NULLIF(_2, 0)", (numerator, denominator), "postgres"
+                )
+            case Aggregate("count", Star(str(table))):
+                key = catalog[table].identity
+                name = (key or catalog[table].columns)[0].name
+                return Aggregate("count", Field(table, name), distinct=len(key) == 1)
+        return node
+
+    return rewrite(figure, plain)
+
+
+def _write(path: Path, text: str) -> None:
+    draft = path.with_name(f".{path.name}.new")
+    try:
+        path.parent.mkdir(exist_ok=True)
+        draft.write_text(text, encoding="utf-8", newline="")
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path} ({error.strerror}). Check its rights.") from error

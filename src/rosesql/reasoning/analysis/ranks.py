@@ -1,0 +1,69 @@
+"""How a question sorts its groups, and how many it keeps."""
+
+from dataclasses import replace
+
+from rosesql.reasoning.analysis.frame import By
+from rosesql.reasoning.analysis.groups import is_ranked, ranking_cues
+from rosesql.reasoning.analysis.phrases import Phrase
+from rosesql.reasoning.analysis.wishes import Wishes
+from rosesql.reasoning.evidence.choices import field
+from rosesql.reasoning.evidence.reading import Reading
+from rosesql.reasoning.lexicon import ORDINALS
+from rosesql.reasoning.linking.mentions import Name
+from rosesql.state.query import Aggregate
+
+_SORTING = ("sort", "ascending", "descending", "alphabetical")
+
+
+def read_order(reading: Reading, wishes: Wishes) -> None:
+    links, cues = reading.links, ranking_cues(reading)
+    sorts = reading.free_cues(*_SORTING)
+    firsts = [
+        c
+        for c in cues
+        if links.question.folded(c.end) == "first" or links.question.folded(c.end + 1) == "first"
+    ]
+    wishes.limit = reading.limit
+    if not (cues or sorts):
+        return
+    cue = (firsts or cues or sorts)[0]
+    is_a_range = len(cues) == 2 and links.words_between(*cues) == ["to"]
+    wishes.ranks = len(cues) > len(firsts) and not is_a_range
+    is_low = cue.means("low", "ascending") or any(not scale.high for scale in cue.scales[:1])
+    wishes.descending = bool(links.cues("descending")) or not (
+        is_low or links.cues("ascending", "alphabetical")
+    )
+    if links.cues("change", "fall", "earlier"):
+        is_relative = links.cues("share") or "rate" in links.question.text or cue.noun == "fastest"
+        wishes.sort_by = By.PERCENT_CHANGE if is_relative else By.CHANGE
+        wishes.descending = (wishes.descending or cue.noun == "fastest") != bool(links.cues("fall"))
+    elif sorts and not cues and wishes.dimensions and not wishes.figures:
+        wishes.sort_by, wishes.descending = (
+            wishes.dimensions[0].shown[0],
+            bool(links.cues("descending")),
+        )
+    if wishes.ranks:
+        names = [
+            m for m in links.mentions if isinstance(m, Name | Phrase) and is_ranked(reading, m)
+        ]
+        is_several = any(m.is_plural for m in names[:1]) and cue.noun in (
+            "top",
+            "best",
+            "worst",
+            "bottom",
+        )
+        wishes.limit = wishes.limit or (None if is_several else 1)
+        wishes.within_earlier = bool(reading.free_cues("each"))
+    if ordinal := links.cue_before(cue, "ordinal"):
+        wishes.offset = ORDINALS[ordinal.text.lower()] - 1
+    reading.use(*cues, *sorts, ordinal, *links.cues("first"))
+
+
+def read_degree(reading: Reading, wishes: Wishes, has_figure: bool) -> None:
+    """ "The longest film in each category" ranks by a column that no word names."""
+    for cue in (c for c in ranking_cues(reading) if c.scales and not wishes.figures):
+        scales = [replace(scale, part=None) for scale in cue.scales] if has_figure else cue.scales
+        for column, high in reading.measured_by(scales)[:1]:
+            if has_figure and (not reading.links.cues("each") or cue.scales[0].part):
+                return
+            wishes.figures.append(Aggregate("max" if high else "min", field(column)))

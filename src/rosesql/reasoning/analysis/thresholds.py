@@ -1,0 +1,74 @@
+"""Bounds on a group's figure, as against those on single rows."""
+
+from dataclasses import replace
+from typing import cast
+
+from rosesql.reasoning.analysis.frame import By, Frame, sort_key
+from rosesql.reasoning.analysis.measures import measures_of
+from rosesql.reasoning.evidence.choices import Clause, field, option
+from rosesql.reasoning.evidence.negations import opposite
+from rosesql.reasoning.evidence.quantities import comparing_cue, operators
+from rosesql.reasoning.evidence.reading import Reading
+from rosesql.reasoning.linking.mentions import Cue, Name, Number, Term
+from rosesql.state.query import Comparison, Field, Operator, Value
+from rosesql.state.tree import aggregates, find
+
+_ADDING_UP = ("overall", "in total", "altogether", "in all")
+
+Threshold = tuple[Number, Cue | None]
+
+
+def find_thresholds(reading: Reading, earlier: Frame) -> list[Threshold]:
+    links, found = reading.links, []
+    is_grouped = bool(earlier.dimensions and earlier.figures)
+    adds_up = bool(links.cues("sum", "average")) or any(
+        p in links.question.text.lower() for p in _ADDING_UP
+    )
+    for number in (n for n in links.all(Number) if n not in reading.used):
+        cue = comparing_cue(reading, number)
+        beside = [
+            *links.after(number, 1),
+            *(m for m in links.before(number, 3) if isinstance(m, Name | Term)),
+        ][:2]
+        columns = {field(c) for mention in beside for c in measures_of(reading, mention)}
+        is_of_rows = bool(columns) and not columns & set(find(Field, earlier.figures))
+        is_of_a_sum = any(isinstance(m, Term) for m in beside) or (
+            adds_up and not links.cues("by", "each", "series", "share")
+        )
+        is_new_bound = not cue and not beside and any(map(aggregates, earlier.filters))
+        is_of_the_figure = (
+            is_grouped and not is_of_rows and not (earlier.part and not links.cues("share"))
+        )
+        if is_new_bound or (
+            cue
+            and not cue.means("between")
+            and not cue.scales
+            and (is_of_a_sum or is_of_the_figure)
+        ):
+            found.append((number, cue))
+            reading.use(number, cue)
+    return found
+
+
+def with_thresholds(frame: Frame, thresholds: list[Threshold], reading: Reading) -> Frame:
+    links = reading.links
+    by = By.FIGURE
+    if links.cues("change", "fall", "earlier"):
+        by = By.PERCENT_CHANGE if links.cues("share") or "%" in links.question.text else By.CHANGE
+    for number, cue in thresholds:
+        if not frame.dimensions:
+            reading.used.discard(number)
+            continue
+        old = [c for c in frame.filters if isinstance(c, Comparison) and aggregates(c)]
+        target = sort_key(by, frame) if cue or not old else old[-1].left
+        operator: Operator = (
+            operators(reading, cue, target)[0] if cue or not old else old[-1].operator
+        )
+        bound = Comparison(target, operator, (Value(number.value),))
+        if negation := links.cue_before(number, "not", "remove", reach=4):
+            bound = cast(Comparison, opposite(bound))
+            reading.use(negation)
+        reading.offer(Clause.FILTER, number, [option(bound)])
+        rivals = [c for c in old if c.left == target and c.operator[0] == bound.operator[0]]
+        frame = replace(frame, filters=(*(c for c in frame.filters if c not in rivals), bound))
+    return frame

@@ -1,0 +1,30 @@
+"""What an analyst would want to know before quoting a figure. A note shows only if the data calls for it."""
+
+from rosesql.errors import DeadlineError, QueryError, StateError
+from rosesql.reasoning.audit.lost_rows import lost_to_joins, lost_to_nulls
+from rosesql.reasoning.audit.periods import partial_periods, skipped_periods
+from rosesql.reasoning.audit.probe import Probe
+from rosesql.reasoning.audit.ties import cut_ties
+from rosesql.reasoning.audit.unused_columns import unused_discounts, unused_statuses
+
+_AUDITS = (
+    cut_ties,
+    unused_discounts,
+    unused_statuses,
+    partial_periods,
+    skipped_periods,
+    lost_to_nulls,
+    lost_to_joins,
+)
+
+
+def audit(probe: Probe) -> list[str]:
+    notes: list[str] = []
+    for check in _AUDITS:
+        try:
+            notes += check(probe)
+        except (QueryError, StateError):
+            continue
+        except DeadlineError:
+            return [*notes, "Checking for ties, gaps and lost rows took too long, and was stopped."]
+    return list(dict.fromkeys(notes))
