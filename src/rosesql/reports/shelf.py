@@ -19,11 +19,19 @@ MAX_REPORT_BYTES = 2**20
 _NAME = re.compile(r"\w[\w -]{0,59}(?<! )")
 
 
-def named(name: str) -> Path:
-    """For a name that must not be a path, such as one from a web page."""
+def named(name: str, owner: str = "") -> Path:
+    """For a name that must not be a path, such as one from a web page. Each owner has a folder."""
     if not _NAME.fullmatch(name):
         raise InputError("Name a report with up to 60 letters, digits, spaces, _ and -.")
-    return home() / "reports" / f"{name}.toml"
+    return _folder(owner) / f"{name}.toml"
+
+
+def _folder(owner: str = "") -> Path:
+    return home() / "reports" / owner
+
+
+def _is_named(path: Path) -> bool:
+    return _folder() in (path.parent, path.parent.parent)
 
 
 def locate(name_or_path: str | Path) -> Path:
@@ -48,8 +56,8 @@ def write(report: Report, path: Path, overwrite: bool) -> None:
     # Under another name until it is whole, so that a failure does not cost the old report.
     partial = path.with_name(f".{token_hex(6)}.part")
     try:
-        if path.parent == home() / "reports":
-            path.parent.mkdir(exist_ok=True)
+        if _is_named(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
         partial.write_bytes(data)
         partial.replace(path)
     except OSError as error:
@@ -72,7 +80,7 @@ def read(path: Path) -> Report:
 
 
 def delete(path: Path) -> None:
-    if path.parent != home() / "reports" or not path.exists():
+    if not _is_named(path) or not path.exists():
         read(path)  # Elsewhere, only what is surely a report.
     try:
         path.unlink()
@@ -92,10 +100,10 @@ def summary(path: Path) -> dict[str, Any]:
     }
 
 
-def listing() -> list[dict[str, Any]]:
+def listing(owner: str = "") -> list[dict[str, Any]]:
     """The summary of each named report. One that cannot be read has a `name` and an `error`."""
     found = []
-    for path in sorted((home() / "reports").glob("*.toml")):
+    for path in sorted(_folder(owner).glob("*.toml")):
         try:
             found.append(summary(path))
         except InputError as error:
