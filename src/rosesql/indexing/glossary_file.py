@@ -31,6 +31,8 @@ def apply_glossary(source: Source, chosen: str | Path | None) -> Binding:
     path = glossary_path(source, chosen)
     is_absent = chosen is None and not os.path.lexists(path)
     binding = Binding(source, "" if is_absent else read_glossary(path), path)
+    if binding.mistakes and source.location.startswith("frames:"):
+        raise InputError(located(path, binding.mistakes[0]))
     if binding.mistakes:
         check = ["rosesql", "glossary", "check", "--db", str(source.path or source.location)]
         command = shlex.join(check if chosen is None else [*check, "--glossary", str(path)])

@@ -1,4 +1,4 @@
-""" "Drop the region filter", "put Peru back in", "over all years": edits of the last answer's plan."""
+"""Edits of the last plan: "drop the region filter", "put Peru back in", "over all years"."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -71,7 +71,7 @@ class _Editor:
     def drop(self) -> Iterator[tuple[int, int]]:
         for start, opening in self._places("drop"):
             index, end, done = opening, self._links.clause_end(opening - 1), opening
-            needs_the_word = self._said(start, opening) == "without"
+            needs_the_word = self._said(start, opening) in ("without", "take")
             if needs_the_word and EDITS["filter"].isdisjoint(self._said(opening, end).split()):
                 continue
             while index < end:
@@ -82,7 +82,7 @@ class _Editor:
                 else:
                     break
             if done > opening:
-                yield start, done
+                yield start, done + (self._said(done) in EDITS["off"])
 
     def restore(self) -> Iterator[tuple[int, int]]:
         for start, opening in self._places("restore"):
@@ -183,7 +183,7 @@ class _Editor:
                 return True
         return False
 
-    def _put_back(self, named: list[Mention], is_time: bool) -> bool:
+    def _put_back(self, named: Sequence[Mention], is_time: bool) -> bool:
         """Either an exclusion goes, or a filter of an earlier answer returns."""
 
         def meant(conditions: Sequence[Expression]) -> list[Expression]:
@@ -234,7 +234,7 @@ class _Editor:
         columns = (self._catalog[f.source].column(f.column) for f in find(Field, condition))
         return any(c and (c.part is part or has_word(c, words or ())) for c in columns)
 
-    def _remove(self, conditions: list[Expression]) -> bool:
+    def _remove(self, conditions: Sequence[Expression]) -> bool:
         kept = tuple(c for c in self.block.filters if c not in conditions)
         self.block = replace_node(self.block, filters=kept)
         return bool(conditions)

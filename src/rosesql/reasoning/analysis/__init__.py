@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from rosesql.catalog.schema import Part
 from rosesql.indexing import Knowledge
+from rosesql.reasoning.analysis.amounts import with_amounts
 from rosesql.reasoning.analysis.following import continued, without_the_replaced
 from rosesql.reasoning.analysis.frame import Frame, block_of
-from rosesql.reasoning.analysis.measures import with_amounts
 from rosesql.reasoning.analysis.phrases import OPERATIONS, mark_phrases
 from rosesql.reasoning.analysis.reader import read_frame
 from rosesql.reasoning.analysis.wishes import Wishes
@@ -27,6 +27,7 @@ from rosesql.state.tree import aggregates, sources_used
 
 _UNITS_OF_TIME = ("second", "minute", "hour", "day")
 _SUMMARIES = ("count", "sum", "average", "how_much")
+_EDITING = ("each", "by", "again", "narrow", "remove", "sort")
 _NEEDED = (
     *OPERATIONS,
     "average",
@@ -89,8 +90,9 @@ def _is_asked_for(links: Links) -> bool:
     bounds_a_total = links.cues("above", "below", "at_least", "at_most") and (
         links.cues("sum") or "overall" in links.question.text
     )
-    asks = asks or (bounds_a_total and links.all(Number))
-    return bool(asks or ranks_within or divides or is_dated)
+    return bool(
+        asks or (bounds_a_total and links.all(Number)) or ranks_within or divides or is_dated
+    )
 
 
 def _may_go_on(links: Links, dependency: Dependency) -> bool:
@@ -98,17 +100,14 @@ def _may_go_on(links: Links, dependency: Dependency) -> bool:
     plan = dependency.turn.plan if dependency.turn else None
     if not plan or not plan.block:
         return False
-    if _is_analysis(plan) or (
-        links.all(Number) and not links.all(Name) and plan.block.group_filters
-    ):
+    is_a_series = bool(plan.block.groups) and aggregates(plan.block.shown)
+    if _is_analysis(plan) or (is_a_series and links.all(Number) and not links.all(Name)):
         asks_for_rows = not links.is_fragment and links.all(Name) and not times_in(links)
-        return not asks_for_rows or bool(
-            links.cues(*_SUMMARIES, *RANKING, "each", "by", "again", "narrow")
-        )
-    is_an_edit = (links.is_fragment or links.cues("again", "remove")) and not links.cues(
+        return not asks_for_rows or bool(links.cues(*_SUMMARIES, *RANKING, *_EDITING))
+    is_an_edit = (links.is_fragment or links.cues("again", "remove", "by")) and not links.cues(
         "also", "pronoun", "possessive", "pointer"
     )
-    return (
+    return bool(
         is_an_edit
         and bool(plan.block.groups)
         and aggregates((*plan.block.shown, *plan.block.order))

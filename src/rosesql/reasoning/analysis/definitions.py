@@ -15,7 +15,7 @@ from rosesql.state.query import Aggregate, Expression, Formula, Ratio, Value
 Metrics = tuple[tuple[str, Expression], ...]
 
 _LONGEST_NAME = 3
-_DEFINERS = r"is defined as|defined as|calculated as|computed as|i mean|i e|meaning|means|equals|being|is|as|are"
+_DEFINERS = r"(?:is )?(?:defined|calculated|computed) as|i mean|i e|means|equals|being|is|as|are"
 _EXPLICIT = re.compile(r"\b(?:define .{1,40}? as|defined as|i mean|means)\b")
 _BEFORE_A_NAME = FILLER | {"define", "where", "by", "per", "each", "call", "treat", "which", "that"}
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from rosesql.catalog.schema import Part
 from rosesql.indexing import Knowledge
 from rosesql.reasoning.analysis.frame import Frame, frame_of
+from rosesql.reasoning.analysis.phrases import OPERATIONS
 from rosesql.reasoning.analysis.wishes import Wishes
 from rosesql.reasoning.composing.pinning import picked_rows
 from rosesql.reasoning.dependency import Dependency, Relation, lacks_an_object, refers_back
@@ -15,6 +16,8 @@ from rosesql.reasoning.linking.mentions import Cue, Name, Text
 from rosesql.state.query import Field
 
 _IN_PLACE_OF = ("instead of", "rather than", "in place of")
+_EDITING = ("again", "also", "narrow", "plain", "back")
+_BEFORE_A_COUNT = ("count", "sum", "share", "series", "high", "low", "change")
 _GOING_ON = frozenset("and now but same also then plus".split())
 
 
@@ -37,87 +40,78 @@ def continued(
     links: Links, knowledge: Knowledge, given: Dependency
 ) -> tuple[Dependency, Frame | None]:
     """A fragment edits the whole frame. A whole question that points back keeps only its rows."""
-    block = given.turn.plan.block if given.turn else None
-    if not given.turn or not block:
-        return replace(given, relation=Relation.NEW), None
-    frame = frame_of(block, knowledge.catalog)
-    names_a_figure, groups = (
-        _names_a_figure(links),
-        [
-            cue
-            for cue in links.cues("each", "by", "series", *RANKING)
-            if not lacks_an_object(cue, links)
-        ],
-    )
-    points_back = any(refers_back(cue, links) for cue in links.all(Cue))
-    points_back = points_back or (bool(links.cues("that_period", "closer")) and links.is_fragment)
-    points_back = points_back or bool(links.cues("that_period")) or given.is_edited
-    goes_on = links.question.folded(0) in _GOING_ON or links.cues(
-        "again", "also", "narrow", "plain"
-    )
-    is_operation = links.cues("share", "change", "fall", "earlier", "running", "versus")
+    afresh = replace(given, relation=Relation.NEW), None
+    if not given.turn or not (block := given.turn.plan.block):
+        return afresh
+    frame, varied = frame_of(block, knowledge.catalog), replace(given, relation=Relation.VARIES)
+    names_a_figure, points_back = _names_a_figure(links), given.is_edited or _points_back(links)
+    goes_on = links.question.folded(0) in _GOING_ON or bool(links.cues(*_EDITING))
     if not frame.figures:
         if not points_back and (given.relation is Relation.NEW or (names_a_figure and not goes_on)):
-            return replace(given, relation=Relation.NEW), None
+            return afresh
         picked = picked_rows(block, given.turn.plan, knowledge) if block.limit else None
-        return replace(given, relation=Relation.FOLLOWS), Frame(
-            filters=(picked,) if picked else frame.filters
-        )
-    if not names_a_figure or (goes_on and (links.is_fragment or links.cues("again", "also"))):
-        return replace(given, relation=Relation.VARIES), frame
+        rows = Frame(filters=(picked,) if picked else frame.filters)
+        return replace(given, relation=Relation.FOLLOWS), rows
+    groups = [
+        c for c in links.cues("each", "by", "series", *RANKING) if not lacks_an_object(c, links)
+    ]
+    is_terse = links.is_fragment and (
+        goes_on or not (groups or links.cues("sum", "average", "share"))
+    )
+    if not names_a_figure or is_terse or links.cues("again", "also"):
+        return varied, frame
+    is_operation = links.cues(*OPERATIONS, "versus") and not links.cues("series")
+    is_of_the_groups = frame.limit is not None or links.cues("possessive", "each")
     if points_back and (
         (is_operation and not groups)
-        or frame.limit is not None
-        or (links.cues("possessive") and frame.dimensions)
+        or (is_of_the_groups and not given.is_edited and (frame.limit or not groups))
     ):
-        return replace(given, relation=Relation.VARIES), frame
-    if (
-        points_back
-        or goes_on
-        or (links.is_fragment and not groups and given.relation is not Relation.NEW)
-    ):
-        kept = Frame(frame.figures, filters=frame.filters, part=frame.part if is_operation else ())
-        return replace(given, relation=Relation.VARIES), kept
-    return replace(given, relation=Relation.NEW), None
+        return varied, frame
+    if points_back or goes_on:
+        return varied, Frame(
+            frame.figures, filters=frame.filters, part=frame.part if is_operation else ()
+        )
+    return afresh
+
+
+def _points_back(links: Links) -> bool:
+    zooms = links.cues("closer") and links.is_fragment
+    return bool(zooms or links.cues("that_period")) or any(
+        refers_back(c, links) for c in links.all(Cue)
+    )
 
 
 def _names_a_figure(links: Links) -> bool:
-    def is_measure(name: Name) -> bool:
-        best = (c for c, score in name.columns.items() if score == name.score)
-        return not name.is_verb and any(column.part is Part.MEASURE for column in best)
-
-    names = links.all(Name)
-    counted = (
-        name
-        for name in names
-        if name.tables
-        and name.is_plural
-        and (
-            links.cue_before(
-                name, "count", "sum", "share", "series", "high", "low", "change", reach=2
-            )
-            or (links.word_before(name) == "by")
-            or (name is links.mentions[0] and links.next_of(Cue, name) in links.cues("each", "by"))
-        )
-    )
-    is_bound = any(c.means("above", "below", "at_least", "at_most") for c in links.all(Cue))
-    is_a_degree = (
-        any(not scale.part for cue in links.cues("superlative") for scale in cue.scales[:1])
-        and not links.is_fragment
-    )
-    is_a_degree = is_a_degree and bool(links.cues("each")) and any(name.tables for name in names)
-    is_measured = is_a_degree or (
-        any(map(is_measure, names)) and not (is_bound and links.is_fragment)
-    )
+    money = [
+        cue
+        for cue in links.cues("money", "units", "earning")
+        if not (cue.is_verb and links.is_fragment)
+    ]
     rates = [
         c
         for c in links.cues("rate")
         if any(not isinstance(m, Cue) for m in links.within(c.start - 1, c.start))
     ]
-    per = [cue for cue in links.cues("each") if cue is links.mentions[0]]
-    return bool(
-        links.cues("money", "units", "earning")
-        or rates
-        or any(counted)
-        or (is_measured and not per)
+    names = links.all(Name)
+    return (
+        bool(money or rates)
+        or _names_a_measure(links)
+        or any(_is_counted(name, links) for name in names)
     )
+
+
+def _names_a_measure(links: Links) -> bool:
+    names = links.all(Name)
+    degrees = (scale for cue in links.cues("superlative") for scale in cue.scales[:1])
+    if any(not scale.part for scale in degrees) and links.cues("each") and not links.is_fragment:
+        return any(name.tables for name in names)
+    is_a_bound = links.is_fragment and links.cues("above", "below", "at_least", "at_most")
+    is_a_divisor = links.mentions and links.mentions[0] in links.cues("each")
+    best = (c for n in names if not n.is_verb for c, score in n.columns.items() if score == n.score)
+    return not (is_a_bound or is_a_divisor) and any(c.part is Part.MEASURE for c in best)
+
+
+def _is_counted(name: Name, links: Links) -> bool:
+    leads = name is links.mentions[0] and links.next_of(Cue, name) in links.cues("each", "by")
+    is_summed = links.cue_before(name, *_BEFORE_A_COUNT, reach=2) or links.word_before(name) == "by"
+    return bool(name.tables) and name.is_plural and bool(leads or is_summed)

@@ -1,4 +1,4 @@
-"""An analysis as its user thinks of it: figures, by what, over which rows, and what is done to them."""
+"""An analysis as its user thinks of it: figures, groups, rows, and what is done to them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

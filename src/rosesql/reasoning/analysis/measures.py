@@ -4,17 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from rosesql.catalog.schema import Column, Holds, Part
-from rosesql.indexing import Knowledge
+from rosesql.catalog.schema import Column, Part
 from rosesql.reasoning.analysis.frame import Frame
 from rosesql.reasoning.evidence.choices import Clause, count_of, field, option
 from rosesql.reasoning.evidence.money import amounts_for, amounts_of
 from rosesql.reasoning.evidence.reading import Reading, has_word
 from rosesql.reasoning.lexicon import PER_UNIT, SUMS_OF_MONEY
-from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Mention, Name, Term
-from rosesql.state.query import Aggregate, Expression, Field, Formula, Function, Ratio, Value
-from rosesql.state.tree import find, sources_used
+from rosesql.reasoning.linking.names import STRONG
+from rosesql.state.query import Aggregate, Expression, Function, Ratio
 
 _FUNCTIONS: dict[str, Function] = {
     "count": "count",
@@ -22,7 +20,7 @@ _FUNCTIONS: dict[str, Function] = {
     "sum": "sum",
     "how_much": "sum",
 }
-_VERBS_OF_MONEY = ("pay", "paid", "spend", "spent", "money")
+_LISTING = ("and", "with", "the", "to", "of")
 _WORTH = frozenset("value size amount total".split())
 _FARTHEST_TARGET = 4
 
@@ -32,70 +30,20 @@ class Amount(Term):
     """A word for money or units, read as the nearest thing that the database has."""
 
 
-def with_amounts(reading: Reading, earlier: Frame | None) -> Links:
-    """The links, with a term for each such word."""
-    links, terms = reading.links, list[Amount]()
-    cues = links.cues("money", "units", "earning", "net", "gross")
-    words = [cue for cue in cues if not isinstance(cue, Term)]
-    has_measure = len(words) < len(cues) or any(measures_of(reading, n) for n in links.all(Name))
-    has_noun = has_measure or any(not _is_vague(cue) for cue in words)
-    for cue in sorted(words, key=_is_vague):
-        is_adjustment = cue.means("net", "gross")
-        is_said_otherwise = (
-            has_noun
-            or terms
-            or (earlier and earlier.figures and not is_adjustment and cue.means("earning"))
-        )
-        if (_is_vague(cue) and is_said_otherwise) or _repeats_a_measure(reading, cue):
-            continue
-        amounts = _quantities(reading) if cue.means("units") else []
-        amounts = amounts or (
-            _money(reading, earlier) if _is_vague(cue) or not cue.means("units") else []
-        )
-        if not amounts and cue.means("money", "units"):
-            words.remove(cue)
-        for amount in amounts[:1]:
-            figure = Aggregate(
-                "sum", _net(amount, reading.knowledge) if links.cues("net") else amount
-            )
-            terms.append(
-                Amount(cue.start, cue.end, cue.text, frozenset({"money"}), expression=figure)
-            )
-    spent = [cue for cue in words if terms or not cue.means("net")]
-    return links.without(*((cue.start, cue.end) for cue in spent)).with_mentions(terms)
-
-
-def _is_vague(cue: Cue) -> bool:
-    """ "Spent", "best selling" and "net" speak of a figure only where no noun does."""
-    is_a_verb = cue.noun in _VERBS_OF_MONEY or cue.noun.startswith("sell")
-    return is_a_verb or cue.means("earning", "net", "gross")
-
-
-def _repeats_a_measure(reading: Reading, cue: Cue) -> bool:
-    """As in "sales amount"."""
-    beside = (*reading.links.before(cue, 1), *reading.links.after(cue, 1))
-    return any(measures_of(reading, m) and cue.end == m.start for m in beside)
-
-
-def refitted(figure: Expression, tables: list[str], knowledge: Knowledge) -> Expression:
-    """An invoice's total gives way to its lines, once the question is about their products."""
-    if not isinstance(figure, Aggregate) or figure.function != "sum" or not find(Field, figure):
-        return figure
-    own = sources_used(figure)[0]
-    splits = any(knowledge.graph.reaches_many(own, table) for table in tables)
-    if not splits or figure.argument not in amounts_for([own], knowledge):
-        return figure
-    finer = amounts_for([own, *tables], knowledge)
-    return Aggregate("sum", finer[0]) if finer else figure
-
-
 def read_measures(reading: Reading, earlier: Frame | None) -> list[Expression]:
     figures: list[Expression] = []
     for mention in reading.links.mentions:
         if mention in reading.used:
             continue
         options = _of_cue(reading, mention, earlier) if isinstance(mention, Cue) else []
-        if isinstance(mention, Name) and not _is_a_heading(reading, mention):
+        is_a_deed = mention.is_verb or (
+            figures
+            and reading.links.word_before(mention) not in _LISTING
+            and not mention.is_plural
+            and isinstance(mention, Name)
+            and mention.score < STRONG
+        )
+        if isinstance(mention, Name) and not is_a_deed and not _is_a_heading(reading, mention):
             options = [_usual(column) for column in measures_of(reading, mention)]
         if options:
             figures.append(options[0])
@@ -120,50 +68,6 @@ def figure_of(reading: Reading, mention: Mention | None) -> Expression | None:
         return Aggregate("sum", field(columns[0]))
     columns = reading.focus.columns(mention)
     return Aggregate("count", field(columns[0]), distinct=True) if columns else None
-
-
-def _money(reading: Reading, earlier: Frame | None) -> list[Expression]:
-    knowledge, tables = reading.knowledge, reading.tables if reading.is_linked else []
-    carried = [
-        a.argument for a in find(Aggregate, earlier.figures if earlier else ()) if a.argument
-    ]
-    kept = [e for e in carried if e in amounts_for(sources_used(e)[:1], knowledge)]
-    kept = kept or [
-        part
-        for e in carried
-        if isinstance(e, Formula)
-        for part in e.arguments[:1]
-        if part in amounts_for(sources_used(e)[:1], knowledge)
-    ]
-    named = [t for name in reading.links.all(Name) if (t := reading.focus.table(name))]
-    return kept or amounts_for(tables, knowledge) or amounts_for(named, knowledge)
-
-
-def _quantities(reading: Reading) -> list[Expression]:
-    graph = reading.knowledge.graph
-    near = [*reading.columns(Part.MEASURE), *reading.beyond()]
-    for amount in amounts_for(reading.tables if reading.is_linked else (), reading.knowledge):
-        lines = [step.end for step in graph.steps_from(sources_used(amount)[0]) if not step.upward]
-        near += [
-            c for table in (*sources_used(amount), *lines) for c in reading.catalog[table].columns
-        ]
-    counted = [c for c in near if c.part is Part.MEASURE and has_word(c, ("quantity", "qty"))]
-    hinted = [c for c in counted if any(c in name.columns for name in reading.links.all(Name))]
-    return [field(column) for column in hinted or counted]
-
-
-def _net(amount: Expression, knowledge: Knowledge) -> Expression:
-    columns = knowledge.catalog[sources_used(amount)[0]].columns
-    for column in (c for c in columns if c.holds is Holds.NUMBER and has_word(c, ["discount"])):
-        given: Expression = field(column)
-        if knowledge.values.may_be_null(column):
-            given = Formula("COALESCE(_1, _2)", (given, Value(0)), "sqlite")
-        if max(knowledge.values.of(column), default=0) <= 1:
-            return Formula("_1 * (1 - _2)", (amount, given), "sqlite")
-        if has_word(column, ("percent", "pct", "percentage")):
-            return Formula("_1 * (1 - _2 / 100.0)", (amount, given), "sqlite")
-        return Formula("_1 - _2", (amount, given), "sqlite")
-    return amount
 
 
 def _usual(column: Column) -> Aggregate:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from rosesql.catalog.names import words
 from rosesql.catalog.schema import Holds, Part
 from rosesql.reasoning.lexicon import ANALYSIS
 from rosesql.reasoning.linking.links import Links
@@ -27,15 +28,13 @@ class Phrase(Cue):
 
 
 def mark_phrases(links: Links) -> Links:
-    question, start = links.question, 0
-    found: list[Mention] = list(_idioms(links))
-    while start < len(question.words):
+    links, start = links.with_mentions(list(_idioms(links))), 0
+    while start < len(links.question.words):
         ends = range(min(start + _LONGEST, links.clause_end(start)), start, -1)
         phrase = next(filter(None, (_phrase(links, start, end) for end in ends)), None)
-        found += [phrase] if phrase else []
+        links = links.with_mentions([phrase]) if phrase else links
         start = phrase.end if phrase else start + 1
-    idle = ((m.start, m.end) for m in found if isinstance(m, Phrase) and m.means("idle"))
-    links = links.with_mentions(found).without(*idle)
+    links = links.without(*((cue.start, cue.end) for cue in links.cues("idle")))
     return links.without(*_without_effect(links))
 
 
@@ -92,7 +91,13 @@ def _outranks(other: Mention, meaning: str, span: range, links: Links) -> bool:
         is_named = links.question.is_marked(other.start) or (other.certain and other.length > 1)
         return bool(other.places) and is_named and other.length >= len(span)
     if isinstance(other, Name):
-        return _name_outranks(other, meaning, len(span), reaches_out)
+        spelled = {w[:3] for c in other.columns for w in words(c.name)} | {
+            w[:3] for t in other.tables for w in words(t)
+        }
+        is_part_of_it = links.question.folded(span.start)[:3] in spelled
+        return (is_part_of_it or not reaches_out) and _name_outranks(
+            other, meaning, len(span), reaches_out
+        )
     if isinstance(other, Cue) and meaning in _WEAK:
         return len(span) == 1 or reaches_out
     is_a_value = isinstance(other, Period) or (isinstance(other, Number) and meaning in _WEAK)

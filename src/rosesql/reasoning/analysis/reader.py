@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from rosesql.reasoning.analysis import groups, ranks, revising, shares, times
+from rosesql.reasoning.analysis.amounts import refitted
 from rosesql.reasoning.analysis.frame import Frame, block_of
-from rosesql.reasoning.analysis.measures import read_measures, refitted
+from rosesql.reasoning.analysis.measures import read_measures
 from rosesql.reasoning.analysis.tallies import read_counted, read_divisor
 from rosesql.reasoning.analysis.thresholds import find_thresholds, with_thresholds
 from rosesql.reasoning.analysis.wishes import Wishes
@@ -86,7 +87,7 @@ def _read_figures(reading: Reading, wishes: Wishes, earlier: Frame | None) -> No
 
 
 def _revised(frame: Frame, reading: Reading, wishes: Wishes, compared: list[Expression]) -> Frame:
-    links, fact = reading.links, reading.subject
+    links = reading.links
     new = _conditions([choice for choice in reading.choices if choice.clause is Clause.FILTER])
     is_a_change = times.compares_periods(reading) and not links.cues("rate")
     part = [] if is_a_change else _conditions(shares.numerator(reading, wishes, frame))
@@ -97,10 +98,10 @@ def _revised(frame: Frame, reading: Reading, wishes: Wishes, compared: list[Expr
     frame = groups.read_descriptions(reading, frame)
     frame = revising.with_filters(frame, new, part, wishes.replaced, links)
     if times.compares_periods(reading):
-        frame = times.with_comparison(frame, reading, compared, fact)
+        frame = times.with_comparison(frame, reading, compared)
     frame = shares.with_percentage(frame, reading, bool(part), new)
     for cue in links.cues("running", "trend"):
-        frame = times.with_series(frame, reading, cue, fact)
+        frame = times.with_series(frame, reading, cue)
         frame = replace(frame, running=frame.running or cue.means("running"))
         reading.use(cue if frame.series else None)
     return revising.with_order(frame, wishes)

@@ -13,6 +13,8 @@ from rosesql.state.query import Comparison, Expression, Field, Nested, Shown
 from rosesql.state.roles import excludes
 from rosesql.state.tree import aggregates, find
 
+_AS_ONE = ("in total", "overall", "altogether", "in all")
+
 
 def with_figures(frame: Frame, wishes: Wishes, links: Links) -> Frame:
     if not wishes.figures or set(wishes.figures) <= set(frame.figures[-1:]):
@@ -81,14 +83,10 @@ def with_dimensions(frame: Frame, wishes: Wishes, links: Links) -> Frame:
     elif wishes.ranked:
         kept = [*frame.dimensions] if wishes.within_earlier and not wishes.dimensions else []
     elif not new:
-        is_total = (
-            bool(links.cues("all"))
-            and not links.cues("share")
-            and links.word_before(links.cues("all")[0]) not in ("of", "for", "across")
+        is_total = any(cue.text.lower() in _AS_ONE for cue in links.cues("all")) and not links.cues(
+            "share"
         )
-        kept = (
-            [] if is_total and links.cues("all")[0].text.lower() != "all" else [*frame.dimensions]
-        )
+        kept = [] if is_total and not wishes.lists_groups else [*frame.dimensions]
     else:
         kept = [old for old in frame.dimensions if _stays(old, new, wishes, links)]
     dimensions = tuple(dict.fromkeys((*kept, *new)))

@@ -10,14 +10,15 @@ from rosesql.reasoning.analysis.wishes import Wishes
 from rosesql.reasoning.evidence.choices import Choice, Clause, field, option
 from rosesql.reasoning.evidence.reading import Reading
 from rosesql.reasoning.evidence.texts import equals
-from rosesql.reasoning.linking.mentions import Name
+from rosesql.reasoning.linking.links import Links
+from rosesql.reasoning.linking.mentions import Cue, Name
 from rosesql.reasoning.linking.words import stem
 from rosesql.state.query import Comparison, Expression, Field, Value
 from rosesql.state.tree import aggregates, find
 
 _OPENS_THE_PART = frozenset(
-    "is are was were came come comes did does do have has had went go goes got ended end that which "
-    "who whose with from carry carried".split()
+    "is are was were came come comes did does do have has had went go goes got ended end that "
+    "which who whose with from carry carried".split()
 )
 _SHARED_LETTERS = 5
 
@@ -71,55 +72,38 @@ def _condition(reading: Reading, column: Column, root: str) -> Expression | None
 def numerator(reading: Reading, wishes: Wishes, earlier: Frame) -> list[Choice]:
     """The question's conditions that pick the part, and not the whole."""
     links, cues = reading.links, reading.links.cues("share", "rate")
-    choices = [
-        c
-        for c in reading.choices
-        if c.clause is Clause.FILTER and not aggregates(c.options[0].meant)
-    ]
-    if not cues or not choices:
+    if not cues:
         return []
+    filters = (choice for choice in reading.choices if choice.clause is Clause.FILTER)
+    choices = [choice for choice in filters if not aggregates(choice.options[0].meant)]
     undated = [choice for choice in choices if not is_dated(choice.options[0].meant[0], reading)]
     cue = next((c for c in cues if c.means("rate")), cues[0])
-    opening = next((i for i in range(cue.start, -1, -1) if links.clause_end(i) <= cue.start), -1)
-    before = [c for c in undated if opening < c.mention.start < cue.start]
+    before = [c for c in undated if c.mention.start < cue.start < links.clause_end(c.mention.start)]
     if cue.means("rate"):
-        return [c for c in before if c.mention.end == cue.start]
+        return [choice for choice in before if choice.mention.end == cue.start]
+    if links.word_before(cue) == "s" and before:
+        return before[-1:]
     has_whole = links.question.folded(cue.end) == "of"
-    if earlier.share is not None and not has_whole and links.word_before(cue) != "s":
+    if not has_whole and (earlier.share is not None or links.word_before(cue) == "in"):
         return []
-    is_trailing = links.word_before(cue) == "in" or not (has_whole or links.after(cue) or before)
-    if before and (has_whole or not (wishes.dimensions or is_trailing)):
-        return before[-1:] if links.word_before(cue) == "s" else before
-    if is_trailing and not (cues[1:] or "share" in links.question.text.lower()):
+    if before and (has_whole or not wishes.dimensions):
+        return before
+    predicate = _predicate(cue, links)
+    if wishes.dimensions and "each" in links.question.folded(predicate.start, predicate.start + 3):
         return []
-    said = [word.folded for word in links.question.words]
-    verb = next(
-        (
-            i
-            for i in range(cue.end + 2, links.clause_end(cue.end))
-            if said[i] in _OPENS_THE_PART or said[i].endswith("ed")
-        ),
-        None,
-    )
-    after = [
-        c
-        for c in choices
-        if verb is not None and verb < c.mention.end and c.mention.start < links.clause_end(verb)
-    ]
-    is_of_groups = wishes.dimensions and verb is not None and "each" in said[verb : verb + 3]
-    if is_of_groups or (
-        links.word_before(cue) in ("a", "as", "the")
-        and earlier.figures
-        and not after
-        and "as" in said
-    ):
-        return []
-    later = [c for c in undated if c.mention.start > cue.start]
-    return (
-        [c for c in after if c in undated]
-        or (after if not wishes.dimensions else [])
-        or ([] if wishes.dimensions and not _describes(later[:1], reading) else later[:1])
-    )
+    if said := [c for c in choices if c.mention.end - 1 in predicate]:
+        return [c for c in said if c in undated] or ([] if wishes.dimensions else said)
+    is_of_the_last = earlier.figures and "as" in links.question.folded(0, cue.start).split()
+    first = [choice for choice in undated if choice.mention.start > cue.start][:1]
+    return [] if is_of_the_last or (wishes.dimensions and not _describes(first, reading)) else first
+
+
+def _predicate(cue: Cue, links: Links) -> range:
+    """The words from the verb on, in "what share of orders were late"."""
+    end = links.clause_end(cue.end)
+    said = ((index, links.question.folded(index)) for index in range(cue.end + 2, end))
+    verbs = (index for index, word in said if word in _OPENS_THE_PART or word.endswith("ed"))
+    return range(next(verbs, end), end)
 
 
 def _describes(choices: list[Choice], reading: Reading) -> bool:

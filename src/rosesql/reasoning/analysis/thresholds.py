@@ -26,6 +26,9 @@ def find_thresholds(reading: Reading, earlier: Frame) -> list[Threshold]:
     )
     for number in (n for n in links.all(Number) if n not in reading.used):
         cue = comparing_cue(reading, number)
+        if cue and links.word_before(number) == "to" and not cue.means("at_most"):
+            reading.use(cue)
+            cue = None  # "Lower it to 5" sets the bound, and keeps its side.
         beside = [
             *links.after(number, 1),
             *(m for m in links.before(number, 3) if isinstance(m, Name | Term)),

@@ -10,6 +10,7 @@ from rosesql.reasoning.evidence.choices import Clause, field
 from rosesql.reasoning.evidence.clocks import clock_for
 from rosesql.reasoning.evidence.quantities import comparing_cue, operators, with_companions
 from rosesql.reasoning.evidence.reading import Reading
+from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Number, Period
 from rosesql.state.periods import MONTHS_IN, Span, as_span, span_of
 from rosesql.state.query import AnyOf, Bucket, Comparison, Expression, Field, Grain, Operator
@@ -57,9 +58,9 @@ def _is_a_benchmark(reading: Reading, mention: Number | Period) -> bool:
     )
 
 
-def with_series(frame: Frame, reading: Reading, cue: Cue, fact: str, unit: str = "") -> Frame:
+def with_series(frame: Frame, reading: Reading, cue: Cue, unit: str = "") -> Frame:
     """An operation over time needs periods, though the question names none."""
-    clock = None if frame.series else clock_for(reading, fact, cue)
+    clock = None if frame.series else clock_for(reading, reading.subject, cue)
     if not clock:
         return frame
     span = span_of(frame.filters, field(clock))
@@ -69,53 +70,55 @@ def with_series(frame: Frame, reading: Reading, cue: Cue, fact: str, unit: str =
     return replace(frame, dimensions=(*frame.dimensions, Dimension((key,), (key,), is_time=True)))
 
 
-def with_comparison(frame: Frame, reading: Reading, compared: list[Expression], fact: str) -> Frame:
+def with_comparison(frame: Frame, reading: Reading, compared: list[Expression]) -> Frame:
     links = reading.links
     cues = links.cues("change", "fall", "versus", "earlier")
-    unit = next((cue.unit for cue in links.all(Phrase) if cue.means("earlier")), "")
-    relative = [p for p in links.all(Period) if p.text.lower().startswith("last ")]
-    if len(compared) == 1 and relative and (frame.series or _period(frame)):
-        # Beside an answer about 2019, "last year" is 2018.
-        compared, unit = [], relative[0].noun
-    if len(compared) == 1 and (own := _period(frame)):
-        if frame.series and (other := as_span(compared[0])) and other.shifted("year", 1) == own:
-            compared, unit = [], "year"
-        else:
-            compared.append(own.condition)
-    if unit and links.mentions == tuple(cues[:1]) and not frame.series and (own := _period(frame)):
+    compared, unit = _terms_of_comparison(frame, links, compared)
+    own = None if frame.series else _period(frame)
+    if own and unit and links.mentions == (cues[0],) and cues[0].text.lower().count(unit) == 1:
         # "And the year before?" asks for that year, and for no comparison.
-        reading.use(*cues)
-        others = tuple(c for c in frame.filters if own.time not in find(Field, c))
-        if cues[0].text.lower().count(unit) == 1:
-            return replace(frame, filters=(*others, own.shifted(unit, -1).condition))
-    if len(compared) == 2:
+        others = (c for c in frame.filters if own.time not in find(Field, c))
+        frame = replace(frame, filters=(*others, own.shifted(unit, -1).condition))
+    elif len(compared) == 2:
         frame = _between(frame, reading, compared)
-    elif compared or (links.cues("versus") and not unit and not links.cues("change", "fall")):
+    elif compared or not (unit or links.cues("change", "fall")):
         return frame
-    elif frame.versus and not unit:
-        pass
-    elif (
-        not frame.series
-        and (own := _period(frame))
-        and (step := unit or own.unit) == own.unit
-        and step
-    ):
+    elif own and (step := unit or own.unit) and step in (own.unit, "year"):
         frame = _between(frame, reading, [own.shifted(step, -1).condition, own.condition])
-    elif not frame.series and (own := _period(frame)) and unit == "year":
-        frame = _between(frame, reading, [own.shifted(unit, -1).condition, own.condition])
     elif not unit and (pair := _listed_pair(frame)):
         frame = _between(frame, reading, pair)
-    else:
-        if unit and frame.series and (unit != "year" or links.cues("again")):
-            frame = _at_grain(frame, unit)
-        frame = with_series(frame, reading, cues[0], fact, unit or "year")
-        if not frame.series or not (
-            lag := _steps(frame.series.keys[0], unit) if unit else frame.lag or 1
-        ):
+    elif unit or not frame.versus:
+        frame = _with_lag(frame, reading, cues[0], unit)
+        if not frame.lag:
             return frame
-        frame = replace(frame, lag=lag, versus=None)
     reading.use(*cues, *links.cues("share", "rate"))
     return frame
+
+
+def _terms_of_comparison(
+    frame: Frame, links: Links, compared: list[Expression]
+) -> tuple[list[Expression], str]:
+    """The two periods, or else the unit of time to look back by."""
+    unit = next((cue.unit for cue in links.all(Phrase) if cue.means("earlier")), "")
+    relative = [period for period in links.all(Period) if period.text.lower().startswith("last ")]
+    own = _period(frame)
+    if len(compared) == 1 and relative and (frame.series or own):
+        return [], relative[0].noun  # Beside an answer about 2019, "last year" is 2018.
+    if len(compared) != 1 or not own:
+        return compared, unit
+    if frame.series and (other := as_span(compared[0])) and other.shifted("year", 1) == own:
+        return [], "year"
+    return [*compared, own.condition], unit
+
+
+def _with_lag(frame: Frame, reading: Reading, cue: Cue, unit: str) -> Frame:
+    if unit and (unit != "year" or reading.links.cues("again")):
+        frame = _at_grain(frame, unit)
+    frame = with_series(frame, reading, cue, unit or "year")
+    if not frame.series:
+        return frame
+    lag = _steps(frame.series.keys[0], unit) if unit else frame.lag or 1
+    return replace(frame, lag=lag, versus=None)
 
 
 def _at_grain(frame: Frame, unit: str) -> Frame:

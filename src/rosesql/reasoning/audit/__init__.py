@@ -1,4 +1,4 @@
-"""What an analyst would want to know before quoting a figure. A note shows only if the data calls for it."""
+"""What to know before quoting a figure. A note shows only where the data calls for it."""
 
 from rosesql.errors import DeadlineError, QueryError, StateError
 from rosesql.reasoning.audit.lost_rows import lost_to_joins, lost_to_nulls

@@ -15,6 +15,7 @@ from rosesql.state.query import (
     Expression,
     Field,
     Negation,
+    Node,
     Running,
     Shown,
     Source,
@@ -79,7 +80,9 @@ def _fields_that_lose_rows(probe: Probe) -> Iterator[Field]:
     for figure in find(Aggregate, block.shown):
         if figure.function in ("sum", "avg"):
             yield from find(Field, figure)
-    series: list[Expression] = [w.over for w in (*find(Running, block), *find(Change, block))]
+    series: list[Expression] = [
+        w.over for w in find(Node, block) if isinstance(w, Running | Change)
+    ]
     yield from find(Field, find(Bucket, series))
 
 

@@ -33,6 +33,7 @@ from rosesql.state.tree import find
 # Few businesses have a row on every day, so a short quiet end proves nothing.
 _QUIET_SHARE = 0.15
 _DAY = timedelta(days=1)
+_EDGES = ("starts", "ends")
 _MOST_NAMED = 4
 
 
@@ -72,7 +73,7 @@ def skipped_periods(probe: Probe) -> Iterator[str]:
         if block.groups[1:] and len(probe.result.rows) < lines * len(_shown_periods(probe, series)):
             yield f"A {series.grain} in which a group has no rows is not listed for it."
         elif missing := empty_periods(probe):
-            yield f"There are no rows in {_named(missing)}, so {'these are' if missing[1:] else 'it is'} not listed."
+            yield f"Periods with no rows are not listed: {_named(missing)}."
 
 
 def partial_periods(probe: Probe) -> Iterator[str]:
@@ -93,12 +94,12 @@ def partial_periods(probe: Probe) -> Iterator[str]:
             if period_name(day, series.grain) in shown and _falls_short(
                 period, day, is_end, bool(is_asked)
             ):
-                yield f"{period_name(day, series.grain)} is partial: it {'ends' if is_end else 'starts'} on {day}."
+                yield f"{period_name(day, series.grain)} is partial: it {_EDGES[is_end]} on {day}."
     elif probe.is_summary:
         for span in _spans(block):
             for day, is_end in zip(_extent(probe, span.time) or (), (False, True), strict=False):
                 if span.first <= day < span.after and _falls_short(span, day, is_end, False):
-                    yield f"The period is partial: the data {'ends' if is_end else 'starts'} on {day}."
+                    yield f"The period is partial: the data {_EDGES[is_end]} on {day}."
 
 
 def _falls_short(period: Span, day: date, is_end: bool, is_exact: bool) -> bool:

@@ -34,4 +34,5 @@ def cut_ties(probe: Probe) -> Iterator[str]:
                 if tied == 1
                 else f"{tied}{'+' * (tied == _MOST_COUNTED)} more rows tie"
             )
-            yield f"{others} with {'this one' if block.limit == 1 else 'the last one'}, beyond the limit."
+            edge_row = "this one" if block.limit == 1 else "the last one"
+            yield f"{others} with {edge_row}, beyond the limit."

@@ -49,7 +49,8 @@ def unused_statuses(probe: Probe) -> Iterator[str]:
             if _present(probe, column, [Value(flag[True])]):
                 yield f"It includes rows that are marked {spoken(column.name)}."
         elif void and (found := _present(probe, column, [Value(v) for v in void])):
-            yield f"It includes rows whose {spoken(column.name)} is {listing(map(repr, found), 'or')}."
+            values_found = listing(map(repr, found), "or")
+            yield f"It includes rows whose {spoken(column.name)} is {values_found}."
 
 
 def _tables_of_money(probe: Probe, money: set[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """Words that the question cannot do without, and that the database has nothing for."""
 
 from rosesql.reasoning.evidence import Evidence
+from rosesql.reasoning.evidence.lapses import lapse_in
 from rosesql.reasoning.gaps.gap import Gap
 from rosesql.reasoning.gaps.misdated import misdated
 from rosesql.reasoning.gaps.misfits import misfits
@@ -10,7 +11,9 @@ from rosesql.reasoning.gaps.unmet import unmet
 
 def find_gaps(evidence: Evidence) -> list[Gap]:
     finders = (
-        (unknown_words, unmet) if evidence.analysis else (unknown_words, misfits, misdated, unmet)
+        (unknown_words, unmet)
+        if evidence.analysis or lapse_in(evidence.links)
+        else (unknown_words, misfits, misdated, unmet)
     )
     found = [gap for finder in finders for gap in finder(evidence)]
     return sorted({gap.start: gap for gap in reversed(found)}.values(), key=lambda gap: gap.start)
