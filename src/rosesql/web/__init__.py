@@ -1,0 +1,1 @@
+"""The HTTP API and the page that uses it. Its modules need the `web` extra."""

@@ -1,0 +1,130 @@
+"""What clients may send. Nothing else is accepted."""
+
+import re
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from rosesql.sources.reading_options import MAX_HEADER_ROW, DateOrder, DecimalMark
+
+MAX_INDEX = 10**9
+
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
+
+def _text(text: str) -> str:
+    if _NOT_TEXT.search(text):
+        raise ValueError("it holds a NUL or half of a surrogate pair")
+    return text
+
+
+Text = Annotated[str, AfterValidator(_text)]
+Index = Annotated[int, Field(ge=0, le=MAX_INDEX)]
+Value = Text | bool | Annotated[int, Field(ge=-(2**63), lt=2**63)] | float
+
+
+class _Sent(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class _Action(_Sent):
+    after: Index | None = Field(None, description="The turn to go on from; the latest if left out.")
+
+
+class Ask(_Action):
+    """A question or a follow-up. The only action that may call the model."""
+
+    type: Literal["ask"]
+    text: Text
+
+
+class Choose(_Action):
+    """Takes one of the turn's options, counted from 0."""
+
+    type: Literal["choose"]
+    option: Index
+
+
+class Sql(_Action):
+    """Runs a query under the guard, and lifts it into the state."""
+
+    type: Literal["sql"]
+    sql: Text
+
+
+class Remove(_Action):
+    """Removes the chip whose `at` this is."""
+
+    type: Literal["remove"]
+    at: Text
+
+
+class Edit(_Action):
+    """Changes a chip, within what its `editor` offers."""
+
+    type: Literal["edit"]
+    at: Text
+    operator: Text | None = None
+    values: list[Text] = []
+
+
+class Point(_Action):
+    """Keeps only the value in a cell, or leaves it out."""
+
+    type: Literal["point"]
+    row: Index
+    column: Index
+    keep: bool = True
+
+
+class Revisit(_Action):
+    """Makes the turn `after` current again, as a new turn."""
+
+    type: Literal["revisit"]
+
+
+Action = Annotated[
+    Ask | Choose | Sql | Remove | Edit | Point | Revisit, Field(discriminator="type")
+]
+
+
+class Chart(_Sent):
+    """Columns are given by their place in `columns`, from 0."""
+
+    kind: Literal["line", "bar", "figure", "table"]
+    x: Index | None = None
+    y: list[Index] = []
+    series: Index | None = None
+
+
+class NewConversation(_Sent):
+    source: Text = "main"
+
+
+class NewTitle(_Sent):
+    title: Text
+
+
+class NewReport(_Sent):
+    name: Text
+    conversation: Text
+    turn: Index
+    overwrite: bool = False
+
+
+class ReportRun(_Sent):
+    source: Text = "main"
+    values: dict[Text, Value | list[Value]] = {}
+
+
+class NewUpload(BaseModel):
+    """All but the name are worked out from the file, if left out."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    name: Text = Field(description="The file's name, whose ending gives its format.")
+    date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
+    encoding: Text | None = Field(None, max_length=40)
+    separator: Text | None = Field(None, max_length=10)
+    header_row: int | None = Field(None, ge=0, le=MAX_HEADER_ROW)

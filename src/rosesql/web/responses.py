@@ -1,0 +1,113 @@
+"""What the API returns, for /openapi.json. The tests hold real replies to these."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from rosesql.reply import Option, ReplyKind
+from rosesql.web.requests import Action, Chart
+
+
+class Error(BaseModel):
+    error: str = Field(description="One line that says what to do.")
+
+
+class Source(BaseModel):
+    id: str = Field(description="`main` for the served database.")
+    name: str
+    uploaded: bool
+
+
+class Schema(BaseModel):
+    """As `rosesql schema --json` prints it."""
+
+    kind: Literal["answer"]
+    message: str
+    name: str
+    dialect: str
+    tables: list[dict[str, Any]]
+    foreign_keys: list[dict[str, Any]]
+
+
+class Reply(BaseModel):
+    kind: ReplyKind
+    message: str
+    sql: str | None
+    columns: list[str]
+    rows: list[list[Any]]
+    truncated: bool
+    options: list[Option]
+    state: dict[str, Any] | None = Field(description="The role state, with its format version.")
+    changes: dict[str, list[str]]
+    seconds: float
+
+
+class Editor(BaseModel):
+    operators: list[str]
+    operator: str | None
+    values: list[str]
+    suggestions: list[str]
+
+
+class Chip(BaseModel):
+    at: str = Field(description="Names the chip in `edit` and `remove`.")
+    role: str
+    label: str
+    status: Literal["kept", "new", "changed"]
+    evidence: str
+    removable: bool
+    editor: Editor | None
+
+
+class Turn(Reply):
+    number: int
+    parent: int | None
+    action: Action
+    said: str = Field(description="The action in words.")
+    created: str
+    reading: str = Field(description="The message without its notes.")
+    notes: list[str]
+    chips: list[Chip]
+    chart: Chart | None
+    pointable: list[int] = Field(description="The columns for which `point` works.")
+    has_rows_behind: bool
+
+
+class Summary(BaseModel):
+    id: str
+    source: str
+    title: str
+    created: str
+    updated: str
+    turns: int
+
+
+class Conversation(BaseModel):
+    id: str
+    source: str
+    title: str
+    created: str
+    updated: str
+    turns: list[Turn]
+    misfits: list[str] = Field(description="What no longer fits the schema.")
+    running: bool = Field(description="Whether a turn is running or waiting.")
+
+
+class Stopped(BaseModel):
+    stopped: bool = Field(description="False if no turn was running or waiting.")
+
+
+class Confirmed(BaseModel):
+    saved: bool
+
+
+class Report(BaseModel):
+    name: str
+    question: str
+    reading: str
+    parameters: dict[str, Any]
+    source: str | None = Field(description="The source that it was saved from, if that is here.")
+
+
+class UnreadableReport(Error):
+    name: str

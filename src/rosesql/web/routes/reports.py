@@ -1,0 +1,74 @@
+"""An owner's saved reports. A client names one, and never its file."""
+
+from pathlib import Path
+from typing import Any
+
+from fastapi import APIRouter, HTTPException
+
+from rosesql.errors import InputError, NotFoundError
+from rosesql.reports import shelf
+from rosesql.web import responses
+from rosesql.web.failures import Json
+from rosesql.web.requests import NewReport, ReportRun
+from rosesql.web.routes.answers import live_answer
+from rosesql.web.site import Own, Site, ThisSite
+from rosesql.web.workspace import MAIN, Workspace
+
+router = APIRouter(prefix="/reports", tags=["reports"])
+
+
+@router.get("", response_model=list[responses.Report | responses.UnreadableReport])
+def list_reports(own: Own, site: ThisSite) -> Json:
+    return Json(_described(shelf.listing(own.owner), own, site))
+
+
+@router.post("", status_code=201, response_model=responses.Report)
+async def save_report(new: NewReport, own: Own, site: ThisSite) -> Json:
+    def save() -> Json:
+        path = shelf.named(new.name, own.owner)
+        source, chat = own.chat(new.conversation)
+        if path.exists() and not new.overwrite:
+            advice = "Choose another name, or allow overwriting."
+            raise HTTPException(409, f"A report called {new.name} already exists. {advice}")
+        source.database.save_report(live_answer(chat, new.turn), path, new.overwrite)
+        return Json(_described([shelf.summary(path)], own, site)[0], 201)
+
+    return await site.work.run(own.owner, save)
+
+
+@router.post("/{name}/run", response_model=responses.Reply)
+async def run_report(name: str, run: ReportRun, own: Own, site: ThisSite) -> Json:
+    """Runs it on any of your sources, with other values for its parameters and no model."""
+    if "today" in run.values:
+        raise InputError("The report has no parameter 'today'. Choose from its parameters.")
+
+    def rerun() -> Json:
+        database = own.source(run.source).database
+        reply = database.run_report(_existing(name, own), site.today, **run.values)
+        return Json(site.discretion.reply(reply.to_dict()))
+
+    return await site.work.run(own.owner, rerun)
+
+
+@router.delete("/{name}", status_code=204)
+def delete_report(name: str, own: Own) -> None:
+    shelf.delete(_existing(name, own))
+
+
+def _existing(name: str, own: Workspace) -> Path:
+    path = shelf.named(name, own.owner)
+    if not path.exists():
+        raise NotFoundError(f"There is no report called {name}. Choose one from the list.")
+    return path
+
+
+def _described(reports: list[dict[str, Any]], own: Workspace, site: Site) -> list[dict[str, Any]]:
+    """With a source's id in place of the database's path or address."""
+    sources = {str(own.uploads.path(each).resolve()): each.id for each in own.uploads.kept()}
+    sources[site.database._source.location] = MAIN
+    for report in reports:
+        if "error" in report:
+            report["error"] = site.discretion.hide(report["error"])
+        else:
+            report["source"] = sources.get(report.pop("database"))
+    return reports
