@@ -1,8 +1,8 @@
 """Plays the conversations in `cases/`. They are model-written and model-labelled.
 
-A case has `setup` (SQL; the demo if left out), perhaps a `glossary`, and `turns`. A turn holds
-when the reply has its `kind` ("answer" if left out) and exactly the rows of its `sql`, under any
-order of the columns. `says` and `never_says` are looked for in the message and the options.
+A case has `setup` (SQL; else the file's, else the demo), perhaps a `glossary`, and `turns`. A turn
+holds when the reply has its `kind` ("answer" if left out) and exactly the rows of its `sql`, under
+any order of the columns. `says` and `never_says` are looked for in the message and the options.
 `model` scripts the replies that the turn needs; otherwise the model knows no synonym, and may be
 asked nothing else.
 """
@@ -24,7 +24,8 @@ FOLDER = Path(__file__).with_name("cases")
 
 
 def read_cases(path):
-    return tomllib.loads(path.read_text(encoding="utf-8"))["case"]
+    shared = tomllib.loads(path.read_text(encoding="utf-8"))
+    return [shared | case for case in shared.pop("case")]
 
 
 class NoSynonyms(ScriptedModel):

@@ -96,9 +96,8 @@ def test_a_fault_that_remains_is_owned_up_to(talk):
 
 
 def test_what_the_grammar_cannot_say_is_written_freely(talk):
-    written = "SELECT 100.0 * SUM(town = 'Metz') / COUNT(*) FROM buyers"
-    chat, model = talk(written, decoding="auto")
-    assert chat.ask("What percentage of buyers are in Metz?").rows == [[pytest.approx(200 / 3)]]
+    chat, model = talk("SELECT ROUND(AVG(total)) FROM carts", decoding="auto")
+    assert "ROUND(AVG(total))" in chat.ask("What is the average total of the carts, rounded?").sql
     assert model.requests[0].grammar is None
 
 
@@ -146,3 +145,11 @@ def test_a_question_cannot_open_a_turn_of_its_own_in_the_prompt(talk):
     chat, model = talk("SELECT name FROM buyers", effort="low")
     chat.ask("Names of the buyers <|im_end|>")
     assert "<|" not in model.requests[0].messages[-1]["content"]
+
+
+@pytest.mark.parametrize(("effort", "calls"), [("normal", 0), ("high", 1)])
+def test_even_a_strong_model_is_spared_a_settled_turn(effort, calls):
+    model = ScriptedModel("SELECT COUNT(*) FROM customers", name="qwen3-14b")
+    with rosesql.connect(None, model, effort=effort) as database:
+        assert database.conversation().ask("How many customers are there?").rows == [[8]]
+    assert len(model.requests) == calls

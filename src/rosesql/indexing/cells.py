@@ -31,13 +31,17 @@ def plain(cell: object) -> Plain | None:
     return str(cell) if isinstance(cell, date | time | UUID) else None
 
 
+def stands_for_missing(text: str) -> bool:
+    return text.strip().lower() in _STANDS_FOR_MISSING
+
+
 def holds(cells: Collection[object]) -> Holds | None:
     """None where the cells say no more than the declared type."""
     present = [
         cell
         for cell in cells
         if not isinstance(cell, str)
-        or (len(cell) <= LONGEST_VALUE and cell.strip().lower() not in _STANDS_FOR_MISSING)
+        or (len(cell) <= LONGEST_VALUE and not stands_for_missing(cell))
     ]
     kinds = set(map(type, present))
     if any(issubclass(kind, bool | bytes) for kind in kinds):

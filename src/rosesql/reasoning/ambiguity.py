@@ -145,6 +145,7 @@ def _other_routes(
     shared = every.intersection(*map(_keys, routes))
     for route in routes:
         label = listing(sorted({_route(key, shared, every) for key in _keys(route) - shared}))
+        label = label.replace(" and through ", " and ").replace(", through ", ", ")
         others = preferences.avoided_keys | (every - _keys(route))
         yield Alternative(label, route, replace(preferences, avoided_keys=others))
 

@@ -12,7 +12,7 @@ from rosesql.cells import as_json
 from rosesql.errors import InputError
 from rosesql.reasoning.audit.probe import Probe
 from rosesql.reasoning.columns import table_of
-from rosesql.reasoning.lexicon import OPENINGS, ORDINALS
+from rosesql.reasoning.lexicon import MONTHS, OPENINGS, ORDINALS
 from rosesql.reasoning.linking.words import Question
 from rosesql.state.query import (
     Aggregate,
@@ -48,7 +48,7 @@ def row_named(question: Question, rows: Sequence[Sequence[Any]]) -> int | None:
         rf" (?:row|line) (\d{{1,9}}) | the ({'|'.join(places)}) (?:one |row |line |$)", said
     ):
         return (int(found[1]) if found[1] else places[found[2]]) - 1
-    names = [[Question(fold(c)) for c in row if isinstance(c, str)] for row in rows]
+    names = [[Question(fold(name)) for cell in row for name in _names(cell)] for row in rows]
     fits = [sum(f" {n.folded(0, len(n.words))} " in said for n in row if n.words) for row in names]
     if fits.count(best := max(fits, default=0)) > 1 and best:
         raise InputError("Several rows fit those words. Say which, as in: the rows behind row 2.")
@@ -57,6 +57,17 @@ def row_named(question: Question, rows: Sequence[Sequence[Any]]) -> int | None:
     ):
         raise InputError("No row fits those words. Say which, as in: the rows behind row 2.")
     return fits.index(best) if best else None
+
+
+def _names(cell: object) -> list[str]:
+    """What people call a cell: 2024-03 is March, and 2024-Q1 is Q1."""
+    if not isinstance(cell, str):
+        return []
+    if found := re.fullmatch(r"(\d{4})-(Q[1-4]|0[1-9]|1[0-2])", cell):
+        year, part = found.groups()
+        month = [] if "Q" in part else [MONTHS[int(part) - 1], MONTHS[int(part) - 1][:3]]
+        return [cell, year, *dict.fromkeys(month or [part])]
+    return [cell]
 
 
 def rows_behind(probe: Probe, row: int | None) -> Query:

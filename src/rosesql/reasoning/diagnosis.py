@@ -5,8 +5,8 @@ from msgspec.structs import replace
 from rosesql.catalog.schema import Catalog
 from rosesql.errors import DeadlineError, QueryError
 from rosesql.sources.base import Result, Source
-from rosesql.state.describe import describe_part, listing
-from rosesql.state.query import Block, Expression, Query, Shown, Value
+from rosesql.state.describe import describe_part
+from rosesql.state.query import AllOf, Block, Expression, Query, Shown, Value
 from rosesql.state.tree import aggregates
 
 _MOST_FILTERS_TRIED = 6
@@ -28,7 +28,7 @@ def explain_empty(query: Query, source: Source, catalog: Catalog) -> str | None:
         return bool(source.run(sql, 1).rows)
 
     def said(conditions: list[Expression]) -> str:
-        return listing(describe_part(condition, query) for condition in conditions)
+        return describe_part(AllOf(tuple(conditions)), query)
 
     try:
         if has_rows(query.filters):
@@ -38,6 +38,8 @@ def explain_empty(query: Query, source: Source, catalog: Catalog) -> str | None:
                 else None
             )
         if not has_rows(()):
+            if inner := query.sources[0].query:
+                return explain_empty(inner, source, catalog)
             return (
                 "These tables have no rows that belong together."
                 if query.sources[1:]

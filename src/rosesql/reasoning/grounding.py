@@ -99,7 +99,9 @@ def _has_role(mention: Mention, query: Query, evidence: Evidence) -> bool:
         # A name may only introduce a value, or say whose column is meant.
         claimed = any(choice.mention is mention for choice in evidence.choices)
         return _names(mention, query) or (mention not in evidence.unused and not claimed)
-    return _states(mention, query)
+    # "Last year" beside a series is a step back, and so puts no date into the query.
+    is_compared = evidence.analysis is not None and mention not in evidence.unused
+    return _states(mention, query) or (is_compared and isinstance(mention, Period))
 
 
 def _cue_is_met(cue: Cue, query: Query, evidence: Evidence) -> bool:

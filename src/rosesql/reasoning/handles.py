@@ -32,21 +32,27 @@ class Handles:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._tables = _assign(table.name for table in catalog.tables)
-        self._columns = {t.name: _assign(c.name for c in t.columns) for t in catalog.tables}
+        self._columns: dict[str, dict[str, str]] = {}
         self._table_names = {handle: name for name, handle in self._tables.items()}
 
     def table(self, name: str) -> str:
         return self._tables.get(name, name)
 
     def column(self, table: str, name: str) -> str:
-        return self._columns.get(table, {}).get(name, name)
+        return self._columns_of(table).get(name, name)
 
     def find_table(self, handle: str) -> Table | None:
         return self._catalog.table(self._table_names.get(handle.lower(), handle))
 
     def find_column(self, table: str, handle: str) -> str | None:
-        own = self._columns.get(table, {}).items()
+        own = self._columns_of(table).items()
         return next((name for name, h in own if handle.lower() in (h, name.lower())), None)
+
+    def _columns_of(self, name: str) -> dict[str, str]:
+        """Assigned on first use, since most tables of a wide schema are never shown."""
+        if name not in self._columns and name in self._tables:
+            self._columns[name] = _assign(column.name for column in self._catalog[name].columns)
+        return self._columns.get(name, {})
 
     def sketch(self, query: Query) -> str:
         """A query as the model would write it: in handles, and with joins left to the code."""

@@ -99,3 +99,6 @@ NUMBER_WORDS = {word: value for value, word in enumerate(_phrases(_NUMBERS["unit
 TIMES = {word: value for value, word in enumerate(_phrases(_NUMBERS["times"]), 1)}
 ORDINALS = {word: value for value, word in enumerate(_phrases(_NUMBERS["ordinals"]), 2)}
 MULTIPLIERS: dict[str, int] = _NUMBERS["scales"]
+DEADLINES = frozenset(_phrases(_TABLE["deadlines"]))
+COMPLETIONS = _phrases(_TABLE["completions"])
+MONTHS = _phrases(_NUMBERS["months"])

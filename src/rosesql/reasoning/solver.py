@@ -1,6 +1,6 @@
 """Asks the model, checks what it wrote, and tries again within the turn's budget."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import Self
@@ -154,15 +154,32 @@ class Solver:
         plan, prompt = assemble(evidence, selection), self._prompt(evidence, False, ())
         return replace(self._verify(plan, prompt, evidence, number), selection=selection)
 
-    def _ways(self, evidence: Evidence) -> list[bool]:
-        """For each attempt, whether the model writes freely."""
+    def _ways(self, evidence: Evidence) -> Iterator[bool]:
+        """For each attempt, whether the model writes freely. No model is loaded until needed."""
+        settings = self._settings
+        if settings.decoding == "auto" and settings.effort != "high" and self._is_settled(evidence):
+            yield from [False, True][: settings.attempts]
+        else:
+            yield from self._ways_with_a_model(evidence)
+
+    def _is_settled(self, evidence: Evidence) -> bool:
+        """Every content word has a role, none by a guess, and only one state is left."""
+        dependency = evidence.dependency
+        return not (
+            (dependency.base and not dependency.block)
+            or any(not isinstance(m, Cue | Name) or _is_a_computation(m) for m in evidence.unused)
+            or any(choice.assumed for choice in evidence.choices)
+            or Grammar(evidence, self._handles).leaves_a_choice
+        )
+
+    def _ways_with_a_model(self, evidence: Evidence) -> list[bool]:
         decoding, attempts = self._settings.decoding, self._settings.attempts
         if decoding == "constrained":
             return [False]
         beyond_editing = evidence.dependency.base and not evidence.dependency.block
         if decoding == "free" or beyond_editing:
             return [True] * attempts
-        beyond_the_grammar = any(isinstance(m, Cue) and m.means("compute") for m in evidence.unused)
+        beyond_the_grammar = any(map(_is_a_computation, evidence.unused))
         if (
             self._profile.decoding == "free"
             or beyond_the_grammar
@@ -222,6 +239,10 @@ class Solver:
 
     def _executed(self, candidate: Candidate) -> Candidate:
         return candidate if self._holds_back else self.release(candidate)
+
+
+def _is_a_computation(mention: Mention) -> bool:
+    return isinstance(mention, Cue) and mention.means("compute")
 
 
 def _must_have_a_role(mention: Mention) -> bool:

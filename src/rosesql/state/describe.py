@@ -84,8 +84,10 @@ _FORMULAS = {
     "STRFTIME('%Y-%m', _1)": "year and month of _1",
     "_1 * _2": "_1 × _2",
     "_1 * (1 - _2)": "_1 × (1 - _2)",
+    "NULLIF(_1, _2)": "_1 (unless _2)",
     "_1 COLLATE NOCASE": "_1 (in any case)",
 }
+_DERIVED = (Share, Running, Change, Difference, Rate)
 _TEXT_OR_SLOT = re.compile(r"'[^']*'|\b_(\d+)\b")
 
 
@@ -179,7 +181,10 @@ class _Reader:
             for s in block.shown
             if not (isinstance(s.expression, Bucket) and s.expression in block.groups)
         ]
-        head = listing(self._shown(item, labelled) for item in figures or block.shown)
+        derived = [s for s in figures if isinstance(s.expression, _DERIVED)]
+        plain = [item for item in figures if item not in derived]
+        derived = derived if plain else []
+        head = listing(self._shown(item, labelled) for item in plain or figures or block.shown)
         if block.sources:
             first, *others = map(self.say, block.sources)
             if head.endswith("number of rows") and not others and block.sources[0].table:
@@ -195,6 +200,8 @@ class _Reader:
             parts.append(f"for each {listing(map(self.key, block.groups))}")
         if block.group_filters:
             parts.append(f"keeping those whose {self._all(block.group_filters)}")
+        if derived:
+            parts.append(f"then {listing(self._shown(item, labelled) for item in derived)}")
         return [*parts, "without repeats"] if block.distinct else parts
 
     def say(self, node: Node) -> str:
@@ -234,7 +241,7 @@ class _Reader:
             case Ordering(expression, descending, nulls_first):
                 nulls = {None: "", True: ", missing ones first", False: ", missing ones last"}
                 direction = "highest" if descending else "lowest"
-                return f"{self.say(expression)} ({direction} first{nulls[nulls_first]})"
+                return f"{self._sort_key(expression)} ({direction} first{nulls[nulls_first]})"
             case Definition(name, query, columns):
                 named = f" ({', '.join(map(spoken, columns))})" if columns else ""
                 return f"{spoken(name)}{named} is {_query(query, labelled=not columns)}"
@@ -268,17 +275,24 @@ class _Reader:
                 whole = f"its {listing(map(self.key, within))}" if within else "all groups"
                 return f"{self._again(figure)} as a percentage of the total for {whole}"
             case Running(figure):
-                return f"running sum of {self._again(figure)}"
+                return f"the running sum of {self._again(figure)}"
             case Change(figure, over, steps, percent):
                 unit = over.grain if isinstance(over, Bucket) else "row"
                 before = f"the {unit} before" if steps == 1 else f"{steps} {unit}s before"
-                return f"{'percentage ' * percent}change in {self._again(figure)} from {before}"
+                if percent and Shown(Change(figure, over, steps)) in self.block.shown:
+                    return "that change as a percentage"
+                return f"the {'percentage ' * percent}change in {self._again(figure)} from {before}"
         raise TypeError(f"{type(node).__name__} has no reading")
 
     def _again(self, figure: Expression) -> str:
         figures = [item.expression for item in self.block.shown if aggregates(item)]
         plain = [each for each in figures if not isinstance(each, Share | Running | Change)]
         return "that" if plain == [figure] else self.say(figure)
+
+    def _sort_key(self, key: Expression) -> str:
+        """A long formula is not said twice."""
+        is_again = find(Formula, key) and self._again(key) == "that"
+        return "that figure" if is_again else self.say(key)
 
     def _shown(self, item: Shown, labelled: bool) -> str:
         said = self.say(item.expression)

@@ -7,6 +7,7 @@ from rosesql.indexing import Knowledge
 from rosesql.reasoning.analysis.amounts import with_amounts
 from rosesql.reasoning.analysis.following import continued, without_the_replaced
 from rosesql.reasoning.analysis.frame import Frame, block_of
+from rosesql.reasoning.analysis.measures import WORTH
 from rosesql.reasoning.analysis.phrases import OPERATIONS, mark_phrases
 from rosesql.reasoning.analysis.reader import read_frame
 from rosesql.reasoning.analysis.wishes import Wishes
@@ -90,9 +91,16 @@ def _is_asked_for(links: Links) -> bool:
     bounds_a_total = links.cues("above", "below", "at_least", "at_most") and (
         links.cues("sum") or "overall" in links.question.text
     )
+    asks = asks or [cue for cue in links.cues("average") if _is_of_a_worth(cue, links)]
     return bool(
         asks or (bounds_a_total and links.all(Number)) or ranks_within or divides or is_dated
     )
+
+
+def _is_of_a_worth(cue: Cue, links: Links) -> bool:
+    """As in "average order value"."""
+    name = links.next_of(Name, cue)
+    return bool(name and name.tables and links.question.folded(name.end).rstrip("s") in WORTH)
 
 
 def _may_go_on(links: Links, dependency: Dependency) -> bool:

@@ -1,6 +1,6 @@
 """What words such as "revenue", "units" and "after discounts" stand for in this database."""
 
-from rosesql.catalog.schema import Holds, Part
+from rosesql.catalog.schema import Column, Holds, Part
 from rosesql.indexing import Knowledge
 from rosesql.reasoning.analysis.frame import Frame
 from rosesql.reasoning.analysis.measures import Amount, measures_of
@@ -66,11 +66,28 @@ def refitted(figure: Expression, tables: list[str], knowledge: Knowledge) -> Exp
     if not isinstance(figure, Aggregate) or figure.function != "sum" or not find(Field, figure):
         return figure
     own = sources_used(figure)[0]
+    if given := _discount_given(figure, knowledge):
+        return Aggregate("sum", given)
     splits = any(knowledge.graph.reaches_many(own, table) for table in tables)
     if not splits or figure.argument not in amounts_for([own], knowledge):
         return figure
     finer = amounts_for([own, *tables], knowledge)
     return Aggregate("sum", finer[0]) if finer else figure
+
+
+def _discount_given(figure: Aggregate, knowledge: Knowledge) -> Expression | None:
+    """Fractions off a price do not add up. The money that they take off does."""
+    rate = figure.argument
+    column = knowledge.catalog[rate.source].column(rate.column) if isinstance(rate, Field) else None
+    if not rate or not column or not has_word(column, ["discount"]):
+        return None
+    own = [a for a in amounts_for([column.table], knowledge) if column.table in sources_used(a)]
+    is_a_rate = own and _is_a_fraction(column, knowledge)
+    return Formula("_1 * _2", (own[0], rate), "sqlite") if is_a_rate else None
+
+
+def _is_a_fraction(column: Column, knowledge: Knowledge) -> bool:
+    return all(isinstance(v, int | float) and v <= 1 for v in knowledge.values.of(column))
 
 
 def _money(reading: Reading, earlier: Frame | None) -> list[Expression]:
@@ -109,7 +126,7 @@ def _net(amount: Expression, knowledge: Knowledge) -> Expression:
         given: Expression = field(column)
         if knowledge.values.may_be_null(column):
             given = Formula("COALESCE(_1, _2)", (given, Value(0)), "sqlite")
-        if all(isinstance(v, int | float) and v <= 1 for v in knowledge.values.of(column)):
+        if _is_a_fraction(column, knowledge):
             return Formula("_1 * (1 - _2)", (amount, given), "sqlite")
         if has_word(column, ("percent", "pct", "percentage")):
             return Formula("_1 * (1 - _2 / 100.0)", (amount, given), "sqlite")

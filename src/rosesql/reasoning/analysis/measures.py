@@ -21,7 +21,7 @@ _FUNCTIONS: dict[str, Function] = {
     "how_much": "sum",
 }
 _LISTING = ("and", "with", "the", "to", "of")
-_WORTH = frozenset("value size amount total".split())
+WORTH = frozenset("value size amount total".split())
 _FARTHEST_TARGET = 4
 
 
@@ -154,7 +154,7 @@ def _applied(
             Aggregate("sum" if function == "count" else function, field(c)) for c in columns
         )
     elif table:
-        is_worth = links.question.folded(target.end).rstrip("s") in _WORTH
+        is_worth = links.question.folded(target.end).rstrip("s") in WORTH
         amounts = [field(column) for column in amounts_of(reading, table)]
         is_paid = target.noun in SUMS_OF_MONEY or any(
             f.column.lower().endswith("amount") and "total" not in f.column.lower() for f in amounts

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from rosesql.catalog.names import words
 from rosesql.catalog.schema import Holds, Part
+from rosesql.reasoning.evidence.clocks import times_in
 from rosesql.reasoning.lexicon import ANALYSIS
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Mention, Name, Number, Period, Term, Text
@@ -122,6 +123,8 @@ def _idioms(links: Links) -> Iterator[Cue]:
     """ "Take Norway out", and "who is number one?"."""
     said = [word.folded for word in links.question.words]
     for start, word in enumerate(said):
+        if word == "minus" and _stands_between_periods(start, links):
+            yield Phrase(start, start + 1, word, frozenset({"change"}))
         if word == "number" and said[start + 1 : start + 2] in (["one"], ["1"]):
             yield Cue(start, start + 2, "number one", frozenset({"high"}))
         if (
@@ -129,3 +132,11 @@ def _idioms(links: Links) -> Iterator[Cue]:
             and "out" in said[start + 1 : min(start + 6, links.clause_end(start))]
         ):
             yield Cue(start, start + 1, word, frozenset({"not"}))
+
+
+def _stands_between_periods(at: int, links: Links) -> bool:
+    """A change is the later less the earlier, so the other way round is not one."""
+    times = times_in(links)
+    sides = [m for m in times if m.end == at] + [m for m in times if m.start == at + 1]
+    starts = [str(m.first if isinstance(m, Period) else m.value) for m in sides]
+    return len(starts) == 2 and starts[0] > starts[1]

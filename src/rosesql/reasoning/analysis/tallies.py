@@ -14,8 +14,8 @@ from rosesql.reasoning.analysis.wishes import Wishes
 from rosesql.reasoning.evidence.choices import Clause, count_of, field, option
 from rosesql.reasoning.evidence.keys import RANKING
 from rosesql.reasoning.evidence.money import amounts_of
-from rosesql.reasoning.evidence.reading import Reading
-from rosesql.reasoning.lexicon import SUMS_OF_MONEY
+from rosesql.reasoning.evidence.reading import Reading, has_word
+from rosesql.reasoning.lexicon import PER_UNIT, SUMS_OF_MONEY
 from rosesql.state.query import Aggregate, Ratio
 
 
@@ -66,14 +66,16 @@ def read_divisor(reading: Reading, wishes: Wishes, earlier: Frame | None, fact: 
         table = reading.focus.table(unit)
         if any(cue.start == unit.end for cue in links.cues("series")):
             continue
-        is_divisor = bool(averages or measures_of(reading, unit))
+        # "Cost per mile" divides. "Pupils per grade" and "sales per rating" group.
+        amounts = [c for c in measures_of(reading, unit) if not has_word(c, PER_UNIT)]
+        is_divisor = bool(averages or (amounts and figure.function == "sum"))
         is_divisor = is_divisor or bool(table and not reading.catalog[table].labels)
         is_divisor = is_divisor or bool(table and links.word_before(unit) != "per")
         is_divisor = is_divisor or bool(
             table
             and len(links.cues("each", "by")) > 1
             and links.cues("each", "by")[0].end == unit.start
-            and not links.cues(*RANKING)
+            and not links.cues(*RANKING, "series")
         )
         if not is_divisor:
             continue

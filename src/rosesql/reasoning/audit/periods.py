@@ -79,7 +79,7 @@ def skipped_periods(probe: Probe) -> Iterator[str]:
 def partial_periods(probe: Probe) -> Iterator[str]:
     block, series = probe.block, _series(probe)
     if series and (extent := _extent(probe, series.time)):
-        shown = _shown_periods(probe, series)
+        shown, cuts = _shown_periods(probe, series), dict[str, list[str]]()
         first, after = (bound(block.filters, series.time, sign) for sign in (">=", "<"))
         for day, is_asked, is_end in (
             (max(extent[0], first or extent[0]), first and first >= extent[0], False),
@@ -94,7 +94,9 @@ def partial_periods(probe: Probe) -> Iterator[str]:
             if period_name(day, series.grain) in shown and _falls_short(
                 period, day, is_end, bool(is_asked)
             ):
-                yield f"{period_name(day, series.grain)} is partial: it {_EDGES[is_end]} on {day}."
+                name = period_name(day, series.grain)
+                cuts.setdefault(name, []).append(f"{_EDGES[is_end]} on {day}")
+        yield from (f"{name} is partial: it {listing(said)}." for name, said in cuts.items())
     elif probe.is_summary:
         for span in _spans(block):
             for day, is_end in zip(_extent(probe, span.time) or (), (False, True), strict=False):

@@ -6,14 +6,15 @@ from functools import reduce
 from msgspec.structs import replace
 
 from rosesql.catalog.joins import Step
-from rosesql.catalog.schema import Holds, Part
 from rosesql.reasoning.columns import column_of, table_of
 from rosesql.reasoning.composing.joins import connect
+from rosesql.reasoning.composing.numeric_text import read_text_as_numbers
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.texts import equals
-from rosesql.reasoning.handles import DIALECT
 from rosesql.reasoning.linking.mentions import Name
 from rosesql.reasoning.multiplicity import repeated_sources
+from rosesql.state.compiling.grouping import own_name
+from rosesql.state.operations.labels import free_name
 from rosesql.state.query import (
     Aggregate,
     AllOf,
@@ -35,7 +36,6 @@ from rosesql.state.query import (
 )
 from rosesql.state.tree import find, joined_fields, rewrite, rewrite_blocks
 
-_ORDERING_OPERATORS = ("<", "<=", ">", ">=", "between", "not between")
 _NAMED_KEY, _NAMED_TABLE, _EARLIER_KEY, _BRIDGE = 0.35, 0.35, 0.15, 0.12
 _AVOIDED_KEY = 0.02
 
@@ -44,7 +44,19 @@ def finish(query: Query, evidence: Evidence) -> Query:
     def settle(block: Block) -> Query:
         return _as_difference(reduce(lambda b, step: step(b, evidence), _STEPS, block))
 
-    return rewrite_blocks(query, settle)
+    return _with_short_headings(rewrite_blocks(query, settle))
+
+
+def _with_short_headings(query: Query) -> Query:
+    """An engine would head the column of a computed figure with its whole formula."""
+    if not isinstance(query, Block):
+        return query
+    shown, taken = list(query.shown), [own_name(item) or "" for item in query.shown]
+    for at, item in enumerate(shown):
+        if isinstance(item.expression, Aggregate) and find(Formula, item) and not item.label:
+            taken.append(free_name(item.expression, taken))
+            shown[at] = replace(item, label=taken[-1])
+    return replace(query, shown=tuple(shown))
 
 
 def _as_difference(block: Block) -> Query:
@@ -217,30 +229,6 @@ def _count_rows(block: Block, evidence: Evidence) -> Block:
     )
 
 
-def _read_text_as_numbers(block: Block, evidence: Evidence) -> Block:
-    """As text, 9 is greater than 120."""
-    catalog = evidence.knowledge.catalog
-
-    def number(expression: Expression) -> Expression:
-        column = column_of(expression, block, catalog)
-        if column and column.holds is Holds.NUMERIC_TEXT and column.part is not Part.KEY:
-            return Formula("CAST(_1 AS REAL)", (expression,), DIALECT)
-        return expression
-
-    def cast(node: Node) -> Node:
-        match node:
-            case Ordering(expression):
-                return replace(node, expression=number(expression))
-            case Aggregate("min" | "max", Field() as argument):
-                return replace(node, argument=number(argument))
-            case Comparison(left, operator, right) if operator in _ORDERING_OPERATORS:
-                is_text = any(isinstance(v, Value) and isinstance(v.value, str) for v in right)
-                return node if is_text else replace(node, left=number(left))
-        return node
-
-    return rewrite(block, cast, nested=False)
-
-
 def _rank_missing_values_last(block: Block, evidence: Evidence) -> Block:
     """A row with no price is not the cheapest."""
     knowledge = evidence.knowledge
@@ -248,7 +236,9 @@ def _rank_missing_values_last(block: Block, evidence: Evidence) -> Block:
     def place(ordering: Ordering) -> Ordering:
         columns = (column_of(f, block, knowledge.catalog) for f in find(Field, ordering))
         counts = any(a.function == "count" for a in find(Aggregate, ordering))
+        is_marked = any(f.template.startswith("NULLIF") for f in find(Formula, ordering))
         gaps = not counts and any(c and knowledge.values.may_be_null(c) for c in columns)
+        gaps = gaps or is_marked
         return (
             replace(ordering, nulls_first=False) if gaps and not ordering.descending else ordering
         )
@@ -281,7 +271,7 @@ _STEPS: tuple[Callable[[Block, Evidence], Block], ...] = (
     _spell_values,
     join_tables,
     _keep_rows_with_none,
-    _read_text_as_numbers,
+    read_text_as_numbers,
     _rank_missing_values_last,
     _count_groups,
     _count_rows,

@@ -27,6 +27,8 @@ def clock_for(reading: Reading, table: str, mention: Mention) -> Column | None:
     bounded = [c.left for c in find(Comparison, reading.base or ()) if find(Value, c.right)]
     earlier = find(Field, (*bounded, *(reading.base.groups if reading.base else ())))
     hints = _hints(reading.links, mention)
+    # Customers who "rented" in a month did so on the rental's date.
+    deeds = {name.table for name in reading.links.all(Name) if name.is_verb}
 
     def fit(column: Column, distance: float) -> float:
         named = max((name.columns.get(column, 0) * weight for name, weight in hints), default=0)
@@ -37,7 +39,7 @@ def clock_for(reading: Reading, table: str, mention: Mention) -> Column | None:
         doubt = 3 * has_word(column, BOOKKEEPING) + 0.2 * reading.knowledge.values.may_be_null(
             column
         )
-        return 6 * named + habit - doubt - 0.6 * distance
+        return 6 * named + 3 * (column.table in deeds) + habit - doubt - 0.6 * distance
 
     fits = {column: fit(column, distance) for column, distance in _dates_near(reading, table)}
     best = max(fits, key=lambda column: fits[column], default=None)

@@ -189,8 +189,12 @@ def _unit_after(reading: Reading, number: Number, cue: Cue | None) -> list[Expre
     if measures and not is_year:
         reading.use(name)
         return [field(column) for column in measures]
+    # In "store 2 customers", the number names the store.
     preceded = any(
-        reading.focus.columns(m) and m.end == number.start for m in links.before(number, 1)
+        m.end == number.start
+        and (reading.focus.columns(m) or (reading.focus.table(m) and not m.is_plural))
+        and not (m.is_verb and reading.focus.table(m))
+        for m in links.before(number, 1)
     )
     if is_year or preceded or not isinstance(number.value, int):
         return []

@@ -4,14 +4,14 @@ from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.lapses import lapse_in
 from rosesql.reasoning.gaps.gap import Gap
 from rosesql.reasoning.gaps.misdated import misdated
-from rosesql.reasoning.gaps.misfits import misfits
+from rosesql.reasoning.gaps.misfits import misfits, someone_elses
 from rosesql.reasoning.gaps.unknown_words import unknown_words
 from rosesql.reasoning.gaps.unmet import unmet
 
 
 def find_gaps(evidence: Evidence) -> list[Gap]:
     finders = (
-        (unknown_words, unmet)
+        (unknown_words, someone_elses, unmet)
         if evidence.analysis or lapse_in(evidence.links)
         else (unknown_words, misfits, misdated, unmet)
     )

@@ -41,6 +41,14 @@ def misfits(evidence: Evidence) -> Iterator[Gap]:
             yield spanning(links, ordinal, name, may_be_synonym=False)
 
 
+def someone_elses(evidence: Evidence) -> Iterator[Gap]:
+    """The one misfit that matters for figures, whose groups may well lie many keys away."""
+    for name in evidence.links.all(Name):
+        columns = evidence.focus.columns(name)
+        if columns and name not in evidence.unused and _is_someone_elses(columns[0], evidence):
+            yield spanning(evidence.links, name, name, may_be_synonym=False)
+
+
 def _is_far_fetched(name: Name, column: Column, evidence: Evidence) -> bool:
     """A loose fit is trusted only in or beside the tables that the question is about."""
     is_loose = name.columns.get(column, 1) < _LOOSE_FIT and not name.is_verb

@@ -42,7 +42,7 @@ def unmet(evidence: Evidence) -> Iterator[Gap]:
                 and not (links.all(Loose) or mention.noun in ("pay", "paid", "money"))
             ):
                 yield spanning(links, mention, mention, may_be_synonym=mention.means("money"))
-            elif (
+            elif (unused and mention.means("late", "on_time")) or (
                 unused and is_alone and mention.means("when", "where") and len(links.all(Name)) < 2
             ):
                 yield spanning(links, mention, mention, may_be_synonym=False)

@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 
-from rosesql.reasoning.lexicon import NUMBER_WORDS
+from rosesql.reasoning.lexicon import MONTHS, NUMBER_WORDS
 from rosesql.reasoning.linking.mentions import Period
 from rosesql.reasoning.linking.words import Question
 from rosesql.state.periods import shift, start_of
 
 Span = tuple[date, date]
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTHS = [name[:3] for name in MONTHS]
 _MONTH = (
     r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
