@@ -32,7 +32,7 @@ from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.memory import Memory
 from rosesql.reasoning.notes import explain
 from rosesql.reasoning.preferences import Preferences
-from rosesql.reasoning.presenting import answer, offer, probe_of, with_empty_periods
+from rosesql.reasoning.presenting import all_notes, answer, offer, probe_of, with_empty_periods
 from rosesql.reasoning.replies import read_pick
 from rosesql.reasoning.solver import Candidate, Solver
 from rosesql.reasoning.trajectory import Example, confirmed_plan
@@ -42,6 +42,7 @@ from rosesql.sources.base import Source
 from rosesql.sources.guard import check_read_only
 from rosesql.state.describe import describe
 from rosesql.store.examples import Examples
+from rosesql.turn_control import announce
 
 MAX_QUESTION_LENGTH = 2_000
 _SAVING = re.compile(
@@ -71,10 +72,11 @@ class Conversation:
         self._today = today
         self._approve = approve
         self._memory = Memory()
+        self._notes: list[str] = []
 
     def ask(self, question: str) -> Reply:
         """A failure is a reply of kind `error`, and leaves the conversation as it was."""
-        return self._turn(lambda: self._respond(_checked(question)), question)
+        return self._turn(lambda: self._respond(checked(question)), question)
 
     def use_sql(self, sql: str) -> Reply:
         """Run the user's own query as a turn, so that the next question can go on from it."""
@@ -125,6 +127,7 @@ class Conversation:
         return self._accept(self._given(turn), self._memory.chosen)
 
     def _given(self, turn: Turn) -> Candidate:
+        announce("Running the query")
         turns = self._memory.turns
         after = Dependency(Relation.VARIES, turns[-1]) if turns else Dependency(Relation.NEW)
         return self._solver.given(turn, gather(self._link(""), self._interpreter.knowledge, after))
@@ -177,6 +180,7 @@ class Conversation:
         return Reply("chat", f'Saved "{phrase}" in {path.name}.')
 
     def _respond(self, text: str) -> Reply:
+        announce("Reading the question")
         links, memory = self._link(text), self._memory
         labels = [option.label for option in memory.options]
         pick = read_pick(links, labels, memory.asked_back) if labels else None
@@ -198,8 +202,12 @@ class Conversation:
         chosen = memory.options[pick.index]
         if has_content(rest := self._link(pick.rest)):
             return self._answer(rest, chosen.candidate.turn, chosen.preferences, adds=True)
-        others = tuple(option for option in memory.options if option is not chosen)
-        return self._accept(chosen.candidate, chosen.preferences, others)
+        return self._choose(chosen)
+
+    def _choose(self, chosen: Alternative) -> Reply:
+        """Its only rivals are the options beside it."""
+        others = tuple(option for option in self._memory.options if option is not chosen)
+        return self._accept(replace(chosen.candidate, selection=None), chosen.preferences, others)
 
     def _answer(
         self, message: Links, unsettled: Turn | None, chosen: Preferences, adds: bool = False
@@ -238,6 +246,7 @@ class Conversation:
 
     def _settle(self, evidence: Evidence, chosen: Preferences) -> Reply:
         """What will be asked back anyway is not put to the model first."""
+        announce("Building and running the query")
         may_ask = self._clarify and not confirmed_plan(evidence, self._confirmed())
         best = self._solver.likeliest(evidence, len(self._memory.turns)) if may_ask else None
         sound = best if best and not best.faults and not left_out(best) else None
@@ -291,13 +300,15 @@ class Conversation:
         memory = self._memory
         rejected, others = memory.turns[-1], memory.passed_over
         if (last := memory.last) and not others:
-            doubt = find_doubt(last, self._solver, memory.chosen, every=True)
-            readings = doubt.alternatives if doubt else ()
-            others = tuple(each for each in readings if each.candidate.sql != last.sql)
+            others = tuple(each for each in self._readings(last) if each.candidate.sql != last.sql)
         self.undo()
         if others:
             return self._offer("clarify", "Do you mean one of these instead?", others, rejected)
         return self._offer("chat", "I have dropped that answer. Say what you meant.", (), rejected)
+
+    def _readings(self, last: Candidate) -> tuple[Alternative, ...]:
+        doubt = find_doubt(last, self._solver, self._memory.chosen, every=True)
+        return doubt.alternatives if doubt else ()
 
     def _accept(
         self, candidate: Candidate, chosen: Preferences, others: tuple[Alternative, ...] = ()
@@ -308,8 +319,11 @@ class Conversation:
                 return Reply("chat", "The query was not run.", candidate.sql)
             candidate = self._solver.release(candidate)
         else:
+            candidate = candidate if candidate.result else self._solver.release(candidate)
+            announce("Checking the answer")
             candidate = with_empty_periods(candidate, self._solver, self._source)
-        reply = answer(candidate, memory.turns, self._source, may_probe=not self._approve)
+        self._notes = all_notes(candidate, memory.turns, self._source, may_probe=not self._approve)
+        reply = answer(candidate, memory.turns, self._notes)
         self._memory = replace(
             memory.after(candidate.turn, chosen), last=candidate, passed_over=others
         )
@@ -360,7 +374,7 @@ def assume_answered(conversation: Conversation, question: str, sql: str) -> None
     conversation._memory = memory.after(turn, memory.chosen)
 
 
-def _checked(question: str) -> str:
+def checked(question: str) -> str:
     if len(question) > MAX_QUESTION_LENGTH:
         raise InputError(
             f"The question is longer than {MAX_QUESTION_LENGTH:,} characters. Shorten it."

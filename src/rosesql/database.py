@@ -4,16 +4,16 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 from rosesql.catalog.schema import Catalog
 from rosesql.conversation import Conversation
 from rosesql.demo import demo_path
-from rosesql.errors import InputError, RefusedError, RoseSQLError
+from rosesql.errors import InputError, ModelError, RefusedError, RoseSQLError
 from rosesql.export import exportable
 from rosesql.indexing import Knowledge, study
 from rosesql.indexing.glossary_file import apply_glossary
@@ -32,6 +32,7 @@ from rosesql.sources.base import Source
 from rosesql.sources.frames import is_frames, open_frames
 from rosesql.sources.reading_options import DateOrder, DecimalMark, ReadingOptions
 from rosesql.store.examples import Examples
+from rosesql.turn_control import announce, controlled, holding
 
 
 def connect(
@@ -66,8 +67,8 @@ def connect(
     source = open_target(target, timeout, reading)
     try:
         learn = apply_glossary(source, glossary).knowledge
-        examples = Examples(_identity(source) if is_frames(target) else source.location)
-        return Database(source, model, model_name, settings, max_rows, learn, examples)
+        place = _identity(source) if is_frames(target) else source.location
+        return Database(source, model, model_name, settings, max_rows, learn, place)
     except BaseException:
         source.close()
         raise
@@ -85,6 +86,17 @@ def open_target(target: Any, timeout: float, reading: ReadingOptions) -> Source:
     return open_source(demo_path() if target is None else target, timeout, reading)
 
 
+@dataclass(frozen=True)
+class Workings:
+    """What all conversations on one database share."""
+
+    source: Source
+    knowledge: Knowledge
+    interpreter: Interpreter
+    solver: Solver
+    examples: Examples | None
+
+
 class Database:
     """Get one from `rosesql.connect()`."""
 
@@ -96,20 +108,23 @@ class Database:
         settings: Settings,
         max_rows: int,
         learn: Callable[[], Knowledge] | None = None,
-        examples: Examples | None = None,
+        place: str | None = None,
     ) -> None:
         """By default with no glossary and no confirmed answers, as a measurement needs."""
         if not learn:
             source.catalog()  # A file that cannot be read fails here, not at the first question.
         self._source = source
         self._learn = learn or partial(study, source)
-        self._examples = examples
+        self._identity = place or source.location
+        self._examples = Examples(place) if place else None
         self._choice = model
         self._model_name = model_name
         self._settings = settings
         self._max_rows = max_rows
         self._loaded: Model | None = None
         self._loading = threading.Lock()
+        self._built: Workings | None = None
+        self._building = threading.Lock()
 
     def conversation(
         self,
@@ -122,10 +137,11 @@ class Database:
 
         With `approve`, a question's query runs only once that has been given it, and agrees.
         """
+        built = workings(self)
         return Conversation(
             self._source,
-            self._interpreter,
-            self._solver.holding_back() if approve else self._solver,
+            built.interpreter,
+            built.solver.holding_back() if approve else built.solver,
             examples=self._examples,
             clarify=clarify,
             today=today,
@@ -177,27 +193,61 @@ class Database:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    @cached_property
+    @property
     def _knowledge(self) -> Knowledge:
-        return self._learn()
+        return workings(self).knowledge
 
-    @cached_property
-    def _interpreter(self) -> Interpreter:
-        linker = Linker(self._knowledge, literal=not self._settings.uses("linking"))
-        return Interpreter(self._knowledge, linker, self._model, self._settings)
-
-    @cached_property
-    def _solver(self) -> Solver:
-        handles = Handles(self._knowledge.catalog)
-        return Solver(self._source, self._model, handles, self._settings, self._max_rows)
+    def _build(self) -> Workings:
+        announce("Reading the tables")
+        # What is learnt serves every conversation, so no one turn may cut the reading short.
+        with controlled(None, None):
+            knowledge, settings = self._learn(), self._settings
+        linker = Linker(knowledge, literal=not settings.uses("linking"))
+        handles = Handles(knowledge.catalog)
+        return Workings(
+            self._source,
+            knowledge,
+            Interpreter(knowledge, linker, self._model, settings),
+            Solver(self._source, self._model, handles, settings, self._max_rows),
+            self._examples,
+        )
 
     def _model(self) -> Model:
         """A model that the caller loaded stays the caller's to close."""
         if isinstance(self._choice, Model):
             return self._choice
-        with self._loading:
+        if not self._loaded:
+            announce("Loading the model")
+        with holding(self._loading), controlled(None, None):
             self._loaded = self._loaded or load_model(self._choice, self._model_name)
             return self._loaded
+
+
+def workings(database: Database) -> Workings:
+    """For rosesql's own front ends. The first caller reads the rows, and the others wait."""
+    with holding(database._building):
+        database._built = database._built or database._build()
+        return database._built
+
+
+def without_a_model(database: Database) -> Workings:
+    """A turn that would ask the model ends in an error, and no model is ever loaded."""
+
+    def absent() -> Model:
+        raise ModelError("This question needs the model.")
+
+    built = workings(database)
+    handles = Handles(built.knowledge.catalog)
+    return replace(
+        built,
+        interpreter=replace(built.interpreter, model=absent),
+        solver=Solver(built.source, absent, handles, Settings(), database._max_rows),
+    )
+
+
+def identity(database: Database) -> str:
+    """The same from one run to the next. It holds no password."""
+    return database._identity
 
 
 def outline(database: Database) -> tuple[str, Catalog]:

@@ -9,6 +9,10 @@ class InputError(RoseSQLError):
     """A question, a file or an option cannot be used as given."""
 
 
+class NotFoundError(InputError):
+    """There is no such conversation or turn."""
+
+
 class StateError(RoseSQLError):
     """SQL or JSON cannot be turned into a role state."""
 

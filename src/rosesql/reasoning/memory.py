@@ -19,6 +19,8 @@ class Memory:
     last: Candidate | None = None
     passed_over: tuple[Alternative, ...] = ()
     """The options that were not chosen for the last answer."""
+    rivals: tuple[tuple[Alternative, ...], ...] = ()
+    """Each set of other readings of the last answer, where its evidence is no longer at hand."""
     options: tuple[Alternative, ...] = ()
     asked_back: bool = False
     unsettled: Turn | None = None

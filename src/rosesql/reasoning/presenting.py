@@ -38,16 +38,26 @@ def with_empty_periods(candidate: Candidate, solver: Solver, source: Source) -> 
     return replace(candidate, turn=turn, sql=again.sql, result=again.result)
 
 
-def answer(candidate: Candidate, history: Sequence[Turn], source: Source, may_probe: bool) -> Reply:
-    state, result = candidate.turn.state, candidate.result
+def all_notes(
+    candidate: Candidate, history: Sequence[Turn], source: Source, may_probe: bool
+) -> list[str]:
+    result = candidate.result
     assert result
     notes = [*notes_on(candidate), *(_findings(candidate, source) if may_probe else ())]
     if result.truncated:
         notes.append(f"The result was cut after {len(result.rows):,} rows.")
-    notes += [] if history else notes_on_source(source)
-    # The changes are told against an answer that the user has seen.
+    return notes + ([] if history else notes_on_source(source))
+
+
+def seen_base(candidate: Candidate, history: Sequence[Turn]) -> Query | None:
+    """The changes are told against an answer that the user has seen."""
     base = candidate.evidence.dependency.base
-    is_seen = base and any(turn.state is base.state for turn in history)
+    return base.state.query if base and any(t.state == base.state for t in history) else None
+
+
+def answer(candidate: Candidate, history: Sequence[Turn], notes: Sequence[str]) -> Reply:
+    state, result = candidate.turn.state, candidate.result
+    assert result
     return Reply(
         "answer",
         " ".join([describe(state.query), *notes]),
@@ -56,7 +66,7 @@ def answer(candidate: Candidate, history: Sequence[Turn], source: Source, may_pr
         result.rows,
         result.truncated,
         state=to_json(state),
-        changes=_changes(base.state.query if base and is_seen else None, state.query),
+        changes=_changes(seen_base(candidate, history), state.query),
     )
 
 

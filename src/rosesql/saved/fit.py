@@ -1,0 +1,159 @@
+"""Holds what was saved against the tables as they are now."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from msgspec.structs import replace as with_fields
+
+from rosesql.indexing import Knowledge
+from rosesql.reasoning.ambiguity import Alternative
+from rosesql.reasoning.history import Turn
+from rosesql.reasoning.memory import Memory
+from rosesql.reasoning.preferences import Preferences
+from rosesql.reply import Reply
+from rosesql.saved.records import Outline, Place, Record
+from rosesql.state.describe import listing
+from rosesql.state.query import Block, Definition, Field, Node, Source, Star
+from rosesql.state.tree import find
+
+_WITHHELD = "This is no longer shown, because it used a column that the glossary now hides."
+_ROW_NUMBERS = ("rowid", "oid", "_rowid_")
+
+
+def outline_of(knowledge: Knowledge) -> Outline:
+    tables = knowledge.catalog.tables
+    return Outline(
+        {table.name: tuple(column.name for column in table.columns) for table in tables},
+        tuple(table.name for table in tables if table.is_view),
+        tuple(sorted(knowledge.glossary.hidden)),
+    )
+
+
+def places_in(node: Node, outline: Outline | None = None) -> set[Place]:
+    """With `outline`, also the columns that a star shows."""
+    defined = {definition.name for definition in find(Definition, node, nested=True)}
+    sources = find(Source, node, nested=True)
+    tables = {s.name: s.table for s in sources if s.table and s.table not in defined}
+    fields = find(Field, node, nested=True)
+    if not sources:
+        tables = {field.source: field.source for field in fields}
+    places = {(table, "") for table in tables.values()}
+    places |= {(tables[f.source], f.column) for f in fields if f.source in tables}
+    for block in find(Block, node, nested=True):
+        stars = {s.expression.source for s in block.shown if isinstance(s.expression, Star)}
+        for source in block.sources:
+            if outline and source.table and not stars.isdisjoint({None, source.name}):
+                places |= {(source.table, name) for name in outline.columns.get(source.table, ())}
+    return places
+
+
+def missing(places: Iterable[Place], outline: Outline) -> list[Place]:
+    """A table that is gone stands for all of its columns."""
+    gone = {
+        (table, column if table in outline.columns else "")
+        for table, column in places
+        if table not in outline.columns
+        or column not in ("", *outline.columns[table], *_ROW_NUMBERS)
+    }
+    return sorted(gone)
+
+
+def misfits(records: Iterable[Record], outline: Outline) -> list[str]:
+    turns: dict[Place, list[str]] = {}
+    for number, record in enumerate(records, start=1):
+        for place in missing(record.uses, outline):
+            turns.setdefault(place, []).append(str(number))
+    return [
+        f"{say_gone(place, outline)}, so {'turns' if numbers[1:] else 'turn'} {listing(numbers)} "
+        "cannot be run again or built on."
+        for place, numbers in turns.items()
+    ]
+
+
+def say_gone(place: Place, outline: Outline) -> str:
+    table, column = place
+    if place in outline.hidden:
+        return f"The glossary now hides {table}.{column}"
+    return f"The column {table}.{column} is gone" if column else f"The table {table} is gone"
+
+
+def veiled(record: Record, outline: Outline) -> Record:
+    """Without anything that may hold a value of a column that has been hidden since."""
+    if not (hidden := set(outline.hidden) - set(record.hidden)):
+        return record
+    tables = {table for table, _ in hidden}
+
+    def is_secret(places: Iterable[Place]) -> bool:
+        # A view loses what it derives from a hidden column, with no word on which that was.
+        return any(
+            place in hidden or place[0] in outline.views or not place[1]
+            for place in missing(places, outline)
+        )
+
+    is_withheld = is_secret(record.uses)
+    follows_a_secret = bool(record.before and is_secret(places_in(record.before)))
+    if (is_withheld or follows_a_secret) and record.action["type"] != "ask":
+        action = {"type": record.action["type"]}
+        record = with_fields(record, action=action, said="A change to the answer", question="")
+    if is_withheld:
+        reply = Reply("chat", _WITHHELD).to_dict()
+        return with_fields(record, reply=reply, notes=(), stands=False, before=None, chart=None)
+    reply = dict(record.reply)
+    if follows_a_secret:
+        reply["changes"] = {**reply["changes"], "changed": [], "dropped": []}
+    # A note may quote any column of the answer's tables.
+    if record.notes and any(table in tables or table in outline.views for table, _ in record.uses):
+        reply["message"] = reading_of(record)
+        record = with_fields(record, notes=())
+    return with_fields(record, reply=reply)
+
+
+def reading_of(record: Record) -> str:
+    return str(record.reply["message"]).removesuffix("".join(f" {n}" for n in record.notes))
+
+
+def fitted(memory: Memory, outline: Outline) -> Memory:
+    """The history starts after the last turn that no longer fits."""
+
+    def fits(*nodes: Node) -> bool:
+        return not any(missing(places_in(node), outline) for node in nodes)
+
+    def is_sound(turn: Turn) -> bool:
+        return fits(turn.state.query, turn.plan.query)
+
+    def meanings(pairs: tuple[Any, ...]) -> tuple[Any, ...]:
+        return tuple(pair for pair in pairs if fits(pair[1]))
+
+    def preferences(chosen: Preferences) -> Preferences:
+        return replace(chosen, meanings=meanings(chosen.meanings), metrics=meanings(chosen.metrics))
+
+    def turn(old: Turn) -> Turn:
+        return old if all(map(is_sound, old.context)) else replace(old, context=())
+
+    def options(all_of: Iterable[Alternative]) -> tuple[Alternative, ...]:
+        """All or none, since each is chosen by its number."""
+        if not all(is_sound(option.candidate.turn) for option in all_of):
+            return ()
+        return tuple(
+            Alternative(
+                o.label,
+                replace(o.candidate, turn=turn(o.candidate.turn)),
+                preferences(o.preferences),
+            )
+            for o in all_of
+        )
+
+    start = max((at + 1 for at, old in enumerate(memory.turns) if not is_sound(old)), default=0)
+    has_last, unsettled = start < len(memory.turns), memory.unsettled
+    return Memory(
+        turns=tuple(map(turn, memory.turns[start:])),
+        preferences=tuple(map(preferences, memory.preferences[start:])),
+        last=memory.last if has_last else None,
+        passed_over=options(memory.passed_over) if has_last else (),
+        rivals=tuple(map(options, memory.rivals)) if has_last else (),
+        options=options(memory.options),
+        asked_back=memory.asked_back,
+        unsettled=turn(unsettled) if unsettled and is_sound(unsettled) else None,
+        metrics=meanings(memory.metrics),
+    )

@@ -1,0 +1,57 @@
+"""One owner's saved conversations on one database."""
+
+import threading
+from collections.abc import Sequence
+from datetime import date
+from functools import cached_property
+from typing import Any
+from weakref import WeakValueDictionary
+
+from rosesql.database import Database, identity, workings
+from rosesql.saved.chat import SavedChat
+from rosesql.saved.overview import schema_of
+from rosesql.saved.starters import starters
+from rosesql.saved.store import Store, Summary
+
+
+class Library:
+    """Any number of threads may use one. The database stays the caller's to close."""
+
+    def __init__(self, database: Database, owner: str = "") -> None:
+        self._database = database
+        self._store = Store(owner, identity(database))
+        # One object for each conversation, so that its turns wait for each other.
+        self._chats: WeakValueDictionary[str, SavedChat] = WeakValueDictionary()
+        self._lock = threading.Lock()
+
+    def create(self, clarify: bool = True, today: date | None = None) -> SavedChat:
+        return self.open(self._store.create(clarify, today))
+
+    def open(self, id: str) -> SavedChat:
+        self._store.head(id)
+        with self._lock:
+            return self._chats.setdefault(id, SavedChat(id, self._store, self._database))
+
+    def rename(self, id: str, title: str) -> None:
+        self._store.rename(id, title)
+
+    def delete(self, id: str) -> None:
+        self._store.delete(id)
+
+    def starters(self) -> list[str]:
+        return [*self._starters]
+
+    def schema(self) -> dict[str, Any]:
+        built = workings(self._database)
+        return schema_of(built.source, built.knowledge)
+
+    def list(self) -> list[Summary]:
+        """The one last talked in comes first."""
+        return [head.summary for head in self._store.heads()]
+
+    def close(self) -> None:
+        self._store.close()
+
+    @cached_property
+    def _starters(self) -> Sequence[str]:
+        return starters(self._database)

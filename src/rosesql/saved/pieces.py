@@ -1,0 +1,235 @@
+"""A conversation's memory as pieces of JSON, each stored once under the digest of its text.
+
+A list is a chain of pieces, so a turn adds only what is new, and any turn's memory can be read.
+A change to these types needs a migration in `file.py`.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from hashlib import sha256
+from typing import TypeVar, cast
+
+import msgspec
+
+from rosesql.catalog.schema import ForeignKey
+from rosesql.reasoning.ambiguity import Alternative
+from rosesql.reasoning.checks.problem import Problem
+from rosesql.reasoning.dependency import Dependency, Relation
+from rosesql.reasoning.evidence import Analysis, Evidence
+from rosesql.reasoning.history import Plan, Turn
+from rosesql.reasoning.linking.mentions import Loose
+from rosesql.reasoning.memory import Memory
+from rosesql.reasoning.preferences import Preferences
+from rosesql.reasoning.solver import Candidate
+from rosesql.state.query import Expression, Query
+from rosesql.state.roles import RoleState
+from rosesql.state.tree import first_block
+
+T = TypeVar("T")
+_DIGEST_LENGTH = 24
+
+
+class _Piece(msgspec.Struct, omit_defaults=True):
+    pass
+
+
+class _Link(_Piece):
+    item: str
+    before: str = ""
+
+
+class _Turn(_Piece):
+    number: int
+    question: str
+    plan: Query
+    must_match: tuple[str, ...]
+    is_editable: bool
+    is_analysis: bool
+    state: RoleState
+    tables_shown: tuple[str, ...]
+    context: list[str]
+
+
+class _Meaning(_Piece):
+    words: str
+    expression: Expression
+
+
+class _Preferences(_Piece):
+    meanings: str
+    avoided_keys: list[tuple[str, tuple[str, ...], str, tuple[str, ...], bool]]
+    metrics: str
+
+
+class _Candidate(_Piece):
+    turn: str
+    sql: str
+    base: str = ""
+    problems: tuple[str, ...] = ()
+    unplaced: tuple[str, ...] = ()
+    is_analysis: bool = False
+
+
+class _Alternative(_Piece):
+    label: str
+    candidate: _Candidate
+    preferences: str
+
+
+class _Memory(_Piece):
+    turns: str
+    preferences: str
+    metrics: str
+    last: _Candidate | None = None
+    passed_over: tuple[_Alternative, ...] = ()
+    rivals: tuple[tuple[_Alternative, ...], ...] = ()
+    options: tuple[_Alternative, ...] = ()
+    asked_back: bool = False
+    unsettled: str = ""
+
+
+class Pieces:
+    def __init__(self, stored: Mapping[str, str], blank: Evidence) -> None:
+        """`blank` is the evidence of no words. It stands in for what is not stored."""
+        self.new: dict[str, str] = {}
+        self._stored = stored
+        self._blank = blank
+        self._turns: dict[str, Turn] = {}
+        # Each turn is held too, so that no other can take its id.
+        self._digests: dict[int, tuple[Turn, str]] = {}
+
+    def write(self, memory: Memory) -> str:
+        return self._put(
+            _Memory(
+                self._put_chain(map(self._put_turn, memory.turns)),
+                self._put_chain(map(self._put_preferences, memory.preferences)),
+                self._put_meanings(memory.metrics),
+                self._plain_candidate(memory.last) if memory.last else None,
+                self._plain_options(memory.passed_over),
+                tuple(map(self._plain_options, memory.rivals)),
+                self._plain_options(memory.options),
+                memory.asked_back,
+                self._put_turn(memory.unsettled),
+            )
+        )
+
+    def read(self, digest: str) -> Memory:
+        piece = self._get(digest, _Memory)
+        return Memory(
+            turns=self._chain(piece.turns, self._turn),
+            preferences=self._chain(piece.preferences, self._preferences),
+            last=self._candidate(piece.last) if piece.last else None,
+            passed_over=self._options(piece.passed_over),
+            rivals=tuple(map(self._options, piece.rivals)),
+            options=self._options(piece.options),
+            asked_back=piece.asked_back,
+            unsettled=self._turn(piece.unsettled) if piece.unsettled else None,
+            metrics=self._meanings(piece.metrics),
+        )
+
+    def _put(self, piece: _Piece) -> str:
+        body = msgspec.json.encode(piece)
+        digest = sha256(body).hexdigest()[:_DIGEST_LENGTH]
+        if digest not in self._stored:
+            self.new[digest] = body.decode()
+        return digest
+
+    def _get(self, digest: str, kind: type[T]) -> T:
+        return msgspec.json.decode(self._stored[digest], type=kind)
+
+    def _put_chain(self, items: Iterable[str]) -> str:
+        end = ""
+        for item in items:
+            end = self._put(_Link(item, end))
+        return end
+
+    def _chain(self, end: str, read: Callable[[str], T]) -> tuple[T, ...]:
+        items = []
+        while end:
+            link = self._get(end, _Link)
+            items.append(link.item)
+            end = link.before
+        # The oldest first, so that each turn finds its context read, and nothing recurses.
+        return tuple(map(read, reversed(items)))
+
+    def _put_turn(self, turn: Turn | None) -> str:
+        if not turn:
+            return ""
+        if id(turn) not in self._digests:
+            plan = turn.plan
+            piece = _Turn(
+                *(turn.number, turn.question),
+                *(plan.query, plan.must_match, plan.is_editable, plan.is_analysis),
+                *(turn.state, turn.tables_shown, list(map(self._put_turn, turn.context))),
+            )
+            self._digests[id(turn)] = turn, self._put(piece)
+        return self._digests[id(turn)][1]
+
+    def _turn(self, digest: str) -> Turn:
+        if digest not in self._turns:
+            piece = self._get(digest, _Turn)
+            plan = Plan(piece.plan, piece.must_match, piece.is_editable, piece.is_analysis)
+            context = tuple(map(self._turn, piece.context))
+            turn = Turn(
+                piece.number, piece.question, plan, piece.state, piece.tables_shown, context
+            )
+            self._turns[digest], self._digests[id(turn)] = turn, (turn, digest)
+        return self._turns[digest]
+
+    def _put_meanings(self, latest_first: tuple[tuple[str, Expression], ...]) -> str:
+        return self._put_chain(self._put(_Meaning(*each)) for each in reversed(latest_first))
+
+    def _meanings(self, end: str) -> tuple[tuple[str, Expression], ...]:
+        pieces = self._chain(end, lambda digest: self._get(digest, _Meaning))
+        return tuple((piece.words, piece.expression) for piece in reversed(pieces))
+
+    def _put_preferences(self, chosen: Preferences) -> str:
+        keys = sorted(
+            (key.table, key.columns, key.target, key.target_columns, key.declared)
+            for key in chosen.avoided_keys
+        )
+        meanings = cast(tuple[tuple[str, Expression], ...], chosen.meanings)
+        return self._put(
+            _Preferences(self._put_meanings(meanings), keys, self._put_meanings(chosen.metrics))
+        )
+
+    def _preferences(self, digest: str) -> Preferences:
+        piece = self._get(digest, _Preferences)
+        keys = frozenset(ForeignKey(*key) for key in piece.avoided_keys)
+        return Preferences(self._meanings(piece.meanings), keys, self._meanings(piece.metrics))
+
+    def _plain_candidate(self, candidate: Candidate) -> _Candidate:
+        return _Candidate(
+            self._put_turn(candidate.turn),
+            candidate.sql,
+            self._put_turn(candidate.evidence.dependency.base),
+            tuple(problem.message for problem in candidate.problems),
+            tuple(mention.text for mention in candidate.unplaced),
+            bool(candidate.evidence.analysis),
+        )
+
+    def _candidate(self, piece: _Candidate) -> Candidate:
+        turn = self._turn(piece.turn)
+        evidence = replace(
+            self._blank,
+            dependency=Dependency(Relation.VARIES, self._turn(piece.base) if piece.base else None),
+            analysis=Analysis(first_block(turn.plan.query), (), ()) if piece.is_analysis else None,
+        )
+        problems = [Problem(message) for message in piece.problems]
+        return Candidate(
+            turn, piece.sql, None, problems, [Loose(0, 0, t) for t in piece.unplaced], evidence
+        )
+
+    def _plain_options(self, options: Iterable[Alternative]) -> tuple[_Alternative, ...]:
+        return tuple(
+            _Alternative(
+                o.label, self._plain_candidate(o.candidate), self._put_preferences(o.preferences)
+            )
+            for o in options
+        )
+
+    def _options(self, pieces: Iterable[_Alternative]) -> tuple[Alternative, ...]:
+        return tuple(
+            Alternative(p.label, self._candidate(p.candidate), self._preferences(p.preferences))
+            for p in pieces
+        )

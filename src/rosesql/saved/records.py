@@ -1,0 +1,49 @@
+"""What is stored of each turn and each database. A change here needs a migration in `file.py`."""
+
+from typing import Any, Literal
+
+import msgspec
+
+from rosesql.state.query import Query
+
+Place = tuple[str, str]
+"""A table, and one of its columns. With "" for the column, the table itself."""
+
+
+class Chart(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    kind: Literal["line", "bar", "figure", "table"]
+    x: int | None = None
+    y: tuple[int, ...] = ()
+    series: int | None = None
+
+
+class Record(msgspec.Struct, frozen=True, omit_defaults=True):
+    parent: int | None
+    action: dict[str, Any]
+    said: str
+    created: str
+    reply: dict[str, Any]
+    """As `Reply.to_dict` gives it."""
+    memory: str
+    """The digest of the piece that holds all that the conversation knew after this turn."""
+    today: str
+    question: str = ""
+    notes: tuple[str, ...] = ()
+    """The sentences with which the reply's message ends."""
+    stands: bool = False
+    """Whether it is an answer that the conversation goes on from."""
+    before: Query | None = None
+    """What its roles are kept from."""
+    chart: Chart | None = None
+    """If the user has chosen one."""
+    uses: tuple[Place, ...] = ()
+    """Whatever the reply may hold values of."""
+    hidden: tuple[Place, ...] = ()
+    """What the glossary hid at the time."""
+
+
+class Outline(msgspec.Struct, frozen=True):
+    columns: dict[str, tuple[str, ...]]
+    """Those that can be read, by table."""
+    views: tuple[str, ...]
+    hidden: tuple[Place, ...]

@@ -1,0 +1,112 @@
+"""First questions, drawn from the schema. Each is offered only once it has been answered."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from rosesql.catalog.names import singular, spoken
+from rosesql.catalog.schema import Column, Holds, Part, Table
+from rosesql.database import Database, Workings, without_a_model
+from rosesql.indexing import Knowledge
+from rosesql.saved.fit import places_in
+from rosesql.saved.resumed import Resumed
+from rosesql.state.roles import from_json
+
+_MOST = 6
+_TRIES_FOR_EACH = 5
+_MOST_KINDS = 30
+_SUMMED = ("amount", "total", "revenue", "sales", "quantity")
+
+
+@dataclass(frozen=True)
+class _Draft:
+    text: str
+    table: Table
+    columns: tuple[Column, ...] = ()
+    """Those that a right reading uses."""
+
+
+def starters(database: Database) -> list[str]:
+    """One of each kind, from the busiest tables."""
+    built = without_a_model(database)
+    knowledge = built.knowledge
+    tables = sorted(
+        knowledge.catalog.stored, key=lambda table: -len(knowledge.graph.steps_from(table.name))
+    )
+    found: list[_Draft] = []
+    for kind in (_by_kind, _over_time, _highest, _average, _count, _rows):
+        seen = [draft.table for draft in found]
+        drafts = (d for table in sorted(tables, key=seen.count) for d in kind(table, knowledge))
+        found += islice((d for d in islice(drafts, _TRIES_FOR_EACH) if _answers(d, built)), 1)
+    return [draft.text for draft in found[:_MOST]]
+
+
+def _answers(draft: _Draft, built: Workings) -> bool:
+    reply = Resumed(built, clarify=True, today=None).ask(draft.text)
+    if reply.kind != "answer" or not reply.rows or "I did not use" in reply.message:
+        return False
+    meant = {(draft.table.name, ""), *((column.table, column.name) for column in draft.columns)}
+    used = places_in(from_json(reply.state).query)
+    return meant <= used and all(table == draft.table.name for table, _ in used)
+
+
+def _by_kind(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
+    for kind in _kinds(table, knowledge)[:1]:
+        text = f"How many {_many(table)} are there for each {spoken(kind.name)}?"
+        yield _Draft(text, table, (kind,))
+
+
+def _over_time(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
+    days = [c for c in _of(table, Part.TIME, knowledge) if c.holds is Holds.DATE]
+    for day in days[:1]:
+        years = {str(value)[:4] for value in knowledge.values.of(day)}
+        grain = "year" if len(years) > 3 else "month"
+        for measure in _of(table, Part.MEASURE, knowledge):
+            if (name := spoken(measure.name)).split()[-1] in _SUMMED:
+                total = name if name.startswith("total") else f"total {name}"
+                text = f"Show the {total} of {_many(table)} by {grain}"
+                yield _Draft(text, table, (day, measure))
+                break
+        yield _Draft(f"How many {_many(table)} are there per {grain}?", table, (day,))
+
+
+def _highest(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
+    for measure in _of(table, Part.MEASURE, knowledge)[:1] if table.labels else ():
+        text = f"Which 5 {_many(table)} have the highest {spoken(measure.name)}?"
+        yield _Draft(text, table, (measure,))
+
+
+def _average(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
+    for measure in _of(table, Part.MEASURE, knowledge)[:1]:
+        text = f"What is the average {spoken(measure.name)} of {_many(table)}"
+        for kind in _kinds(table, knowledge)[:1]:
+            yield _Draft(f"{text} for each {spoken(kind.name)}?", table, (measure, kind))
+        yield _Draft(f"{text}?", table, (measure,))
+
+
+def _count(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
+    yield _Draft(f"How many {_many(table)} are there?", table)
+
+
+def _rows(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
+    yield _Draft(f"List the {_many(table)}", table)
+
+
+def _of(table: Table, part: Part, knowledge: Knowledge) -> list[Column]:
+    return [c for c in table.columns if c.part is part and len(knowledge.values.of(c)) > 1]
+
+
+def _kinds(table: Table, knowledge: Knowledge) -> list[Column]:
+    """The columns that would make the best bars: a few values, each of them a word."""
+    kinds = [c for c in _of(table, Part.CATEGORY, knowledge) if c.holds is Holds.TEXT]
+    kinds = [c for c in kinds if len(knowledge.values.of(c)) <= _MOST_KINDS]
+    return sorted(kinds, key=knowledge.values.may_be_null)
+
+
+def _many(table: Table) -> str:
+    name = spoken(table.name)
+    if singular(name) != name or name.endswith(("staff", "people", "data")):
+        return name
+    if name.endswith("y") and name[-2:-1] not in "aeiou":
+        return f"{name[:-1]}ies"
+    return f"{name}es" if name.endswith(("s", "x", "ch", "sh")) else f"{name}s"
