@@ -2,6 +2,7 @@
 
 import pytest
 from conversation_cases import NoSynonyms
+from scripted import ScriptedModel
 
 import rosesql
 from rosesql.errors import ModelError
