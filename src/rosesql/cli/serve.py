@@ -1,6 +1,7 @@
 """`rosesql serve` and `rosesql mcp`."""
 
 import os
+import signal
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
@@ -42,6 +43,8 @@ def serve(
     from rosesql.web.shared_model import SharedModel
     from rosesql.web.tokens import read_tokens
 
+    # As Ctrl-C does, so that the model and the scratch folders are cleaned up.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     tokens = read_tokens(tokens_file)
     model = SharedModel(partial(load_model, talk.model, talk.model_name))
     settings = {

@@ -20,7 +20,8 @@ def _text(text: str) -> str:
 
 Text = Annotated[str, AfterValidator(_text)]
 Index = Annotated[int, Field(ge=0, le=MAX_INDEX)]
-Value = Text | bool | Annotated[int, Field(ge=-(2**63), lt=2**63)] | float
+Whole = Annotated[int, Field(ge=-(2**63), lt=2**63)]
+Value = Text | bool | Whole | float
 
 
 class _Sent(BaseModel):
@@ -65,7 +66,7 @@ class Edit(_Action):
     type: Literal["edit"]
     at: Text
     operator: Text | None = None
-    values: list[Text] = []
+    values: list[Text | Whole | float] = []
 
 
 class Point(_Action):

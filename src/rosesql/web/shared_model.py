@@ -3,23 +3,30 @@
 import logging
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 
 from rosesql.errors import ModelError, RoseSQLError
 from rosesql.models.base import Model, Request
+from rosesql.turn_control import SECONDS_BETWEEN_LOOKS, announce
 
 _log = logging.getLogger("rosesql")
 
 
 class SharedModel:
-    """A load that failed is tried again by the next turn that needs the model."""
+    """No turn loads it itself, so a turn that waits for it can be stopped."""
 
     def __init__(self, load: Callable[[], Model]) -> None:
         self._load = load
-        self._loading = threading.Lock()
-        self._loaded: Model | None = None
+        self._lock = threading.Lock()
+        self._loading: Future[Model] | None = None
 
-    def load_in_background(self) -> None:
-        threading.Thread(target=self._load_and_report, daemon=True).start()
+    def load_in_background(self) -> Future[Model]:
+        """Does nothing, unless there has been no attempt or the last one failed."""
+        with self._lock:
+            if not self._loading or (self._loading.done() and self._loading.exception()):
+                self._loading = Future()
+                threading.Thread(target=self._attempt, args=[self._loading], daemon=True).start()
+            return self._loading
 
     @property
     def name(self) -> str:
@@ -33,21 +40,24 @@ class SharedModel:
         return self._model().complete(request)
 
     def close(self) -> None:
-        if self._loaded:
-            self._loaded.close()
+        if self._loading and self._loading.done() and not self._loading.exception():
+            self._loading.result().close()
 
     def _model(self) -> Model:
-        with self._loading:
-            try:
-                self._loaded = self._loaded or self._load()
-            except RoseSQLError:
-                raise
-            except Exception as error:
-                raise ModelError(f"The model does not load ({error}). Check --model.") from error
-            return self._loaded
+        loading = self.load_in_background()
+        while not loading.done():
+            announce("Loading the model")
+            wait([loading], SECONDS_BETWEEN_LOOKS)
+        return loading.result()
 
-    def _load_and_report(self) -> None:
+    def _attempt(self, loading: Future[Model]) -> None:
         try:
-            _log.info("Model: %s", self.name)
-        except RoseSQLError as error:
-            _log.warning("%s Until then, only questions that need no model are answered.", error)
+            model = self._load()
+        except Exception as error:
+            unforeseen = ModelError(f"The model does not load ({error}). Check --model.")
+            failure = error if isinstance(error, RoseSQLError) else unforeseen
+            _log.warning("%s", failure)
+            loading.set_exception(failure)
+        else:
+            _log.info("Model: %s", model.name)
+            loading.set_result(model)
