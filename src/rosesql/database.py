@@ -95,6 +95,7 @@ class Workings:
     interpreter: Interpreter
     solver: Solver
     examples: Examples | None
+    may_edit_glossary: bool = True
 
 
 class Database:

@@ -2,17 +2,20 @@
 
 import logging
 import sys
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from typing import Annotated, NoReturn
 
-from typer import Argument, Exit, Option, Typer, TyperException, echo
+from typer import Argument, BadParameter, Exit, Option, Typer, TyperException, echo
 
 from rosesql.cli import options
+from rosesql.cli.conversations import conversations_app
 from rosesql.cli.evaluate import evaluate
 from rosesql.cli.failures import attempt, failure
 from rosesql.cli.option_groups import Destination, Talk, Target, with_groups
 from rosesql.cli.reports import report_app
+from rosesql.cli.serve import mcp, serve
 from rosesql.cli.session import open_output
 from rosesql.cli.streams import inputs, is_interactive, prepare_streams, printable
 
@@ -61,22 +64,37 @@ def _top(
 @app.command()
 @with_groups
 def chat(
-    target: Target, talk: Talk, approve: options.Approve = False, as_json: options.Json = False
+    target: Target,
+    talk: Talk,
+    resume: Annotated[
+        str | None, Option(metavar="ID", help="Go on with a saved conversation.")
+    ] = None,
+    no_save: Annotated[bool, Option("--no-save", help="Do not save the conversation.")] = False,
+    approve: options.Approve = False,
+    as_json: options.Json = False,
 ) -> None:
     """Hold a conversation with a database."""
     from rosesql.cli.chat import Chat
+    from rosesql.cli.saving import saving
     from rosesql.database import outline
 
-    with open_output(as_json) as output, talk.connect(target) as database:
+    if no_save and resume is not None:
+        raise BadParameter("--resume saves what is added, so leave out --no-save")
+    with open_output(as_json) as output, talk.connect(target) as database, ExitStack() as stack:
         name, catalog = outline(database)
+        ask_first = output.approves if approve else None
+        saver = saving(database, talk, ask_first, output, resume)
+        saved = None if no_save else stack.enter_context(saver)
         output.note(f"Database: {name}")
         # With no spinner, which would hide the progress of a download or of indexing.
         output.note(f"Model: {database.load_model()}")
-        start = partial(talk.start, database, output.approves if approve else None)
-        session = Chat(database, catalog, start)
+        start = saved.afresh if saved else partial(talk.start, database, ask_first)
+        session = Chat(database, catalog, saved or start(), start)
         example = "Ask away." if target.db else 'Try "Which employee has the highest salary?"'
         output.note(f"{example} /help lists the commands.")
         output.gap()
+        if saved and resume is not None:
+            session.go_on_from(saved.recall())
         session.run(output, at_terminal=not as_json and is_interactive())
         output.failed = False  # A turn that failed is no failure of the chat.
 
@@ -199,7 +217,10 @@ def doctor(
         examine(target, glossary, model, model_name, output)
 
 
+app.command()(serve)
+app.command()(mcp)
 app.command("eval")(evaluate)
+app.add_typer(conversations_app, name="conversations")
 app.add_typer(report_app, name="report")
 
 glossary_app = Typer(rich_markup_mode=None, help="Draft or check a glossary. Loads no model.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 from rosesql.catalog.schema import Catalog
 from rosesql.cli.failures import attempt
@@ -9,7 +10,6 @@ from rosesql.cli.option_groups import exported
 from rosesql.cli.output import Output
 from rosesql.cli.prompt import typed_lines
 from rosesql.cli.streams import stdin_lines
-from rosesql.conversation import Conversation
 from rosesql.database import Database
 from rosesql.errors import InputError
 from rosesql.reply import Reply
@@ -17,16 +17,29 @@ from rosesql.reply import Reply
 _ROWS_AT_FIRST = 20
 
 
+class Partner(Protocol):
+    """A conversation, saved or not."""
+
+    def ask(self, question: str) -> Reply: ...
+
+    def confirm(self) -> bool: ...
+
+
 class Chat:
     def __init__(
-        self, database: Database, catalog: Catalog, start: Callable[[], Conversation]
+        self, database: Database, catalog: Catalog, first: Partner, start: Callable[[], Partner]
     ) -> None:
         self._database = database
         self._catalog = catalog
         self._start = start
-        self._conversation = start()
+        self._conversation = first
         self._last_answer: Reply | None = None
+        self._recalled: Callable[[], Reply] | None = None
         self._is_over = False
+
+    def go_on_from(self, answer: Callable[[], Reply] | None) -> None:
+        """The last answer of a resumed conversation is run again only if a command needs it."""
+        self._recalled = answer
 
     def run(self, output: Output, at_terminal: bool) -> None:
         for line in typed_lines(self._words()) if at_terminal else stdin_lines():
@@ -64,13 +77,18 @@ class Chat:
             raise InputError("There is no such command. /help lists them.")
         return self._conversation.ask(line)
 
+    def _result(self) -> Reply | None:
+        if self._recalled and not self._last_answer:
+            self._last_answer = self._recalled()
+        return self._last_answer
+
     def _words(self) -> list[str]:
         tables = self._catalog.tables
         names = [*(t.name for t in tables), *(c.name for t in tables for c in t.columns)]
         return [*(command.name for command in COMMANDS), *filter(str.isprintable, names)]
 
     def undo(self) -> Reply:
-        self._last_answer = None
+        self._last_answer = self._recalled = None
         return self._conversation.ask("undo")
 
     def why(self) -> Reply:
@@ -82,21 +100,22 @@ class Chat:
         return Reply("chat", "Saved as an example for this database.")
 
     def new(self) -> Reply:
-        self._conversation, self._last_answer = self._start(), None
+        self._conversation = self._start()
+        self._last_answer = self._recalled = None
         return Reply("chat", "This is a new conversation.")
 
     def all_rows(self) -> Reply:
-        return self._last_answer or Reply("chat", "There is no result to show. Ask a question.")
+        return self._result() or Reply("chat", "There is no result to show. Ask a question.")
 
     def export(self, path: str) -> Reply:
-        if not self._last_answer:
+        if not (answer := self._result()):
             return Reply("chat", "There is no result to export. Ask a question first.")
-        return Reply("chat", exported(self._last_answer.export(path.strip("'\"")), path))
+        return Reply("chat", exported(answer.export(path.strip("'\"")), path))
 
     def save(self, name: str) -> Reply:
-        if not self._last_answer:
+        if not (answer := self._result()):
             return Reply("chat", "There is no answer to save. Ask a question first.")
-        path = self._database.save_report(self._last_answer, name.strip("'\""))
+        path = self._database.save_report(answer, name.strip("'\""))
         return Reply("chat", f"Saved the report as {path}.")
 
     def tables(self) -> Reply:

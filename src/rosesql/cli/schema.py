@@ -1,7 +1,6 @@
 """`rosesql schema`: what was understood about a database."""
 
 from contextlib import closing
-from dataclasses import asdict
 
 from rosesql.catalog.schema import Catalog, Column, ForeignKey, Table
 from rosesql.cli.option_groups import Target
@@ -9,6 +8,9 @@ from rosesql.cli.output import Output
 from rosesql.indexing import Knowledge
 from rosesql.indexing.glossary_file import apply_glossary
 from rosesql.reply import Reply
+from rosesql.saved.overview import counted as counted
+from rosesql.saved.overview import schema_of
+from rosesql.saved.overview import summary as summary
 from rosesql.sources.base import Source
 
 
@@ -25,25 +27,10 @@ def read_knowledge(target: Target, glossary: str | None) -> tuple[Source, Knowle
         return source, apply_glossary(source, glossary).knowledge()
 
 
-def summary(source: Source, knowledge: Knowledge) -> str:
-    catalog = knowledge.catalog
-    tables = counted(len(catalog.tables), "table")
-    keys = counted(len(catalog.foreign_keys), "foreign key")
-    inferred = sum(not key.declared for key in catalog.foreign_keys)
-    counts = f"{source.name}: {tables}, {keys}" + (f" ({inferred} inferred)" if inferred else "")
-    return ". ".join([counts, " ".join(source.notes)]) if source.notes else counts
-
-
 def show_schema(source: Source, knowledge: Knowledge, output: Output) -> None:
-    message, described = summary(source, knowledge), knowledge.glossary.descriptions
-    data = {"kind": "answer", "message": message, "name": source.name, **asdict(knowledge.catalog)}
-    for table in data["tables"]:
-        table["description"] = described.get((table["name"], None), table["comment"] or None)
-        for column in table["columns"]:
-            place = (table["name"], column["name"])
-            column["description"] = described.get(place, column["comment"] or None)
+    data = schema_of(source, knowledge)
     tables = [_section(table, knowledge) for table in knowledge.catalog.tables]
-    output.report(data, [*tables, Reply("chat", message)])
+    output.report(data, [*tables, Reply("chat", data["message"])])
 
 
 def _section(table: Table, knowledge: Knowledge) -> Reply:
@@ -66,7 +53,3 @@ def _keys(column: Column, table: Table, keys: list[ForeignKey]) -> str:
         if target := dict(zip(key.columns, key.target_columns, strict=False)).get(column.name):
             found.append(f"to {key.target}.{target}" + ("" if key.declared else " (inferred)"))
     return ", ".join(found)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" + ("" if count == 1 else "s")

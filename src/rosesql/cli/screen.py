@@ -61,8 +61,10 @@ class Screen(Output):
         self._err.print(self._text(reply.message, "red"), soft_wrap=True)
 
     def _show(self, reply: Reply, most_rows: int | None) -> None:
-        if reply.message:
-            self._out.print(self._text(reply.message, _MESSAGE_STYLES.get(reply.kind, "")))
+        # Only rosesql's own talk has lines. In a reading, a line break is part of a value.
+        for line in reply.message.split("\n") if reply.kind == "chat" else [reply.message]:
+            if line:
+                self._out.print(self._text(line, _MESSAGE_STYLES.get(reply.kind, "")))
         self._changes(reply.changes)
         self._options(reply)
         if reply.rows:

@@ -2,14 +2,18 @@
 
 import random
 import re
+import socket as sockets
 import time
+from contextlib import suppress
 from email.utils import parsedate_to_datetime
+from functools import partial
 from ipaddress import ip_address
 from typing import Any
 
 import httpx
 
 from rosesql.errors import ModelError, UnfinishedError
+from rosesql.turn_control import announce, check_stopped, on_stop, stop_signal
 
 _ATTEMPTS = 4
 _FIRST_WAIT_SECONDS = 0.5
@@ -26,6 +30,7 @@ _ADVICE = {
     404: "Check the URL and --model-name.",
     429: "It is busy: try again later.",
 }
+_CONNECTED = ("connect_tcp.complete", "connect_unix_socket.complete", "start_tls.complete")
 _HIGHEST_PORT = 65535
 _BAD_URL = "The model's URL is not valid. Write http://HOST:PORT."
 TOO_LONG = "Start a new conversation, or give the model a larger context."
@@ -43,14 +48,8 @@ class Endpoint:
             raise ModelError("ROSESQL_API_KEY holds characters that no key has. Set it again.")
         self.label = f"The model server at {address.scheme}://{address.netloc.decode()}"
         self._api_key = api_key
-        self._client = httpx.Client(
-            base_url=address,
-            headers={"Authorization": f"Bearer {api_key}"} if api_key else {},
-            timeout=_TIMEOUT,
-            transport=httpx.HTTPTransport(uds=socket) if socket else None,
-            # A proxy named in the environment must never see a local conversation.
-            trust_env=not _is_this_machine(address.host),
-        )
+        self._new_client = partial(_client, address, api_key, socket)
+        self._client = self._new_client()
 
     def probe(self, path: str) -> dict[str, Any]:
         """What the server holds at `path`; nothing, if it has no such page."""
@@ -60,6 +59,7 @@ class Endpoint:
         return _json_object(response) if response.is_success else {}
 
     def post(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
+        announce("Asking the model")
         response = self._send("POST", path, body, _TIMEOUT)
         if not response.is_success:
             raise self._failure(response)
@@ -79,8 +79,9 @@ class Endpoint:
             attempt += 1
             asked_wait = None
             try:
-                response = self._client.request(method, path, json=body, timeout=timeout)
+                response = self._request(method, path, body, timeout)
             except httpx.HTTPError as error:
+                check_stopped()
                 dropped = isinstance(error, httpx.RemoteProtocolError | httpx.ReadError)
                 if not dropped or attempt == _ATTEMPTS:
                     raise ModelError(
@@ -94,7 +95,30 @@ class Endpoint:
                 if asked_wait is not None and asked_wait > _LONGEST_WAIT_SECONDS:
                     return response
             backoff = _FIRST_WAIT_SECONDS * 2 ** (attempt - 1) * random.uniform(0.5, 1.0)
-            time.sleep(backoff if asked_wait is None else asked_wait)
+            wait = stop.wait if (stop := stop_signal()) else time.sleep
+            wait(backoff if asked_wait is None else asked_wait)
+
+    def _request(
+        self, method: str, path: str, body: dict[str, Any] | None, timeout: httpx.Timeout
+    ) -> httpx.Response:
+        """A turn that may be stopped gets a connection of its own. Cutting it stops the server."""
+        if not stop_signal():
+            return self._client.request(method, path, json=body, timeout=timeout)
+        opened: list[sockets.socket] = []
+
+        def note(event: str, details: dict[str, Any]) -> None:
+            if event.endswith(_CONNECTED):
+                opened.append(details["return_value"].get_extra_info("socket"))
+
+        def cut() -> None:
+            for each in opened.copy():
+                with suppress(OSError):
+                    each.shutdown(sockets.SHUT_RDWR)
+
+        with self._new_client() as client, on_stop(cut):
+            return client.request(
+                method, path, json=body, timeout=timeout, extensions={"trace": note}
+            )
 
     def _failure(self, response: httpx.Response) -> ModelError:
         detail: Any = _json_object(response)
@@ -110,6 +134,17 @@ class Endpoint:
             return UnfinishedError(f"{facts} {TOO_LONG}")
         advice = _ADVICE.get(response.status_code, "See its log, then try again.")
         return ModelError(f"{facts} {advice}")
+
+
+def _client(address: httpx.URL, api_key: str | None, socket: str | None) -> httpx.Client:
+    return httpx.Client(
+        base_url=address,
+        headers={"Authorization": f"Bearer {api_key}"} if api_key else {},
+        timeout=_TIMEOUT,
+        transport=httpx.HTTPTransport(uds=socket) if socket else None,
+        # A proxy named in the environment must never see a local conversation.
+        trust_env=not _is_this_machine(address.host),
+    )
 
 
 def _is_this_machine(host: str) -> bool:

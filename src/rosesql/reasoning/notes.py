@@ -46,4 +46,6 @@ def explain(turn: Turn) -> str:
         if trace.evidence.basis == "earlier turn" and trace.turn == turn.number:
             reason = "it is in the reading that you chose"
         reasons.append(f"{text[0].upper()}{text[1:]}: {reason}.")
-    return "\n".join([f'For "{turn.question}":', *reasons])
+    lines = [f'For "{turn.question}":', *reasons]
+    # A line break in a stored value must not pass for a reason of its own.
+    return "\n".join(line.replace("\n", "\\n") for line in lines)

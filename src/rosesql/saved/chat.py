@@ -10,7 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from rosesql.conversation import checked
-from rosesql.database import Database, Workings, workings
+from rosesql.database import Workings
 from rosesql.errors import InputError
 from rosesql.reasoning.memory import Memory
 from rosesql.reasoning.pointing.cells import Seen, point_at
@@ -43,10 +43,10 @@ class _Start:
 class SavedChat:
     """Get one from a `Library`."""
 
-    def __init__(self, id: str, store: Store, database: Database) -> None:
+    def __init__(self, id: str, store: Store, workings: Callable[[], Workings]) -> None:
         self.id = id
         self._store = store
-        self._database = database
+        self._workings = workings
         self._acting = threading.Lock()
 
     def summary(self) -> Summary:
@@ -102,7 +102,7 @@ class SavedChat:
 
     @property
     def _built(self) -> Workings:
-        return workings(self._database)
+        return self._workings()
 
     @cached_property
     def _outline(self) -> Outline:
@@ -163,8 +163,7 @@ class SavedChat:
                 return conversation.use_sql(sql), sql.strip()
             case actions.Choose(option=option):
                 return conversation.choose(option)
-            case actions.Revisit(after=after):
-                assert start.record and after is not None
+            case actions.Revisit(after=int(after)) if start.record:
                 return self._revisit(start.record, conversation), f"Back to turn {after + 1}"
         record = self._pointed_at(start)
         query = from_json(record.reply["state"]).query

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from msgspec.structs import replace as with_fields
@@ -46,6 +47,12 @@ def places_in(node: Node, outline: Outline | None = None) -> set[Place]:
             if outline and source.table and not stars.isdisjoint({None, source.name}):
                 places |= {(source.table, name) for name in outline.columns.get(source.table, ())}
     return places
+
+
+@lru_cache(maxsize=10_000)
+def _named_in(node: Node) -> frozenset[Place]:
+    """Each turn looks at all those before it."""
+    return frozenset(places_in(node))
 
 
 def missing(places: Iterable[Place], outline: Outline) -> list[Place]:
@@ -117,7 +124,7 @@ def fitted(memory: Memory, outline: Outline) -> Memory:
     """The history starts after the last turn that no longer fits."""
 
     def fits(*nodes: Node) -> bool:
-        return not any(missing(places_in(node), outline) for node in nodes)
+        return not any(missing(_named_in(node), outline) for node in nodes)
 
     def is_sound(turn: Turn) -> bool:
         return fits(turn.state.query, turn.plan.query)

@@ -2,16 +2,18 @@
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from typing import Any
 from weakref import WeakValueDictionary
 
-from rosesql.database import Database, identity, workings
+from rosesql.database import Database, Workings, identity, workings
 from rosesql.saved.chat import SavedChat
 from rosesql.saved.overview import schema_of
 from rosesql.saved.starters import starters
 from rosesql.saved.store import Store, Summary
+from rosesql.store.examples import Examples
 
 
 class Library:
@@ -19,6 +21,8 @@ class Library:
 
     def __init__(self, database: Database, owner: str = "") -> None:
         self._database = database
+        # What one owner confirms must neither reach nor steer another's questions.
+        self._examples = Examples(f"{identity(database)}\n{owner}") if owner else None
         self._store = Store(owner, identity(database))
         # One object for each conversation, so that its turns wait for each other.
         self._chats: WeakValueDictionary[str, SavedChat] = WeakValueDictionary()
@@ -30,7 +34,7 @@ class Library:
     def open(self, id: str) -> SavedChat:
         self._store.head(id)
         with self._lock:
-            return self._chats.setdefault(id, SavedChat(id, self._store, self._database))
+            return self._chats.setdefault(id, SavedChat(id, self._store, self._workings))
 
     def rename(self, id: str, title: str) -> None:
         self._store.rename(id, title)
@@ -51,6 +55,12 @@ class Library:
 
     def close(self) -> None:
         self._store.close()
+
+    def _workings(self) -> Workings:
+        built = workings(self._database)
+        if not self._examples:
+            return built
+        return replace(built, examples=self._examples, may_edit_glossary=False)
 
     @cached_property
     def _starters(self) -> Sequence[str]:

@@ -35,6 +35,7 @@ class Resumed(Conversation):
         super().__init__(
             built.source, built.interpreter, solver, built.examples, clarify, today, approve
         )
+        self._may_edit_glossary = built.may_edit_glossary
 
     def blank(self) -> Evidence:
         return gather(self._link(""), self._interpreter.knowledge, Dependency(Relation.NEW))
@@ -101,6 +102,11 @@ class Resumed(Conversation):
             return self._detail(seen and seen.among(last.result.rows, last.turn.state.query))
 
         return self._turn(work, "")
+
+    def _save_metric(self, text: str) -> Reply:
+        if self._may_edit_glossary:
+            return super()._save_metric(text)
+        return Reply("refused", "Others share the glossary, so ask whoever runs the server.")
 
     def _last_answer(self) -> Candidate:
         last = self._memory.last

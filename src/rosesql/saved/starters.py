@@ -12,9 +12,10 @@ from rosesql.saved.fit import places_in
 from rosesql.saved.resumed import Resumed
 from rosesql.state.roles import from_json
 
-_MOST = 6
 _TRIES_FOR_EACH = 5
 _MOST_KINDS = 30
+_MONEY = ("price", "amount", "total", "salary", "cost", "revenue", "budget")
+_CODES = ("code", "zip", "year", "number", "active")
 _SUMMED = ("amount", "total", "revenue", "sales", "quantity")
 
 
@@ -30,15 +31,14 @@ def starters(database: Database) -> list[str]:
     """One of each kind, from the busiest tables."""
     built = without_a_model(database)
     knowledge = built.knowledge
-    tables = sorted(
-        knowledge.catalog.stored, key=lambda table: -len(knowledge.graph.steps_from(table.name))
-    )
+    tables = [t for t in knowledge.catalog.stored if any(map(knowledge.values.of, t.columns))]
+    tables.sort(key=lambda table: -len(knowledge.graph.steps_from(table.name)))
     found: list[_Draft] = []
     for kind in (_by_kind, _over_time, _highest, _average, _count, _rows):
         seen = [draft.table for draft in found]
         drafts = (d for table in sorted(tables, key=seen.count) for d in kind(table, knowledge))
         found += islice((d for d in islice(drafts, _TRIES_FOR_EACH) if _answers(d, built)), 1)
-    return [draft.text for draft in found[:_MOST]]
+    return [draft.text for draft in found]
 
 
 def _answers(draft: _Draft, built: Workings) -> bool:
@@ -61,23 +61,21 @@ def _over_time(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
     for day in days[:1]:
         years = {str(value)[:4] for value in knowledge.values.of(day)}
         grain = "year" if len(years) > 3 else "month"
-        for measure in _of(table, Part.MEASURE, knowledge):
-            if (name := spoken(measure.name)).split()[-1] in _SUMMED:
-                total = name if name.startswith("total") else f"total {name}"
-                text = f"Show the {total} of {_many(table)} by {grain}"
-                yield _Draft(text, table, (day, measure))
-                break
+        for measure in [c for c in _measures(table, knowledge) if _noun(c) in _SUMMED][:1]:
+            name = spoken(measure.name)
+            total = name if name.startswith("total") else f"total {name}"
+            yield _Draft(f"Show the {total} of {_many(table)} by {grain}", table, (day, measure))
         yield _Draft(f"How many {_many(table)} are there per {grain}?", table, (day,))
 
 
 def _highest(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
-    for measure in _of(table, Part.MEASURE, knowledge)[:1] if table.labels else ():
+    for measure in _measures(table, knowledge)[:1] if table.labels else ():
         text = f"Which 5 {_many(table)} have the highest {spoken(measure.name)}?"
         yield _Draft(text, table, (measure,))
 
 
 def _average(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
-    for measure in _of(table, Part.MEASURE, knowledge)[:1]:
+    for measure in _measures(table, knowledge)[:1]:
         text = f"What is the average {spoken(measure.name)} of {_many(table)}"
         for kind in _kinds(table, knowledge)[:1]:
             yield _Draft(f"{text} for each {spoken(kind.name)}?", table, (measure, kind))
@@ -94,6 +92,17 @@ def _rows(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
 
 def _of(table: Table, part: Part, knowledge: Knowledge) -> list[Column]:
     return [c for c in table.columns if c.part is part and len(knowledge.values.of(c)) > 1]
+
+
+def _measures(table: Table, knowledge: Knowledge) -> list[Column]:
+    """Neither a postcode, a year nor a flag. Money first."""
+    numbers = [c for c in _of(table, Part.MEASURE, knowledge) if c.holds is Holds.NUMBER]
+    numbers = [c for c in numbers if not knowledge.values.flag(c) and _noun(c) not in _CODES]
+    return sorted(numbers, key=lambda column: _noun(column) not in _MONEY)
+
+
+def _noun(column: Column) -> str:
+    return spoken(column.name).rpartition(" ")[2]
 
 
 def _kinds(table: Table, knowledge: Knowledge) -> list[Column]:

@@ -34,7 +34,7 @@ class SavedTurn:
         return transcript(self.number, record) | {
             "chips": [asdict(chip) for chip in chips],
             "chart": msgspec.json.decode(msgspec.json.encode(chart)),
-            "pointable": pointable(live, catalog) if live and rows else [],
+            "pointable": pointable(live, len(columns), catalog) if live and rows else [],
             "has_rows_behind": bool(live and rows and _is_figure(live)),
         }
 

@@ -20,6 +20,7 @@ from rosesql.sources.duckdb_schema import read_catalog, read_views
 from rosesql.sources.guard import check_read_only
 from rosesql.sources.hiding import HiddenColumns
 from rosesql.sources.stopping import cancelled, past_deadline
+from rosesql.turn_control import on_stop
 
 _ROWS_PER_FETCH = 100
 _SECONDS_BETWEEN_INTERRUPTS = 0.05
@@ -149,7 +150,8 @@ class DuckDBSource(Source):
         try:
             if self._cancellations != cancellations:
                 raise cancelled()
-            yield
+            with on_stop(stop.set):
+                yield
         except duckdb.Error as error:
             if late:
                 raise past_deadline(self._timeout) from error

@@ -21,6 +21,7 @@ from rosesql.sources.sqlite_hiding import Hidden, trace_hidden
 from rosesql.sources.sqlite_schema import read_catalog
 from rosesql.sources.stopping import cancelled, past_deadline
 from rosesql.state.parsing import may_be_quoted_text
+from rosesql.turn_control import is_stopped, on_stop
 
 _STEPS_BETWEEN_DEADLINE_CHECKS = 5_000
 _READING_ACTIONS = frozenset(
@@ -60,25 +61,20 @@ class SQLiteSource(Source):
     def run(self, sql: str, max_rows: int) -> Result:
         cancellations = self._cancellations
         query = self._check(sql)
-        with self._lock, self._plain_errors():
-            self._refresh()
-            with self._deadline(self._connection, cancellations):
-                _check_quoted_names(self._connection, sql, query)
-                with closing(self._connection.execute(sql)) as cursor:
+        with self._plain_errors(), self._free_connection() as (connection, stamp):
+            with self._deadline(connection, cancellations):
+                _check_quoted_names(connection, sql, query)
+                with closing(connection.execute(sql)) as cursor:
                     batches = Batches(cursor)
                     result = Result(_columns(cursor), batches.take(max_rows), batches.has_more)
-            self._check_unchanged(self._stamp)
+            self._check_unchanged(stamp)
             return result
 
     def stream(self, sql: str) -> Generator[Result, None, None]:
         cancellations = self._cancellations
         query = self._check(sql)
-        with self._lock, self._plain_errors():
-            self._refresh()
-            stamp = self._stamp
         # On a connection of its own, so that other queries can run between batches.
-        with self._plain_errors(), closing(self._file.connect(stamp)) as connection:
-            connection.set_authorizer(partial(_authorize, self._hidden))
+        with self._plain_errors(), self._own_connection() as (connection, stamp):
             with self._deadline(connection, cancellations):
                 _check_quoted_names(connection, sql, query)
                 cursor = connection.execute(sql)
@@ -128,9 +124,33 @@ class SQLiteSource(Source):
             raise QueryError(READS_HIDDEN)
         return query
 
-    def _refresh(self) -> None:
+    @contextmanager
+    def _free_connection(self) -> Iterator[tuple[sqlite3.Connection, Stamp]]:
+        """One thread's slow query holds up no other's."""
+        if not self._lock.acquire(blocking=False):
+            with self._own_connection() as own:
+                yield own
+            return
+        try:
+            self._refresh()
+            yield self._connection, self._stamp
+        finally:
+            self._lock.release()
+
+    @contextmanager
+    def _own_connection(self) -> Iterator[tuple[sqlite3.Connection, Stamp]]:
+        self._check_open()
+        stamp = self._file.stamp()
+        with closing(self._file.connect(stamp)) as connection:
+            connection.set_authorizer(partial(_authorize, self._hidden))
+            yield connection, stamp
+
+    def _check_open(self) -> None:
         if self._closed:
             raise SourceError(f"{self.path} was closed. Connect to it again.")
+
+    def _refresh(self) -> None:
+        self._check_open()
         if self._file.stamp() != self._stamp:
             stale = self._connection
             self._open()
@@ -155,11 +175,12 @@ class SQLiteSource(Source):
         try:
             self._running.add(connection)
             timer.start()
-            yield
+            with on_stop(connection.interrupt):
+                yield
         except sqlite3.OperationalError as error:
             if result_code(error) != sqlite3.SQLITE_INTERRUPT:
                 raise
-            if self._cancellations != cancellations:
+            if self._cancellations != cancellations or is_stopped():
                 raise cancelled() from None
             if time.monotonic() < end:
                 # Ctrl-C landed inside the progress handler, where sqlite3 swallows it.

@@ -59,13 +59,9 @@ def is_settled(
 
 
 def without_idle_joins(block: Block, needed: Collection[str]) -> Block:
-    while shorter := next(
-        filter(
-            None, (without_source(block, s) for s in block.sources[::-1] if s.name not in needed)
-        ),
-        None,
-    ):
-        block = shorter
+    for source in reversed(block.sources):
+        if source.name not in needed and (shorter := without_source(block, source)):
+            return without_idle_joins(shorter, needed)
     return block
 
 

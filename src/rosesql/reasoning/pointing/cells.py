@@ -18,11 +18,12 @@ from rosesql.sources.base import Source
 from rosesql.state import query as nodes
 from rosesql.state.describe import describe_part
 from rosesql.state.query import Block, Comparison, Expression, Field, Formula, Query, Shown, Value
-from rosesql.state.tree import aggregates, find, first_block
+from rosesql.state.tree import aggregates, find, first_block, sources_used
 
 Rows = Sequence[Sequence[Any]]
 _MOST_NEW_ROWS = 10_000
 _LONGEST_NAME = 60
+_OPAQUE_TYPES = ("blob", "bytea", "binary", "json", "[]", "array", "struct", "map(", "interval")
 
 
 @dataclass(frozen=True)
@@ -53,11 +54,13 @@ class Seen:
         return alike[0]
 
 
-def pointable(query: Query, catalog: Catalog) -> list[int]:
+def pointable(query: Query, width: int, catalog: Catalog) -> list[int]:
+    """`width` is that of the result, which a star may have outgrown since."""
     block = plain(query)
     if not isinstance(block, Block) or not block.sources:
         return []
-    shown = expressions_shown(block, catalog)
+    if len(shown := expressions_shown(block, catalog)) != width:
+        return []
     return [at for at, expression in enumerate(shown) if _keys(expression, block, catalog)]
 
 
@@ -65,7 +68,7 @@ def point_at(
     query: Query, seen: Seen, column: int, keep: bool, source: Source, knowledge: Knowledge
 ) -> Gesture:
     block, catalog = plain(query), knowledge.catalog
-    if column not in pointable(query, catalog) or not isinstance(block, Block):
+    if column not in pointable(query, len(seen.cells), catalog) or not isinstance(block, Block):
         raise InputError("That column cannot narrow the answer. Choose a name or a category.")
     shown = expressions_shown(block, catalog)
     keys = _keys(shown[column], block, catalog)
@@ -81,7 +84,7 @@ def point_at(
     pairs = [(key, _value(cells[key], key, block, source, knowledge)) for key in keys]
     if block.groups:
         labels = [(e, Value(cells[e])) for e in named if isinstance(cells[e], str)]
-        pairs = _by_name(pairs, labels, block, source, catalog)
+        pairs = [each for pair in pairs for each in _by_name(pair, labels, block, source, catalog)]
     name = " ".join(_name(cells[e], e, block) for e in dict.fromkeys(named)) or "this row"
     name = name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…"
     if keep:
@@ -106,9 +109,6 @@ def _keys(shown: Expression, block: Block, catalog: Catalog) -> tuple[Expression
     return block.groups if aggregates(shown) else tuple(own)[:1] or block.groups
 
 
-_OPAQUE_TYPES = ("blob", "bytea", "binary", "json", "[]", "array", "struct", "map(", "interval")
-
-
 def _is_id(expression: Expression, block: Block, catalog: Catalog) -> bool:
     column = column_of(expression, block, catalog)
     return bool(column and column.part is Part.KEY)
@@ -125,29 +125,20 @@ def _value(cell: Any, key: Expression, block: Block, source: Source, knowledge: 
 
 
 def _by_name(
-    pairs: list[Pair], labels: list[Pair], block: Block, source: Source, catalog: Catalog
+    pair: Pair, labels: list[Pair], block: Block, source: Source, catalog: Catalog
 ) -> list[Pair]:
     """A name reads better than an id, and may stand for it where no other row has that name."""
-    renamed = []
-    for key, value in pairs:
-        own = [
-            (label, text)
-            for label, text in labels
-            if isinstance(label, Field) and is_settled(label, [key], block, catalog)
-        ]
-        owner = own[0][0].source if own else ""
-        table = table_of(owner, block, catalog)
-        if table and _is_id(key, block, catalog) and key not in dict(labels):
-            own = [(label, text) for label, text in own if label.source == owner]
-            tests = tuple(Comparison(label, "=", (text,)) for label, text in own)
-            ids = [Field(owner, column.name) for column in table.identity]
-            query = Block((Shown(Value(1)),), (nodes.Source(owner, table.name),), tests)
-            if ids and is_settled(key, ids, block, catalog):
-                if len(source.run(source.compile(query, catalog), 2).rows) == 1:
-                    renamed += own
-                    continue
-        renamed.append((key, value))
-    return renamed
+    key = pair[0]
+    own = [(e, text) for e, text in labels if is_settled(e, [key], block, catalog)]
+    owners = sources_used(label for label, _ in own)
+    table = table_of(owners[0], block, catalog) if len(owners) == 1 else None
+    if not table or not _is_id(key, block, catalog) or key in dict(labels):
+        return [pair]
+    if not is_settled(key, [Field(owners[0], c.name) for c in table.identity], block, catalog):
+        return [pair]
+    tests = tuple(Comparison(label, "=", (text,)) for label, text in own)
+    namesakes = Block((Shown(Value(1)),), (nodes.Source(owners[0], table.name),), tests)
+    return own if len(source.run(source.compile(namesakes, catalog), 2).rows) == 1 else [pair]
 
 
 def _name(cell: Any, shown: Expression, block: Block) -> str:

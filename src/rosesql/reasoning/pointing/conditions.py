@@ -8,16 +8,18 @@ from typing import cast
 
 from rosesql.catalog.names import fold
 from rosesql.catalog.schema import Column, Holds
+from rosesql.cells import as_text
 from rosesql.errors import InputError
 from rosesql.indexing import Knowledge
 from rosesql.reasoning.columns import column_of
 from rosesql.reasoning.handles import DIALECT
 from rosesql.reasoning.pointing.typed_values import as_number, as_time, as_truth
-from rosesql.state.periods import Span, as_day, as_span
+from rosesql.state.periods import Span, as_day, as_span, period_name, shift
 from rosesql.state.query import (
     AllOf,
     AnyOf,
     Block,
+    Bucket,
     Comparison,
     Expression,
     Formula,
@@ -73,9 +75,7 @@ def as_test(condition: Node, block: Block, knowledge: Knowledge) -> Test | None:
     if condition.operator in _MISSING and values != [None]:
         return None
     column = column_of(condition.left, block, knowledge.catalog)
-    texts = tuple(
-        str(v).lower() if isinstance(v, bool) else str(v) for v in values if v is not None
-    )
+    texts = tuple(as_text(value) for value in values if value is not None)
     operator = _AS_EDITED.get(condition.operator, condition.operator)
     sort = Sort.TEXT if "like" in operator else _sort(values[0], column)
     return Test(condition.left, operator, texts, sort, column, keeps_missing)
@@ -89,6 +89,19 @@ def among(subject: Expression, operator: str, values: Sequence[Value]) -> Compar
     """`operator` is = or !=."""
     values = tuple(dict.fromkeys(values))
     return Comparison(subject, _LISTS[operator] if values[1:] else cast(Operator, operator), values)
+
+
+def period_named(key: Expression, value: Value) -> Span | None:
+    """From a bucket's name, such as 2024-Q3."""
+    if not isinstance(key, Bucket) or key.grain == "weekday" or not isinstance(value.value, str):
+        return None
+    year, _, quarter = value.value.partition("-Q")
+    try:
+        start = f"{year}-{int(quarter) * 3 - 2:02}" if quarter else year
+        first = date.fromisoformat(f"{start}-01-01"[:10])
+        return Span(key.time, first, shift(first, key.grain, 1))
+    except (ValueError, OverflowError):
+        return None
 
 
 def conditions_for(
@@ -138,6 +151,11 @@ def _sort(value: object, column: Column | None) -> Sort:
 
 def _values(text: str, test: Test, operator: str, knowledge: Knowledge) -> list[Value]:
     column = test.column
+    if isinstance(key := test.subject, Bucket) and key.grain != "weekday":
+        span = period_named(key, Value(text))
+        if not span or period_name(span.first, key.grain) != text:
+            example = period_name(date(2024, 3, 4), key.grain)
+            raise InputError(f"That names no {key.grain}. Type one such as {example}.")
     if test.sort is Sort.TRUTH:
         return [Value(as_truth(text))]
     if test.sort is Sort.DATE:
@@ -169,9 +187,6 @@ def _by_days(time: Expression, operator: str, texts: Sequence[str]) -> tuple[Exp
         sign, day = bounds[operator]
         return (Comparison(time, cast(Operator, sign), (day,)),)
     if operator in ("=", "between"):
-        return (
-            (AnyOf(tuple(s.condition for s in spans)),)
-            if spans[1:]
-            else spans[0].condition.conditions
-        )
+        periods = tuple(span.condition for span in spans)
+        return (AnyOf(periods),) if periods[1:] else periods[0].conditions
     return tuple(Negation(span.condition) for span in spans)

@@ -17,6 +17,7 @@ from rosesql.reasoning.pointing.parts import Part, part_at, parts_of
 from rosesql.reasoning.pointing.typed_values import as_count
 from rosesql.state.describe import describe_part
 from rosesql.state.query import AllOf, Block, Comparison, Nested, Ordering, Query
+from rosesql.state.tree import first_block
 
 _DIRECTIONS = ["ascending", "descending"]
 _MOST_SUGGESTIONS = 50
@@ -60,12 +61,12 @@ def edit(
         return Gesture(edited, part_at(edited, at).label.capitalize())
     own = _inner(part) or part
     test = _test_of(own, knowledge)
-    assert test and isinstance(own.query, Block)
+    assert test
     conditions = conditions_for(test, operator, values, knowledge)
     edited = own.replaced(*conditions)
     if own is not part and isinstance(element, Comparison):
         edited = part.replaced(replace(element, right=(Nested(edited),)))
-    return Gesture(edited, f"Where {describe_part(AllOf(conditions), own.query)}")
+    return Gesture(edited, f"Where {describe_part(AllOf(conditions), first_block(own.query))}")
 
 
 def _directed(ordering: Ordering, direction: str, query: Query) -> Ordering:

@@ -1,14 +1,13 @@
 """Adds the filters that keep, or leave out, the rows with certain values."""
 
 from collections.abc import Sequence
-from datetime import date
 
 from msgspec.structs import replace
 
 from rosesql.indexing import Knowledge
 from rosesql.reasoning.columns import column_of
-from rosesql.reasoning.pointing.conditions import among, is_missing
-from rosesql.state.periods import Span, bound, shift
+from rosesql.reasoning.pointing.conditions import among, is_missing, period_named
+from rosesql.state.periods import Span, bound
 from rosesql.state.query import AnyOf, Block, Bucket, Comparison, Expression, Value
 
 Pair = tuple[Expression, Value]
@@ -19,13 +18,10 @@ def only(block: Block, pairs: Sequence[Pair]) -> Block:
     """Filters that the new ones imply make way, so that one chip stands for one column."""
     filters = list(block.filters)
     for key, value in pairs:
-        if span := _period(key, value):
+        if span := period_named(key, value):
             first, after = (bound(filters, span.time, sign) for sign in (">=", "<"))
-            first, after = (
-                max(span.first, first or span.first),
-                min(span.after, after or span.after),
-            )
-            span = Span(span.time, first, after)
+            first = max(span.first, first or span.first)
+            span = Span(span.time, first, min(span.after, after or span.after))
             filters = [c for c in filters if not _is_bound(c, span.time)]
             filters += span.condition.conditions
         else:
@@ -83,21 +79,7 @@ def _excluded(condition: Expression, key: Expression) -> list[Value] | None:
 def _may_be_missing(key: Expression, block: Block, knowledge: Knowledge) -> bool:
     column = column_of(key.time if isinstance(key, Bucket) else key, block, knowledge.catalog)
     is_outer = any(source.join != "inner" for source in block.sources)
-    # The sample says only what the column held when it was read.
     return is_outer or not column or knowledge.values.may_be_null(column)
-
-
-def _period(key: Expression, value: Value) -> Span | None:
-    """From a bucket's name, such as 2024-Q3."""
-    if not isinstance(key, Bucket) or key.grain == "weekday" or not isinstance(value.value, str):
-        return None
-    year, _, quarter = value.value.partition("-Q")
-    start = f"{year}-{int(quarter) * 3 - 2:02}" if quarter else year
-    try:
-        first = date.fromisoformat(f"{start}-01-01"[:10])
-        return Span(key.time, first, shift(first, key.grain, 1))
-    except (ValueError, OverflowError):
-        return None
 
 
 def _is_bound(condition: Expression, time: Expression) -> bool:

@@ -1,7 +1,6 @@
 """The parts of a state that can be pointed at: its roles, with a period's two bounds as one."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -27,7 +26,7 @@ class Part:
     def clause(self) -> str:
         return self.role.at.partition("/")[0]
 
-    def replaced(self, *nodes: Node) -> Any:
+    def replaced(self, *nodes: Node) -> Query:
         """The query, with these in its place."""
         items, start = getattr(self.query, self.clause), int(self.role.at.partition("/")[2])
         edited = (*items[:start], *nodes, *items[start + len(self.places) :])

@@ -20,7 +20,7 @@ from rosesql.state.query import (
     Shown,
     Source,
 )
-from rosesql.state.tree import aggregates, find
+from rosesql.state.tree import aggregates, find, first_block
 
 
 def remove(query: Query, at: str, knowledge: Knowledge) -> Gesture:
@@ -38,12 +38,11 @@ def without(part: Part, catalog: Catalog) -> Query | None:
         case "offset":
             return replace(query, offset=None)
         case "order":
-            rest: Query = part.replaced()
+            rest = part.replaced()
             # The first few in no order would be any few.
             return rest if rest.order else _unlimited(rest)
         case "filters" | "group_filters" | "limit_within":
-            rest = part.replaced()
-            return rest
+            return part.replaced()
     if not isinstance(query, Block) or find(Output, (*query.groups, *query.order)):
         return None
     match part.clause:
@@ -52,9 +51,9 @@ def without(part: Part, catalog: Catalog) -> Query | None:
         case "sources" if isinstance(element, Source) and element is not query.sources[0]:
             return without_source(query, element)
         case "shown":
-            return _without_column(query, part.replaced(), element)
+            return _without_column(query, first_block(part.replaced()), element)
         case "groups":
-            return _regrouped(part.replaced(), catalog)
+            return _regrouped(first_block(part.replaced()), catalog)
     return None
 
 

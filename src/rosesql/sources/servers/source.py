@@ -14,6 +14,7 @@ from rosesql.sources.hiding import HiddenColumns
 from rosesql.sources.servers.adapter import Adapter, Link
 from rosesql.sources.servers.address import Address
 from rosesql.sources.servers.session import Session
+from rosesql.turn_control import on_stop
 
 T = TypeVar("T")
 
@@ -57,7 +58,7 @@ class ServerSource(Source):
             columns, batches = start(link)
             return Result(columns, batches.take(max_rows), batches.has_more)
 
-        with self._session() as session:
+        with self._session() as session, on_stop(session.cancel):
             return session.call(read, self._timeout)
 
     def stream(self, sql: str) -> Generator[Result, None, None]:
