@@ -19,6 +19,7 @@ from huggingface_hub import constants
 from real_models import MAY_DOWNLOAD, TINY, llama_server_or_skip, model_file_or_skip, model_or_skip
 
 from rosesql.errors import ModelError, UnfinishedError
+from rosesql.home import home
 from rosesql.models import embedded
 from rosesql.models.base import Request
 from rosesql.models.endpoint import Endpoint
@@ -167,3 +168,29 @@ def test_the_built_in_runtime_is_locked_and_leaves_nothing(load, tmp_path, monke
         with pytest.raises(ModelError, match="does not answer"):
             stranger.probe("/health")
     assert not os.path.exists(socket_file or "")
+
+
+def test_a_fixed_front_is_read_once_and_holds_nothing_of_the_users(load, monkeypatch):
+    front = ({"role": "system", "content": "Answer in few words. " * 10},)
+    request = replace(CAPITAL, messages=(*front, *CAPITAL.messages), fixed_messages=1)
+    read, post = [], Endpoint.post
+
+    def watched(endpoint, path, body):
+        reply = post(endpoint, path, body)
+        read.extend([reply["timings"]["prompt_n"]] if path == "/completion" else [])
+        return reply
+
+    def tokens_read_by_a_new_start():
+        read.clear()
+        assert load(model_file_or_skip(TINY)).complete(request) == PARIS
+        return sum(read)
+
+    monkeypatch.setattr(Endpoint, "post", watched)
+    at_first = tokens_read_by_a_new_start()
+    [saved] = (home() / "prompts").iterdir()
+    assert tokens_read_by_a_new_start() <= at_first - 50
+    kept = saved.read_bytes()
+    saved.write_bytes(kept[:1000])
+    request = replace(request, messages=(*front, {"role": "user", "content": "France's capital?"}))
+    assert tokens_read_by_a_new_start() > 50
+    assert saved.read_bytes() == kept

@@ -20,11 +20,11 @@ def load_model(choice: str | Path | None, name: str | None = None, slots: int = 
 
     from rosesql.models.embedded import Embedded
 
-    path, own_name = _find_file(wanted)
+    path, own_name = find_file(wanted)
     return Embedded(path, name or own_name, slots)
 
 
-def _find_file(wanted: str) -> tuple[Path, str]:
+def find_file(wanted: str) -> tuple[Path, str]:
     path = Path(os.path.expanduser(wanted))
     if os.path.isfile(path):
         return path, path.stem

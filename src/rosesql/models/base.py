@@ -20,6 +20,8 @@ class Request:
     max_tokens: int = 256
     thinking_tokens: int = 0
     """How long a reasoning model may think, unconstrained, before it replies."""
+    fixed_messages: int = 0
+    """How many messages at the front are always the same, and hold nothing of the user's."""
 
     def grammar_with_start(self) -> str | None:
         """The grammar of the whole reply, for servers that cannot continue a started one."""

@@ -6,19 +6,25 @@ import secrets
 import shutil
 import sys
 import tempfile
+import threading
 import weakref
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from rosesql.errors import ModelError
+from rosesql.errors import InputError, ModelError
+from rosesql.home import home
+from rosesql.models.base import Request
 from rosesql.models.endpoint import Endpoint
+from rosesql.models.fronts import Fronts
 from rosesql.models.llama_server import LlamaServer
+from rosesql.turn_control import holding
 
 CONTEXT_TOKENS = 6144
 # A cancelled request stops at the end of a batch, so small batches make Ctrl-C prompt.
 _BATCH_TOKENS = 64
-_PROMPT_CACHE_MIB = 1024
+_PROMPT_CACHE_MIB_A_SLOT = 128
 _LONGEST_SOCKET_PATH = 100
 
 
@@ -37,14 +43,33 @@ class Embedded(LlamaServer):
         key = secrets.token_urlsafe()
         running: list[Any] = []
         self._stop = weakref.finalize(self, _stop, running, folder)
-        running.append(_start(path, socket, key, slots))
+        fronts = _folder_for_fronts() if slots == 1 else None
+        running.append(start_runtime(path, socket, key, slots, fronts))
         url = "http://localhost" if socket else running[0].listening_address
         super().__init__(Endpoint(url, key, socket), name)
         self._endpoint.label = "The built-in runtime"
+        stat = path.stat()
+        identity = (str(path.resolve()), stat.st_size, stat.st_mtime_ns, version("xllamacpp"))
+        self._fronts = Fronts(self._endpoint, fronts, identity) if fronts else None
+        self._slot = threading.Lock()
+
+    def complete(self, request: Request) -> str:
+        if not self._fronts:
+            return super().complete(request)
+        with holding(self._slot):
+            self._fronts.load(request.messages[: request.fixed_messages])
+            return super().complete(request)
 
     def close(self) -> None:
         super().close()
         self._stop()
+
+
+def _folder_for_fronts() -> Path | None:
+    with suppress(InputError, OSError):
+        (folder := home() / "prompts").mkdir(exist_ok=True)
+        return folder
+    return None
 
 
 def _check_is_gguf(path: Path) -> None:
@@ -57,7 +82,7 @@ def _check_is_gguf(path: Path) -> None:
         raise ModelError(f"{path} is not a model. Pass a GGUF file, a hub id or a server's URL.")
 
 
-def _start(path: Path, socket: str | None, key: str, slots: int) -> Any:
+def start_runtime(path: Path, socket: str | None, key: str, slots: int, fronts: Path | None) -> Any:
     import xllamacpp
 
     params = xllamacpp.CommonParams()
@@ -71,7 +96,11 @@ def _start(path: Path, socket: str | None, key: str, slots: int) -> Any:
     params.n_parallel = slots
     params.n_ctx = CONTEXT_TOKENS * slots
     params.n_batch = params.n_ubatch = _BATCH_TOKENS
-    params.cache_ram_mib = _PROMPT_CACHE_MIB
+    params.cache_ram_mib = _PROMPT_CACHE_MIB_A_SLOT * slots
+    # The weights are repacked for the CPU, so a mapped file would be in memory a second time.
+    params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
+    if fronts:
+        params.slot_save_path = f"{fronts}{os.sep}"
     if limit := _cpu_limit():
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = limit
     try:

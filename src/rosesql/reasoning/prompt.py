@@ -37,6 +37,7 @@ _WORKED_DIALOGUE = (
         "ORDER BY COUNT(*) DESC LIMIT 1",
     ),
 )
+FIXED_MESSAGES = 1 + 2 * len(_WORKED_DIALOGUE)
 
 
 @dataclass(frozen=True)

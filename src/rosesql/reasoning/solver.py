@@ -23,7 +23,7 @@ from rosesql.reasoning.grounding import ground, mentions_without_role, roles_wit
 from rosesql.reasoning.handles import Handles
 from rosesql.reasoning.history import Plan, Turn
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Text
-from rosesql.reasoning.prompt import Prompt, build_prompt
+from rosesql.reasoning.prompt import FIXED_MESSAGES, Prompt, build_prompt
 from rosesql.reasoning.settings import Settings
 from rosesql.reasoning.trajectory import Example, confirmed_plan, worked_step
 from rosesql.sources.base import Result, Source
@@ -197,10 +197,8 @@ class Solver:
         """Under the grammar. Where the evidence leaves no choice, the model is not asked."""
         grammar, block = Grammar(evidence, self._handles), None
         if grammar.leaves_a_choice:
-            request = Request(
-                prompt.messages, START, grammar.gbnf(), thinking_tokens=self._thinking()
-            )
-            sql = extract_sql(grammar.finish(self._model().complete(request)))
+            reply = self._complete(Request(prompt.messages, START, grammar.gbnf()))
+            sql = extract_sql(grammar.finish(reply))
             lifter = DraftLifter(evidence.knowledge, self._handles, evidence.tables, grammar.bare)
             block = Plan(lifter.lift(sql)).block
             if not block or not is_within(evidence, block):
@@ -212,11 +210,12 @@ class Solver:
         messages = prompt.corrected(*correction) if correction else prompt.messages
         # A started reply keeps a small model from chatting, but would deny a strong one WITH.
         start = START if self._profile.decoding == "constrained" else ""
-        request = Request(messages, start, None, _FREE_TOKENS, self._thinking())
-        return extract_sql(self._model().complete(request))
+        return extract_sql(self._complete(Request(messages, start, None, _FREE_TOKENS)))
 
-    def _thinking(self) -> int:
-        return self._settings.thinking_tokens if self._profile.can_think else 0
+    def _complete(self, request: Request) -> str:
+        thinking = self._settings.thinking_tokens if self._profile.can_think else 0
+        whole = replace(request, thinking_tokens=thinking, fixed_messages=FIXED_MESSAGES)
+        return self._model().complete(whole)
 
     def _adopt(self, sql: str, evidence: Evidence) -> Plan:
         query = DraftLifter(evidence.knowledge, self._handles, evidence.tables, {}).lift(sql)

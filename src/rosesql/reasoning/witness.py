@@ -112,7 +112,9 @@ def _ask(
     choices = " | ".join(json.dumps(answer, ensure_ascii=False) for answer in answers)
     grammar = f"root ::= ({choices})\n" if model.takes_grammar else None
     try:
-        reply = model.complete(Request(tuple(messages), grammar=grammar, max_tokens=32))
+        reply = model.complete(
+            Request(tuple(messages), "", grammar, 32, fixed_messages=len(messages) - 1)
+        )
     except UnfinishedError:
         return _NONE
     return " ".join(words(reply))

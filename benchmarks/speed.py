@@ -1,0 +1,167 @@
+"""rosesql beside the plain prompt, in one run, on one model, with no cache of completions.
+
+    python benchmarks/speed.py FILE DATABASES [--model M] [--sample N] [--peers FOLDER]
+
+The dialogues are drawn from a few databases, and each method plays them database by database, so
+that the plain prompt reads each schema only once. rosesql starts with an empty home folder, so it
+pays for reading its fixed prompts. With --peers, Vanna and smolagents are installed under FOLDER,
+and play the first dialogues too. Run it on a quiet Linux machine.
+"""
+
+import argparse
+import os
+import random
+import resource
+import secrets
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+from statistics import median, quantiles
+
+import gguf
+import peers
+
+from rosesql.evaluation.dataset import Dialogue, read_dialogues
+from rosesql.evaluation.methods import Full, Plain
+from rosesql.evaluation.runner import Method
+from rosesql.evaluation.verdict import is_correct
+from rosesql.models import embedded, find_file
+from rosesql.models.base import Model, Request
+from rosesql.reasoning.settings import Settings
+from rosesql.sources import open_source
+
+DATABASES = 6
+PEER_TURNS = 12
+MB = 2**20
+
+
+@dataclass(frozen=True)
+class Played:
+    is_first_of_its_database: bool
+    correct: bool
+    seconds: float
+    model_seconds: float
+
+
+class Timed:
+    def __init__(self, model: Model) -> None:
+        self.name, self.takes_grammar, self.close = model.name, model.takes_grammar, model.close
+        self._model, self.seconds = model, 0.0
+
+    def complete(self, request: Request) -> str:
+        began = time.perf_counter()
+        try:
+            return self._model.complete(request)
+        finally:
+            self.seconds += time.perf_counter() - began
+
+
+def draw(file: Path, databases: Path, sample: int) -> list[Dialogue]:
+    every, chance = read_dialogues(file, databases, None, 1), random.Random(1)
+    chosen = chance.sample(sorted({each.database for each in every}), DATABASES)
+    drawn = chance.sample([each for each in every if each.database in chosen], sample)
+    return sorted(drawn, key=lambda each: chosen.index(each.database))
+
+
+def play(method: Method, dialogues: list[Dialogue], model: Timed) -> list[Played]:
+    played = []
+    for database in dict.fromkeys(each.database for each in dialogues):
+        before = len(played)
+        with method(database) as start, closing(open_source(database, 60)) as judge:
+            for dialogue in (each for each in dialogues if each.database == database):
+                ask = start()
+                for turn in dialogue.turns:
+                    model.seconds, began = 0.0, time.perf_counter()
+                    kind, sql = ask(turn.utterance)
+                    times = time.perf_counter() - began, model.seconds
+                    correct = is_correct(judge, turn, kind, sql)
+                    played.append(Played(len(played) == before, correct, *times))
+    return played
+
+
+def total(played: list[Played]) -> float:
+    return sum(turn.seconds for turn in played)
+
+
+def right(played: list[Played]) -> str:
+    return f"{sum(turn.correct for turn in played)} of {len(played)} right"
+
+
+def report(name: str, played: list[Played]) -> None:
+    seconds = [turn.seconds for turn in played]
+    slow = quantiles(seconds, n=20, method="inclusive")[-1]
+    times = f"total {sum(seconds):.1f} s, median {median(seconds):.3f} s, p95 {slow:.2f} s"
+    print(f"{name}: {right(played)}; {times}", flush=True)
+
+
+def compare(full: list[Played], plain: list[Played]) -> None:
+    later = [[t for t in played if not t.is_first_of_its_database] for played in (full, plain)]
+    print(f"full / plain: {total(full) / total(plain):.3f}")
+    print(f"  without each database's first turn: {total(later[0]) / total(later[1]):.3f}")
+    own = median(turn.seconds - turn.model_seconds for turn in full)
+    print(f"own code and queries: median {1000 * own:.1f} ms")
+    spared = [pair for pair in zip(full, plain, strict=True) if not pair[0].model_seconds]
+    ours, theirs = map(list, zip(*spared, strict=True))
+    print(f"with no model call: {len(ours) / len(full):.0%}; {right(ours)}; plain {right(theirs)}")
+
+
+def context_bytes(path: Path) -> int:
+    """Keys and values of two bytes each, for every layer and token."""
+    fields = gguf.GGUFReader(path).fields
+    family = fields["general.architecture"].contents()
+
+    def number(name: str, default: int = 0) -> int:
+        return fields[key].contents() if (key := f"{family}.{name}") in fields else default
+
+    usual = number("embedding_length") // number("attention.head_count")
+    width = number("attention.head_count_kv") * number("attention.key_length", usual)
+    return 2 * 2 * width * number("block_count") * embedded.CONTEXT_TOKENS
+
+
+def seconds_for_help() -> float:
+    began = time.perf_counter()
+    subprocess.run([sys.executable, "-m", "rosesql", "--help"], check=True, capture_output=True)
+    return time.perf_counter() - began
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path)
+    parser.add_argument("databases", type=Path)
+    parser.add_argument("--model", default="")
+    parser.add_argument("--sample", type=int, default=36)
+    parser.add_argument("--peers", type=Path)
+    options = parser.parse_args()
+    dialogues = draw(options.file, options.databases, options.sample)
+    path, name = find_file(options.model)
+    print(f"rosesql --help: median {median(seconds_for_help() for _ in range(9)):.2f} s")
+    with closing(Timed(embedded.Embedded(path, name))) as model:
+        report("full", full := play(Full(model, Settings(), clarify=False), dialogues, model))
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+        report("plain", plain := play(Plain(model), dialogues, model))
+    compare(full, plain)
+    weights, context = path.stat().st_size, context_bytes(path)
+    rest = (
+        f"model {weights // MB}, context {context // MB}, rest {(peak - weights - context) // MB}"
+    )
+    print(f"peak memory of full: {peak // MB} MB ({rest})")
+    if options.peers:
+        turns = accumulate(len(each.turns) for each in dialogues)
+        few = dialogues[: 1 + sum(count < PEER_TURNS for count in turns)]
+        for label, played in (("full", full), ("plain", plain)):
+            report(f"few, {label}", played[: sum(len(each.turns) for each in few)])
+        key = secrets.token_urlsafe()
+        runtime = embedded.start_runtime(path, None, key, 1, None)
+        for peer in peers.NAMES:
+            method = peers.peer(peer, runtime.listening_address, key, options.peers)
+            report(f"few, {peer}", play(method, few, model))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as os.environ["ROSESQL_HOME"]:
+        main()
