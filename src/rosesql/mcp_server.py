@@ -4,6 +4,7 @@ import json
 import threading
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 from datetime import date
 from importlib.metadata import version
 from itertools import accumulate
@@ -15,7 +16,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
-from rosesql.database import Database
+from rosesql.database import Database, Workings
 from rosesql.errors import RoseSQLError
 from rosesql.reply import Option, ReplyKind
 from rosesql.saved import Library
@@ -50,8 +51,15 @@ class Answer(Result):
     options: list[Option] = Field(description="To choose one, ask its number, counted from 1.")
 
 
+class _ReadingLibrary(Library):
+    """The tools say that they only read, so no question may write to the glossary."""
+
+    def _workings(self) -> Workings:
+        return replace(super()._workings(), may_edit_glossary=False)
+
+
 def run(database: Database, clarify: bool, today: date | None) -> None:
-    with closing(Library(database)) as library:
+    with closing(_ReadingLibrary(database)) as library:
         _server(database, library, clarify, today).run("stdio")
 
 

@@ -39,6 +39,7 @@ def serve(
     for module in ("fastapi", "uvicorn"):
         require(module, "web", "The web page")
     from rosesql.models import load_model
+    from rosesql.web.limits import Limits
     from rosesql.web.server import Server, address, listen, open_site
     from rosesql.web.shared_model import SharedModel
     from rosesql.web.tokens import read_tokens
@@ -62,6 +63,7 @@ def serve(
             database,
             settings | {"timeout": target.timeout},
             tokens,
+            Limits(),
             clarify=not talk.no_clarify,
             today=talk.today,
             private=(talk.glossary, talk.model or os.environ.get("ROSESQL_MODEL")),

@@ -35,11 +35,14 @@ def listen(host: str, port: int, tokens: Tokens) -> socket.socket:
         )
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
     except (OSError, TypeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
             raise InputError(f"Port {port} is in use. Choose another with --port.") from error
         raise InputError(f"Cannot listen there ({error}). Check --host and --port.") from error
+    # asyncio sets this only on sockets of its own. Without it, each reply waits for a delayed ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def address(listener: socket.socket) -> str:
@@ -52,8 +55,8 @@ def open_site(
     database: Database,
     settings: dict[str, Any],
     tokens: Tokens,
+    limits: Limits,
     *,
-    limits: Limits = Limits(),  # noqa: B008
     clarify: bool = True,
     today: date | None = None,
     private: tuple[str | None, ...] = (),

@@ -16,6 +16,7 @@ from rosesql.errors import InputError
 from rosesql.home import home, unwritable
 from rosesql.sources.files.listing import FORMATS, digest
 from rosesql.sources.reading_options import ReadingOptions
+from rosesql.store.examples import Examples
 
 FORMAT_VERSION = 1
 MAX_NAME_BYTES = 200
@@ -36,6 +37,7 @@ class Upload(msgspec.Struct, frozen=True):
 
 class Uploads:
     def __init__(self, owner: str) -> None:
+        self._owner = owner
         self._root = home() / "uploads" / (owner or "local")
 
     def kept(self) -> list[Upload]:
@@ -73,11 +75,12 @@ class Uploads:
         draft.replace(draft.with_name(_RECORD))
 
     def remove(self, upload: Upload) -> None:
-        """With the converted copy and the index, which hold its values too."""
+        """With its converted copy, index and confirmed answers, which hold its values too."""
         location = str(self.path(upload).resolve())
         copy = home() / "files" / digest(location, upload.reading)
         index = home() / "index" / f"{hashlib.sha256(os.fsencode(location)).hexdigest()[:32]}.index"
-        for file in (self._root / upload.id / _RECORD, copy.with_suffix(".lock"), index):
+        examples = Examples(f"{location}\n{self._owner}" if self._owner else location)._path
+        for file in (self._root / upload.id / _RECORD, copy.with_suffix(".lock"), index, examples):
             with suppress(OSError):
                 file.unlink()
         for folder in (self._root / upload.id, copy):

@@ -14,9 +14,12 @@ from typing import Any, TypeVar
 from starlette.exceptions import HTTPException
 
 from rosesql.errors import CancelledError
+from rosesql.turn_control import controlled
 from rosesql.web.limits import Limits
 
 RETRY_AFTER_SECONDS = 5
+# Reading a database for the first time cannot be cut short, and stopping must not wait for that.
+_SECONDS_TO_END = 3
 
 T = TypeVar("T")
 
@@ -43,7 +46,12 @@ class Work:
 
     async def run(self, owner: str, work: Callable[[], T]) -> T:
         job = _Job(owner, None)
-        return await asyncio.shield(self._start(job, self._others, work))
+
+        def stoppable() -> T:
+            with controlled(None, job.stop):
+                return work()
+
+        return await asyncio.shield(self._start(job, self._others, stoppable))
 
     def start_turn(
         self, owner: str, conversation: str, is_question: bool, work: Callable[[threading.Event], T]
@@ -73,7 +81,7 @@ class Work:
         for job in jobs:
             job.end()
         if jobs:
-            await asyncio.wait([self._jobs[job] for job in jobs])
+            await asyncio.wait([self._jobs[job] for job in jobs], timeout=_SECONDS_TO_END)
 
     def _turns(self, owner: str, conversation: str) -> list[_Job]:
         return [job for job in self._jobs if (job.owner, job.conversation) == (owner, conversation)]

@@ -1,0 +1,136 @@
+"""Uploaded files: kept with their conversations, within limits, and gone without a trace."""
+
+import io
+import json
+import os
+
+import openpyxl
+import pytest
+from api_client import ANN, SALES, Api, refusal
+from scripted import ScriptedModel
+from serving import served
+
+from rosesql.home import home
+
+TOTAL = "What is the total amount?"
+BAD_NAMES = [
+    "",
+    "../sales.csv",
+    "..\\sales.csv",
+    "/sales.csv",
+    "https://site.example/sales.csv",
+    ".csv",
+    "sales.csv\0.exe",
+    "nul.csv",
+    "sales",
+    "sales.sqlite",
+    "sales.duckdb",
+    "sales.csv.glossary",
+    "é" * 200 + ".csv",
+]
+
+
+def traces():
+    folders = [home() / name for name in ("files", "index")] + list(home().glob("uploads/*"))
+    return sorted(path for folder in folders for path in folder.glob("*"))
+
+
+def test_an_upload_and_its_conversation_survive_a_restart():
+    with served(None, ScriptedModel()) as url, Api(url) as api:
+        source = api.upload("my: sales.csv", b"region;amount\nNorth;1,500\n", decimal="comma")
+        chat = api.start(source.json()["id"])
+        assert (source.status_code, api.ask(chat, TOTAL)["rows"]) == (201, [[1.5]])
+    with served(None, ScriptedModel()) as url, Api(url) as api:
+        assert api.ok("GET", "/sources")[1] == source.json()
+        assert api.ok("GET", "/conversations")[0]["source"] == source.json()["id"]
+        assert api.ask(chat, "And the average amount?")["rows"] == [[1.5]]
+
+
+def test_a_workbook_in_chunks_and_a_report_on_another_upload(api):
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    book.active.title = "sales"
+    for row in (["region", "amount"], ["East", 4], ["West", 5]):
+        book.active.append(row)
+    book.save(data)
+    chunks = iter([data.getvalue()[:100], data.getvalue()[100:]])
+    first, second = api.upload("sales.xlsx", chunks).json()["id"], api.upload().json()["id"]
+    chat = api.start(first)
+    assert api.ask(chat, TOTAL)["rows"] == [[9]]
+    assert api.save_report("total", chat).json()["source"] == first
+    assert api.ok("POST", "/reports/total/run", {"source": second})["rows"] == [[47]]
+
+
+@pytest.mark.parametrize("tokens", [[], [ANN]])
+def test_deleting_an_upload_deletes_what_was_made_from_it(start, tokens):
+    api = start(tokens=tokens)[0] if tokens else start()
+    source = api.upload().json()["id"]
+    chat = api.start(source)
+    assert api.ask(chat, "What is the total amount in Northmarch?")["rows"] == [[15]]
+    api.ok("POST", f"{chat}/turns/0/confirm")
+    api.ok("DELETE", f"/sources/{source}")
+    assert (refusal(api.get(chat))[0], traces()) == (404, [])
+    assert not [path for path in home().glob("examples/*") if b"Northmarch" in path.read_bytes()]
+    assert [api.delete(f"/sources/{each}").status_code for each in (source, "main")] == [404, 400]
+
+
+def test_what_cannot_be_read_is_refused_and_leaves_nothing(api):
+    for name in BAD_NAMES:
+        assert refusal(api.upload(name))[0] == 400, name
+    for name, content in {
+        "a.xlsx": SALES,
+        "b.parquet": SALES,
+        "c.json": b"{",
+        "d.csv": b"",
+    }.items():
+        status, sentence = refusal(api.upload(name, content))
+        assert (status, name in sentence) == (400, True)
+    for reading in ({"encoding": "hex"}, {"encoding": "idna"}, {"header_row": -1}, {"path": "x"}):
+        assert refusal(api.upload(content=SALES + b"\xff,1", **reading))[0] == 400, reading
+    assert refusal(api.post("/sources?name=a.csv", files={"file": SALES}))[0] == 415
+    assert (traces(), len(api.ok("GET", "/sources"))) == ([], 1)
+
+
+def test_the_size_and_the_number_of_uploads_are_limited(start):
+    api = start(upload_bytes=2**21, uploads=1)
+    for content in (SALES * 2**17, iter([SALES * 2**10] * 2**7)):
+        status, sentence = refusal(api.upload(content=content))
+        assert (status, "over 2 MiB" in sentence, traces()) == (413, True, [])
+    assert api.upload().status_code == 201
+    status, sentence = refusal(api.upload())
+    assert (status, "Delete one" in sentence) == (413, True)
+
+
+def test_sql_on_an_upload_reads_no_other_file(api, tmp_path):
+    (other := tmp_path / "other.csv").write_text("word\nUnshared\n")
+    chat = api.start(api.upload().json()["id"])
+    for sql in (
+        f"SELECT * FROM '{other}'",
+        f"SELECT * FROM read_csv('{other}')",
+        f"SELECT * FROM sales, read_text('{other}')",
+        f"SELECT * FROM glob('{tmp_path}/*')",
+        f"COPY sales TO '{tmp_path}/copy.csv'",
+        "SELECT path FROM duckdb_databases()",
+        "SELECT path FROM duckdb_databases",
+        "SELECT file FROM pragma_database_list",
+    ):
+        turn = api.act(chat, type="sql", sql=sql)
+        assert turn["kind"] in ("refused", "error"), turn
+    assert list(tmp_path.iterdir()) == [other]
+
+
+def test_a_damaged_newer_or_abandoned_upload_hides_no_other():
+    with served(None, ScriptedModel()) as url, Api(url) as api:
+        good, lost, newer, abandoned = (api.upload().json()["id"] for _ in range(4))
+        for source in (good, lost):
+            api.start(source)
+    root = home() / "uploads" / "local"
+    (root / lost / "data" / "sales.csv").unlink()
+    record = root / newer / "upload.json"
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"version": 2}))
+    (root / abandoned / "upload.json").unlink()
+    os.utime(root / abandoned, (0, 0))
+    with served(None, ScriptedModel()) as url, Api(url) as api:
+        assert [each["source"] for each in api.ok("GET", "/conversations")] == [good]
+        assert "sales.csv cannot be read" in refusal(api.get(f"/sources/{lost}/schema"))[1]
+        api.ok("DELETE", f"/sources/{lost}")
+    assert {folder.name for folder in root.iterdir()} == {good, newer}
