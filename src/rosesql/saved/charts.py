@@ -118,8 +118,9 @@ def _axes(
         things.setdefault(at if is_own else tuple(sources_used(shown[at])), []).append(at)
     best = [max(reversed(each), key=lambda at: _count(rows, at)) for each in things.values()]
     best.sort(key=lambda at: -_count(rows, at))
-    is_enough = _count(rows, best[0]) == len(rows) or not block.groups[1:]
-    return best[:1] if is_enough and not find(Bucket, block.groups) else best
+    if block.groups[1:] and any(_is_time(shown[at], block, catalog) for at in best):
+        return best
+    return best[:1] if _count(rows, best[0]) == len(rows) or not block.groups[1:] else best
 
 
 def _is_time(shown: Expression, block: Block, catalog: Catalog) -> bool:

@@ -5,20 +5,16 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from msgspec.structs import replace as with_fields
-
 from rosesql.indexing import Knowledge
 from rosesql.reasoning.ambiguity import Alternative
 from rosesql.reasoning.history import Turn
 from rosesql.reasoning.memory import Memory
 from rosesql.reasoning.preferences import Preferences
-from rosesql.reply import Reply
 from rosesql.saved.records import Outline, Place, Record
 from rosesql.state.describe import listing
 from rosesql.state.query import Block, Definition, Field, Node, Source, Star
 from rosesql.state.tree import find
 
-_WITHHELD = "This is no longer shown, because it used a column that the glossary now hides."
 _ROW_NUMBERS = ("rowid", "oid", "_rowid_")
 
 
@@ -28,6 +24,7 @@ def outline_of(knowledge: Knowledge) -> Outline:
         {table.name: tuple(column.name for column in table.columns) for table in tables},
         tuple(table.name for table in tables if table.is_view),
         tuple(sorted(knowledge.glossary.hidden)),
+        str(path.absolute()) if (path := knowledge.glossary.path) else "",
     )
 
 
@@ -80,44 +77,9 @@ def misfits(records: Iterable[Record], outline: Outline) -> list[str]:
 
 def say_gone(place: Place, outline: Outline) -> str:
     table, column = place
-    if place in outline.hidden:
-        return f"The glossary now hides {table}.{column}"
+    if any(place in (each, (each[0], "")) for each in outline.hidden):
+        return f"The glossary now hides {table}.{column}".removesuffix(".")
     return f"The column {table}.{column} is gone" if column else f"The table {table} is gone"
-
-
-def veiled(record: Record, outline: Outline) -> Record:
-    """Without anything that may hold a value of a column that has been hidden since."""
-    if not (hidden := set(outline.hidden) - set(record.hidden)):
-        return record
-    tables = {table for table, _ in hidden}
-
-    def is_secret(places: Iterable[Place]) -> bool:
-        # A view loses what it derives from a hidden column, with no word on which that was.
-        return any(
-            place in hidden or place[0] in outline.views or not place[1]
-            for place in missing(places, outline)
-        )
-
-    is_withheld = is_secret(record.uses)
-    follows_a_secret = bool(record.before and is_secret(places_in(record.before)))
-    if (is_withheld or follows_a_secret) and record.action["type"] != "ask":
-        action = {"type": record.action["type"]}
-        record = with_fields(record, action=action, said="A change to the answer", question="")
-    if is_withheld:
-        reply = Reply("chat", _WITHHELD).to_dict()
-        return with_fields(record, reply=reply, notes=(), stands=False, before=None, chart=None)
-    reply = dict(record.reply)
-    if follows_a_secret:
-        reply["changes"] = {**reply["changes"], "changed": [], "dropped": []}
-    # A note may quote any column of the answer's tables.
-    if record.notes and any(table in tables or table in outline.views for table, _ in record.uses):
-        reply["message"] = reading_of(record)
-        record = with_fields(record, notes=())
-    return with_fields(record, reply=reply)
-
-
-def reading_of(record: Record) -> str:
-    return str(record.reply["message"]).removesuffix("".join(f" {n}" for n in record.notes))
 
 
 def fitted(memory: Memory, outline: Outline) -> Memory:

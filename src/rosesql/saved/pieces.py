@@ -158,9 +158,15 @@ class Pieces:
         if id(turn) not in self._digests:
             plan = turn.plan
             piece = _Turn(
-                *(turn.number, turn.question),
-                *(plan.query, plan.must_match, plan.is_editable, plan.is_analysis),
-                *(turn.state, turn.tables_shown, list(map(self._put_turn, turn.context))),
+                turn.number,
+                turn.question,
+                plan.query,
+                plan.must_match,
+                plan.is_editable,
+                plan.is_analysis,
+                turn.state,
+                turn.tables_shown,
+                list(map(self._put_turn, turn.context)),
             )
             self._digests[id(turn)] = turn, self._put(piece)
         return self._digests[id(turn)][1]

@@ -41,9 +41,15 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     hidden: tuple[Place, ...] = ()
     """What the glossary hid at the time."""
 
+    @property
+    def reading(self) -> str:
+        return str(self.reply["message"]).removesuffix("".join(f" {n}" for n in self.notes))
+
 
 class Outline(msgspec.Struct, frozen=True):
     columns: dict[str, tuple[str, ...]]
     """Those that can be read, by table."""
     views: tuple[str, ...]
     hidden: tuple[Place, ...]
+    glossary: str
+    """Where its file is, or would be."""

@@ -99,7 +99,8 @@ class Resumed(Conversation):
         def work() -> Reply:
             self._memory = replace(self._memory, last=(last := self._last_answer()))
             assert last.result
-            return self._detail(seen and seen.among(last.result.rows, last.turn.state.query))
+            row = seen.among(last.result.rows, last.turn.state.query) if seen else None
+            return self._detail(row)
 
         return self._turn(work, "")
 

@@ -9,8 +9,9 @@ from rosesql.indexing import Knowledge
 from rosesql.reasoning.pointing.cells import pointable
 from rosesql.reasoning.pointing.chips import chips_of
 from rosesql.saved.charts import chart_for
-from rosesql.saved.fit import missing, reading_of, veiled
+from rosesql.saved.fit import missing
 from rosesql.saved.records import Outline, Record
+from rosesql.saved.veil import veiled
 from rosesql.state.query import Aggregate, Block, Query
 from rosesql.state.roles import from_json
 from rosesql.state.tree import find
@@ -47,7 +48,7 @@ def transcript(number: int, record: Record) -> dict[str, Any]:
         "action": record.action,
         "said": record.said,
         "created": record.created,
-        "reading": reading_of(record),
+        "reading": record.reading,
         "notes": list(record.notes),
     }
 

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from rosesql.catalog.schema import Catalog
 from rosesql.errors import InputError
 from rosesql.indexing import Knowledge
+from rosesql.reasoning.columns import column_of
 from rosesql.reasoning.pointing import Gesture
 from rosesql.reasoning.pointing.blocks import is_settled, plain, without_source
 from rosesql.reasoning.pointing.parts import Part, part_at
@@ -20,7 +21,7 @@ from rosesql.state.query import (
     Shown,
     Source,
 )
-from rosesql.state.tree import aggregates, find, first_block
+from rosesql.state.tree import aggregates, find, first_block, sources_used
 
 
 def remove(query: Query, at: str, knowledge: Knowledge) -> Gesture:
@@ -51,7 +52,7 @@ def without(part: Part, catalog: Catalog) -> Query | None:
         case "sources" if isinstance(element, Source) and element is not query.sources[0]:
             return without_source(query, element)
         case "shown":
-            return _without_column(query, first_block(part.replaced()), element)
+            return _without_column(query, first_block(part.replaced()), element, catalog)
         case "groups":
             return _regrouped(first_block(part.replaced()), catalog)
     return None
@@ -62,14 +63,20 @@ def _unlimited(query: Query) -> Query:
     return replace(query, limit_within=()) if isinstance(query, Block) else query
 
 
-def _without_column(block: Block, rest: Block, column: Node) -> Block | None:
+def _without_column(block: Block, rest: Block, column: Node, catalog: Catalog) -> Block | None:
     """Each group keeps a name, and a summary stays one."""
     if not rest.shown or (not block.groups and aggregates(block.shown) != aggregates(rest.shown)):
         return None
+
+    def names_a_group(shown: Node) -> bool:
+        own = column_of(shown, block, catalog)
+        return shown in block.groups or bool(own and own in catalog[own.table].labels)
+
     if block.groups and not aggregates(column):
-        names = [item for item in rest.shown if not aggregates(item)]
-        is_a_group = column in block.groups and len(block.groups) > 1
-        if is_a_group or not names:
+        others = [item.expression for item in rest.shown if not aggregates(item)]
+        owner = sources_used(column)
+        alike = [e for e in others if e not in block.groups and sources_used(e) == owner]
+        if not others or (names_a_group(column) and not any(map(names_a_group, alike))):
             return None
     if block.distinct:
         kept = {item.expression for item in rest.shown}
