@@ -30,14 +30,13 @@ CITIES = (
     "Kassel Leeds Malmo Nantes Oslo Porto Riga Siena Turin Utrecht"
 ).split()
 NEEDS_MODEL = "What is their highest stipend?"
+IN_CITY = "FROM employees WHERE city = :city"
 DIALOGUE = {
-    "How many employees are in {city}?": "SELECT COUNT(*) FROM employees WHERE city = :city",
-    "What is their total salary?": "SELECT SUM(salary) FROM employees WHERE city = :city",
-    NEEDS_MODEL: "SELECT MAX(salary) FROM employees WHERE city = :city",
-    "List the names of the employees in {city}": "SELECT name FROM employees WHERE city = :city",
-    "Only those with a salary above 42000": (
-        "SELECT name FROM employees WHERE city = :city AND salary > 42000"
-    ),
+    "List the names of the employees in {city}": f"SELECT name {IN_CITY}",
+    "Only those with a salary above 42500": f"SELECT name {IN_CITY} AND salary > 42500",
+    "How many are there?": f"SELECT COUNT(*) {IN_CITY} AND salary > 42500",
+    NEEDS_MODEL: f"SELECT MAX(salary) {IN_CITY}",
+    "What is the total salary of all employees in {city}?": f"SELECT SUM(salary) {IN_CITY}",
 }
 READS = {"page": "/", "list": "/api/v1/conversations"}
 SECONDS_BETWEEN_READS = 0.1
@@ -115,7 +114,7 @@ def talk(client: httpx.Client, path: Path, city: str) -> list[tuple[str, str, fl
                 is_right = sorted(map(tuple, turn["rows"])) == sorted(expected)
                 verdict = "right" if is_right else "mixed up"
             if verdict in ("lost", "mixed up"):
-                print(f"{city}, {question!r}, {verdict}: {turn['message']}", file=sys.stderr)
+                sys.stderr.write(f"{city}, {question!r}, {verdict}: {turn['message']}\n")
             results.append((question, verdict, seconds))
     return results
 

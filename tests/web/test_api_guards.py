@@ -200,9 +200,7 @@ def test_a_confirmed_answer_or_a_metric_does_not_reach_another_token(start):
 
 
 def test_clients_with_tokens_are_not_shown_the_servers_folders(start, make_database, tmp_path):
-    path = make_database(
-        "CREATE TABLE staff (name TEXT, salary INT); INSERT INTO staff VALUES(1,2)"
-    )
+    path = make_database("CREATE TABLE staff (salary INT); INSERT INTO staff VALUES (2)")
     model = SharedModel(lambda: load_model(tmp_path / "absent.gguf"))
     (ann,) = start(path, model, tokens=[ANN])
     chat = ann.start()

@@ -4,6 +4,7 @@ import io
 import json
 import os
 
+import httpx
 import openpyxl
 import pytest
 from api_client import ANN, SALES, Api, refusal
@@ -13,6 +14,7 @@ from serving import served
 from rosesql.home import home
 
 TOTAL = "What is the total amount?"
+UNREADABLE = {"a.xlsx": SALES, "b.parquet": SALES, "c.json": b"{", "d.csv": b""}
 BAD_NAMES = [
     "",
     "../sales.csv",
@@ -76,18 +78,25 @@ def test_deleting_an_upload_deletes_what_was_made_from_it(start, tokens):
 def test_what_cannot_be_read_is_refused_and_leaves_nothing(api):
     for name in BAD_NAMES:
         assert refusal(api.upload(name))[0] == 400, name
-    for name, content in {
-        "a.xlsx": SALES,
-        "b.parquet": SALES,
-        "c.json": b"{",
-        "d.csv": b"",
-    }.items():
+    for name, content in UNREADABLE.items():
         status, sentence = refusal(api.upload(name, content))
         assert (status, name in sentence) == (400, True)
     for reading in ({"encoding": "hex"}, {"encoding": "idna"}, {"header_row": -1}, {"path": "x"}):
         assert refusal(api.upload(content=SALES + b"\xff,1", **reading))[0] == 400, reading
     assert refusal(api.post("/sources?name=a.csv", files={"file": SALES}))[0] == 415
     assert (traces(), len(api.ok("GET", "/sources"))) == ([], 1)
+
+
+def test_an_upload_that_is_cut_off_leaves_nothing():
+    def cut_off():
+        yield SALES
+        raise InterruptedError
+
+    with served(None, ScriptedModel()) as url, Api(url) as api:
+        with pytest.raises((InterruptedError, httpx.TransportError)):
+            api.upload(content=cut_off())
+        assert len(api.ok("GET", "/sources")) == 1
+    assert traces() == []
 
 
 def test_the_size_and_the_number_of_uploads_are_limited(start):

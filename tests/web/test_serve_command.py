@@ -13,6 +13,9 @@ import pytest
 from api_client import ANN, Api, last
 from slow_model import NEEDS_MODEL
 
+from rosesql.web.server import listen
+from rosesql.web.tokens import Tokens
+
 SERVE = [sys.executable, "-m", "rosesql", "serve"]
 
 
@@ -56,6 +59,11 @@ def test_a_signal_stops_the_turns_and_ends_quietly(serve, slow, ending):
         assert last(events) == ("stopped", {})
     assert process.communicate(timeout=60) == ("", "Model: smollm-stand-in\n")
     assert process.returncode == 0
+
+
+def test_replies_do_not_wait_for_a_delayed_ack():
+    with listen("127.0.0.1", 0, Tokens()) as listener:
+        assert listener.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def test_a_busy_port_is_one_line(slow):
