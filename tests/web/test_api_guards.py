@@ -120,6 +120,11 @@ def test_odd_input_gets_a_short_sentence_and_changes_nothing(api):
     assert (api.ok("GET", chat), api.ok("GET", "/conversations")) == before
 
 
+def test_a_mistake_is_named_by_its_field(api):
+    reply = api.post(f"{api.start()}/turns", json={"type": "edit", "at": "a", "values": [[1]]})
+    assert refusal(reply) == (400, "Check edit.values.0: input should be a valid string.")
+
+
 def test_a_body_over_the_limit_is_refused_with_or_without_a_length(api):
     body = b" " * (2**20 + 1)
     for content in (body, iter([body])):

@@ -74,7 +74,8 @@ def _first_mistake(error: RequestValidationError) -> str:
     if mistake["type"] == "json_invalid":
         return _UNREADABLE
     part, *steps = mistake["loc"]
-    place = ".".join(map(str, steps))[:80] or f"the {part}"
+    # Pydantic adds the name of the type that it tried, in brackets.
+    place = ".".join(str(step) for step in steps if "[" not in str(step))[:80] or f"the {part}"
     if mistake["type"] == "extra_forbidden":
         return f"{place} is not a known field. Leave it out."
     reason = mistake["msg"].removeprefix("Value error, ")[:200].rstrip(".")
