@@ -1,0 +1,137 @@
+// One conversation, and the turn that it is running. It draws nothing, and goes on while another
+// is on the screen, so an answer can only land in the conversation that asked for it.
+
+import { call, path, streamTurn } from "./api.js";
+import { recall, remember } from "./memory.js";
+
+const POLL_MILLISECONDS = 700;
+
+/** Sends "change" for anything to redraw, and "saved" when a list of conversations is stale. */
+export const conversationEvents = new EventTarget();
+
+export class Conversation {
+  title = "";
+  turns = [];
+  misfits = [];
+  /** While a turn runs: `{said, progress}`. */
+  work = null;
+  /** Why the last action made no turn: `{stopped: true}`, or `{error, retry}`. */
+  setback = null;
+  /** The turn that the next question goes on from, if not the latest. */
+  branchFrom = null;
+
+  /** It has no id until its first turn, so that looking at the page stores nothing. */
+  constructor(id, source) {
+    this.id = id;
+    this.source = source;
+  }
+
+  get route() {
+    return path`/conversations/${this.id}`;
+  }
+
+  get draft() {
+    return recall(`draft ${this.id}`) ?? "";
+  }
+
+  set draft(text) {
+    remember(`draft ${this.id}`, text);
+  }
+
+  update(fields) {
+    Object.assign(this, fields);
+    conversationEvents.dispatchEvent(new CustomEvent("change", { detail: this }));
+  }
+
+  async load() {
+    if (this.work) return;
+    if (!(await this.#fetch())) return this.#settleQuestion();
+    const question = recall(`sent ${this.id}`)?.text;
+    this.#takeBack(question);
+    this.#run(question, () => this.#awaitRunningTurn());
+  }
+
+  ask(text) {
+    this.draft = "";
+    const after = this.branchFrom ?? this.turns.at(-1)?.number;
+    return this.act({ type: "ask", text, after }, text);
+  }
+
+  /** `said` stands for the action until its turn arrives. */
+  act(action, said) {
+    if (this.work) throw new Error("A turn is still running. Wait for it, or stop it.");
+    const retry = () => {
+      this.#takeBack(action.text);
+      return this.act(action, said);
+    };
+    return this.#run(said, () => this.#send(action), retry);
+  }
+
+  async stop() {
+    this.update({ work: { ...this.work, progress: "Stopping…", stopping: true } });
+    if (this.id) await call("POST", `${this.route}/stop`);
+  }
+
+  async #run(said, makeTurn, retry) {
+    this.update({ work: { said, progress: "Working…" }, setback: null });
+    let setback = null;
+    try {
+      if (await makeTurn()) this.branchFrom = null;
+      else setback = { stopped: true };
+    } catch (error) {
+      setback = { error, retry };
+    }
+    this.#settleQuestion(Boolean(setback?.error));
+    this.update({ work: null, setback });
+    conversationEvents.dispatchEvent(new Event("saved"));
+  }
+
+  async #send(action) {
+    const sent = action.type === "ask" && { text: action.text, turnsBefore: this.turns.length };
+    remember(`sent ${this.id}`, sent);
+    if (!this.id) {
+      const { id } = await call("POST", "/conversations", { source: this.source });
+      const { draft } = this;
+      this.draft = "";
+      remember(`sent ${this.id}`, null);
+      remember(`sent ${id}`, sent);
+      this.update({ id, draft });
+      conversationEvents.dispatchEvent(new Event("saved"));
+    }
+    if (this.work.stopping) return false;
+    const onProgress = (progress) => this.update({ work: { ...this.work, progress } });
+    const turn = await streamTurn(this.id, action, onProgress);
+    if (!turn) return false;
+    // Another tab may have added turns, which this one must show too.
+    if (turn.number === this.turns.length) this.turns = [...this.turns, turn];
+    else await this.#fetch();
+    return true;
+  }
+
+  async #fetch() {
+    const { title, source, turns, misfits, running } = await call("GET", this.route);
+    Object.assign(this, { title, source, turns, misfits });
+    return running;
+  }
+
+  async #awaitRunningTurn() {
+    const turnsBefore = this.turns.length;
+    do await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
+    while (await this.#fetch());
+    return this.turns.length > turnsBefore;
+  }
+
+  /** A question that got no turn goes back into the box. After an error it may yet get one. */
+  #settleQuestion(unsure = false) {
+    const sent = recall(`sent ${this.id}`);
+    if (!sent) return;
+    const { text, turnsBefore } = sent;
+    if (this.turns.slice(turnsBefore).some((turn) => turn.action.text === text)) this.#takeBack(text);
+    else if (!this.draft.includes(text)) this.draft = `${text}\n${this.draft}`.trim();
+    if (!unsure) remember(`sent ${this.id}`, null);
+  }
+
+  #takeBack(question) {
+    if (this.draft === question) this.draft = "";
+  }
+}

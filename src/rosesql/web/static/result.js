@@ -1,0 +1,82 @@
+// The result of a turn as a chart, a table and SQL, with what can be done with it.
+
+import { call, fetchFile } from "./api.js";
+import { chartPanel } from "./chart/panel.js";
+import { canChart } from "./chart/plot.js";
+import { button } from "./controls.js";
+import { el, put, rove } from "./dom.js";
+import { download } from "./download.js";
+import { opensMenu } from "./menu.js";
+import { toast, toasting } from "./notices.js";
+import { pointingAt, showRowsBehind } from "./pointing.js";
+import { saveReport } from "./reports.js";
+import { sqlPanel } from "./sql.js";
+import { tableView } from "./table.js";
+
+const FORMATS = { csv: "CSV", xlsx: "Excel workbook", json: "JSON", parquet: "Parquet" };
+
+export function resultView(conversation, turn, act) {
+  const route = `${conversation.route}/turns/${turn.number}`;
+  const pointing = pointingAt(turn, route, act);
+  const views = {
+    ...(canChart(turn) && { Chart: () => chartPanel(turn, route, pointing) }),
+    Table: () => tableView(turn, pointing),
+    ...(turn.sql && { SQL: () => sqlPanel(turn.sql, act) }),
+  };
+  const isCharted = views.Chart && turn.chart && turn.chart.kind !== "table";
+  const [tabList, panel] = tabs(views, isCharted ? "Chart" : "Table");
+  const tools = turn.kind === "answer" && toolRow(conversation, turn, route);
+  return el("div", { class: "card" }, el("div", { class: "card-head" }, tabList, tools), panel);
+}
+
+/** Each view is made when it is first shown, and then kept. */
+function tabs(views, initial) {
+  const made = {};
+  const panel = el("div", { role: "tabpanel" });
+  const tab = (name) => button(name, () => show(name), { role: "tab", onfocus: () => show(name) });
+  const list = el("div", { role: "tablist", "aria-label": "View" }, Object.keys(views).map(tab));
+
+  function show(name) {
+    for (const each of list.children) {
+      each.ariaSelected = String(each.textContent === name);
+      each.tabIndex = each.textContent === name ? 0 : -1;
+    }
+    panel.ariaLabel = name;
+    put(panel, (made[name] ??= views[name]()));
+  }
+
+  rove(list, "button", { ArrowLeft: -1, ArrowRight: 1 });
+  show(initial);
+  return [list, panel];
+}
+
+function toolRow(conversation, turn, route) {
+  const exportAs = ([format, label]) => ({
+    label,
+    async run() {
+      toast("Exporting…");
+      download(await fetchFile(`${route}/export?format=${format}`), turn.said, format);
+      toast(`Exported as ${label}.`);
+    },
+  });
+
+  async function confirm({ currentTarget }) {
+    const { saved } = await call("POST", `${route}/confirm`);
+    if (!saved) return toast("There is no typed question here to remember the answer for.");
+    currentTarget.lastChild.textContent = "Confirmed";
+    currentTarget.classList.add("confirmed");
+    toast("Confirmed. This answer will guide similar questions.");
+  }
+
+  const tool = (label, icon, onclick, more) =>
+    button(el("span", {}, label), onclick, { icon, class: "quiet", title: label, ...more });
+  const formats = opensMenu("Every row, as", Object.entries(FORMATS).map(exportAs));
+  return el(
+    "div",
+    { class: "tools" },
+    turn.has_rows_behind && tool("Rows behind", "rows", () => showRowsBehind(route)),
+    tool("Export", "download", null, formats),
+    tool("Save report", "bookmark", () => saveReport(conversation, turn)),
+    tool("Confirm", "check", toasting(confirm), { title: "This answer is right: remember it" }),
+  );
+}

@@ -1,0 +1,52 @@
+// The query of a turn, to copy or to edit.
+
+import { button } from "./controls.js";
+import { el, put } from "./dom.js";
+import { toast, toasting } from "./notices.js";
+
+const QUOTED = /('(?:[^']|'')*'|"[^"]*"|`[^`]*`|--.*|\/\*[^]*?\*\/)/;
+const CLAUSE = / (?=(?:FROM|(?:LEFT |RIGHT |FULL |CROSS )?JOIN|WHERE|GROUP BY|HAVING|ORDER BY|LIMIT|UNION|INTERSECT|EXCEPT)\b)(?<!(?:LEFT|RIGHT|FULL|CROSS|OUTER|INNER|DISTINCT) )/g;
+
+/** Starts each clause on a line. Only spaces outside quotes change, so it is the same query. */
+function onLines(sql) {
+  // Whether a backslash ends a string depends on the dialect.
+  if (/[\n\\]/.test(sql)) return sql;
+  const pieces = sql.split(QUOTED);
+  return pieces.map((piece, index) => (index % 2 ? piece : piece.replace(CLAUSE, "\n"))).join("");
+}
+
+export function sqlPanel(sql, act) {
+  const text = onLines(sql);
+  const panel = el("div", { class: "sql" });
+  const rows = Math.min(text.split("\n").length + 2, 16);
+  const editor = el("textarea", { "aria-label": "SQL", spellcheck: "false", rows }, text);
+  const run = toasting(() => act({ type: "sql", sql: editor.value }, "Edited SQL"));
+  const edit = button("Edit", showEditor, { icon: "edit" });
+  const code = el("pre", {}, text);
+
+  async function copy() {
+    // Browsers give no clipboard to a plain-HTTP page on another machine.
+    getSelection().selectAllChildren(code);
+    if (navigator.clipboard) await navigator.clipboard.writeText(text);
+    else if (!document.execCommand("copy")) throw new Error("Copy the selected text yourself.");
+    getSelection().removeAllRanges();
+    toast("Copied the SQL.");
+  }
+
+  function showCode() {
+    put(panel, code, el("div", { class: "row" }, button("Copy", toasting(copy), { icon: "copy" }), edit));
+  }
+
+  function showEditor() {
+    const cancel = button("Cancel", () => (showCode(), edit.focus()));
+    const hint = el("small", {}, "Ctrl+Enter runs it. It can only read.");
+    put(panel, editor, el("div", { class: "row" }, button("Run", run, { class: "primary" }), cancel, hint));
+    editor.focus();
+  }
+
+  editor.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) run();
+  });
+  showCode();
+  return panel;
+}

@@ -1,0 +1,97 @@
+// Rows as a table that sorts and pages.
+
+import * as cells from "./cells.js";
+import { button, icon, iconButton } from "./controls.js";
+import { el, pressable, put, redraw, rove } from "./dom.js";
+
+const PAGE_ROWS = 12;
+const NEXT_ORDER = { none: "ascending", ascending: "descending", descending: "none" };
+
+export function truncationNote({ rows, truncated }) {
+  return truncated && `Only the first ${cells.counted(rows.length, "row")} of a longer result.`;
+}
+
+/** `pointing.open` gets a row's index in the reply, whatever the order on the screen. */
+export function tableView(reply, pointing) {
+  const { columns, rows } = reply;
+  const styles = columns.map(
+    (name, column) =>
+      cells.holdsNumbers(rows, column) && cells.numberStyle(name, rows.map((row) => row[column])),
+  );
+  const live = columns.map((_, column) => pointing?.offers(column) ?? false);
+  const scroller = el("div", { class: "table-scroll" });
+  const foot = el("div", { class: "table-foot" });
+  const range = el("span", { role: "status" });
+  const pager = el("div", { class: "pager" });
+  let sorting = { column: null, order: "none" };
+  let indexes = [...rows.keys()];
+  let first = 0;
+
+  function sortBy(column) {
+    const order = NEXT_ORDER[column === sorting.column ? sorting.order : "none"];
+    const compare = styles[column] ? cells.compareNumbers : cells.compareText;
+    const sign = order === "ascending" ? 1 : -1;
+    const nullsLast = (a, b) =>
+      a === null || b === null ? (a === null) - (b === null) : sign * compare(a, b);
+    sorting = { column, order };
+    indexes = [...rows.keys()];
+    if (order !== "none") indexes.sort((a, b) => nullsLast(rows[a][column], rows[b][column]));
+    showPage(0);
+  }
+
+  function heading(name, column) {
+    const order = column === sorting.column && sorting.order !== "none" && sorting.order;
+    const attributes = { "data-key": `sort ${column}`, title: name };
+    return el(
+      "th",
+      { scope: "col", class: styles[column] && "number", "aria-sort": order },
+      button([el("span", {}, name), icon("send")], () => sortBy(column), attributes),
+    );
+  }
+
+  function cell(row, column) {
+    const press = (anchor, click) => pointing.open(anchor, row, column, click);
+    return el(
+      "td",
+      { class: styles[column] && "number", ...(live[column] && pressable(press)) },
+      cells.cellContent(rows[row][column], styles[column]),
+    );
+  }
+
+  function pageButton(direction, label, to) {
+    const exists = to >= 0 && to < rows.length;
+    const attributes = { "aria-disabled": String(!exists), "data-key": label };
+    return iconButton(direction, label, () => exists && showPage(to), attributes);
+  }
+
+  function showPage(from) {
+    first = from;
+    const page = indexes.slice(first, first + PAGE_ROWS);
+    const body = el("tbody", {}, page.map((row) => el("tr", {}, columns.map((_, c) => cell(row, c)))));
+    const width = live.filter(Boolean).length;
+    rove(body, "[aria-haspopup]", { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -width, ArrowDown: width });
+    redraw(scroller, el("table", {}, el("thead", {}, el("tr", {}, columns.map(heading))), body));
+
+    const total = cells.counted(rows.length, "row");
+    const isPaged = rows.length > PAGE_ROWS;
+    range.textContent = isPaged ? `${first + 1}–${first + page.length} of ${total}` : total;
+    redraw(
+      pager,
+      isPaged && pageButton("left", "Previous page", first - PAGE_ROWS),
+      isPaged && pageButton("right", "Next page", first + PAGE_ROWS),
+    );
+  }
+
+  showPage(0);
+  put(foot, range, reply.truncated && el("strong", {}, truncationNote(reply)), pager);
+  return el("div", {}, scroller, rows.length ? foot : el("p", { class: "empty" }, "No rows match."));
+}
+
+/** A reply that is not a turn, such as the rows behind a figure or a report's result. */
+export function plainReplyView(reply) {
+  return [
+    el("p", { class: "reading" }, reply.message),
+    reply.columns.length > 0 && el("div", { class: "card" }, tableView(reply)),
+    reply.sql && el("details", {}, el("summary", {}, "SQL"), el("pre", {}, reply.sql)),
+  ];
+}

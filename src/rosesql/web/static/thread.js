@@ -1,0 +1,66 @@
+// The turns of the conversation on the screen, then what is running or what went wrong.
+
+import { counted } from "./cells.js";
+import { focusComposer } from "./composer.js";
+import { button, icon } from "./controls.js";
+import { byId, el, put } from "./dom.js";
+import { announce, busy, problemBox } from "./notices.js";
+import { bubble, turnView } from "./turn.js";
+import { welcome } from "./welcome.js";
+
+const [opening, turnList, ending] = ["opening", "turns", "ending"].map(byId);
+let drawn = {};
+
+/** Clears the thread, and shows `content` in its place. */
+export function showInsteadOfThread(content) {
+  drawn = {};
+  put(opening, content);
+  put(turnList);
+  put(ending);
+}
+
+/** Draws only what is new, so that a sorted table or half-edited SQL stays as it is. */
+export function showThread(conversation) {
+  const { turns, work, setback, misfits } = conversation;
+  const isOpening = drawn.conversation !== conversation;
+  if (isOpening) showInsteadOfThread(null);
+
+  const isEmpty = !turns.length && !work;
+  if (isEmpty !== drawn.isEmpty) {
+    put(opening, misfitBox(misfits), isEmpty && welcome(conversation));
+  }
+  const added = turns.slice(turnList.childElementCount);
+  turnList.append(...added.map((turn) => turnView(conversation, turn)));
+
+  if (work !== drawn.work || setback !== drawn.setback) {
+    put(ending, work && workView(work), setback && setbackView(setback));
+    if (work) announce(work.progress);
+    if (setback?.stopped) announce("Stopped.");
+  }
+  if (added.length && !isOpening) announce(spoken(added.at(-1)));
+
+  const hasNews = (work && !drawn.work) || (setback && setback !== drawn.setback);
+  if (hasNews) ending.scrollIntoView({ block: "end" });
+  else if (added.length) turnList.lastElementChild.scrollIntoView();
+  drawn = { conversation, isEmpty, work, setback };
+}
+
+function spoken({ kind, message, rows }) {
+  return kind === "answer" ? `${message} ${counted(rows.length, "row")}.` : message;
+}
+
+function misfitBox(misfits) {
+  const heading = el("strong", {}, "The database has changed since this conversation");
+  const list = el("ul", {}, misfits.map((misfit) => el("li", {}, misfit)));
+  const words = el("div", {}, heading, list);
+  return misfits.length > 0 && el("div", { class: "callout misfits" }, icon("alert"), words);
+}
+
+function workView({ said, progress }) {
+  return el("div", { class: "working" }, said && bubble(said), busy(progress));
+}
+
+function setbackView({ error, retry }) {
+  if (!error) return el("p", { class: "stopped" }, "Stopped. Nothing was saved.");
+  return problemBox(error, retry && button("Try again", () => (focusComposer(), retry())));
+}
