@@ -36,12 +36,21 @@ async function send(method, route, body, accept = "application/json") {
   const headers = { Accept: accept };
   if (token) headers.Authorization = `Bearer ${token}`;
   if (body) headers["Content-Type"] = isJson ? "application/json" : "application/octet-stream";
-  const request = { method, headers, body: isJson ? JSON.stringify(body) : body, cache: "no-store" };
+  const request = {
+    method,
+    headers,
+    body: isJson ? JSON.stringify(body) : body,
+    cache: "no-store",
+  };
   const response = await fetch(`api/v1${route}`, request).catch(unreachable);
   if (response.ok) return response;
-  if (response.status === 401 && (await askForToken(token))) return send(method, route, body, accept);
+  if (response.status === 401 && (await askForToken(token)))
+    return send(method, route, body, accept);
   const { error } = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, error ?? `The server answered ${response.status}. Try again.`);
+  throw new ApiError(
+    response.status,
+    error ?? `The server answered ${response.status}. Try again.`,
+  );
 }
 
 export async function call(method, route, body) {
@@ -73,7 +82,12 @@ async function* events(response) {
 
 /** Resolves to the turn, or to null if it was stopped. */
 export async function streamTurn(id, action, onProgress) {
-  const response = await send("POST", path`/conversations/${id}/turns`, action, "text/event-stream");
+  const response = await send(
+    "POST",
+    path`/conversations/${id}/turns`,
+    action,
+    "text/event-stream",
+  );
   for await (const [name, data] of events(response)) {
     if (name === "progress") onProgress(data.message);
     if (name === "turn") return data;

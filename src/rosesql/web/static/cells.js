@@ -17,7 +17,9 @@ export function parseExactly(text) {
   const marked = text.replace(STRING_OR_NUMBER, (token) =>
     /^-?\d{16,}$/.test(token) ? `{"${BIG_INTEGER}":"${token}"}` : token,
   );
-  return JSON.parse(marked, (_, value) => (value?.[BIG_INTEGER] ? BigInt(value[BIG_INTEGER]) : value));
+  return JSON.parse(marked, (_, value) =>
+    value?.[BIG_INTEGER] ? BigInt(value[BIG_INTEGER]) : value,
+  );
 }
 
 export function isNumber(cell) {

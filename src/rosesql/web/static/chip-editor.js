@@ -4,6 +4,7 @@ import { button, field, select } from "./controls.js";
 import { formDialog } from "./dialogs.js";
 import { el, put } from "./dom.js";
 
+const MOST_OFFERED = 8;
 const LIST = Infinity;
 /** Each operator in words, and how many values it takes. */
 const OPERATORS = {
@@ -30,6 +31,11 @@ export function editChip({ at, label, evidence, editor }, act) {
   const inputs = editor.values.map((value) => newInput(String(value)));
   const valueFields = el("div", { class: "stack" });
 
+  // A field's own list hides whatever does not match its text, so a few are always in view.
+  const offered = editor.suggestions
+    .slice(0, MOST_OFFERED)
+    .map((value) => button(value, () => (inputs.at(-1).value = value)));
+
   // Only a limit has a single operator, and it is one number.
   const valuesTaken = () => (choices.length === 1 ? 1 : OPERATORS[operator.value][1]);
 
@@ -37,10 +43,12 @@ export function editChip({ at, label, evidence, editor }, act) {
     const taken = valuesTaken();
     const count = taken === LIST ? Math.max(inputs.length, 1) : taken;
     while (inputs.length < count) inputs.push(newInput(""));
-    const name = (index) => (count === 1 ? "Value" : taken === 2 ? ["From", "To"][index] : `Value ${index + 1}`);
+    const name = (index) =>
+      count === 1 ? "Value" : taken === 2 ? ["From", "To"][index] : `Value ${index + 1}`;
     put(
       valueFields,
       inputs.slice(0, count).map((input, index) => field(name(index), input)),
+      taken === LIST && offered.length > 0 && el("div", { class: "row suggested" }, offered),
       taken === LIST && button("Add a value", addValue, { icon: "plus", class: "quiet" }),
     );
   }
@@ -63,7 +71,8 @@ export function editChip({ at, label, evidence, editor }, act) {
     title: `Edit: ${label}`,
     content: [
       el("p", { class: "muted" }, evidence),
-      choices.length > 1 && field(editor.operators.includes("ascending") ? "Order" : "Condition", operator),
+      choices.length > 1 &&
+        field(editor.operators.includes("ascending") ? "Order" : "Condition", operator),
       valueFields,
       el("datalist", { id: "suggestions" }, suggestions),
     ],

@@ -29,7 +29,11 @@ export function chipRow(turn, act) {
 
 function chipView(chip, act) {
   const { at, label, status, evidence, editor, removable } = chip;
-  const face = [icon(MARKS[status]), el("span", { class: "unseen" }, `${status}: `), el("span", {}, label)];
+  const face = [
+    icon(MARKS[status]),
+    el("span", { class: "unseen" }, `${status}: `),
+    el("span", {}, label),
+  ];
   const remove = toasting(() => act({ type: "remove", at }, `Remove ${label}`));
   const edit = () => editChip(chip, act);
   return el(

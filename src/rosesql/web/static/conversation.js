@@ -1,7 +1,7 @@
 // One conversation, and the turn that it is running. It draws nothing, and goes on while another
 // is on the screen, so an answer can only land in the conversation that asked for it.
 
-import { call, path, streamTurn } from "./api.js";
+import { UNREACHABLE, call, path, streamTurn } from "./api.js";
 import { recall, remember } from "./memory.js";
 
 const POLL_MILLISECONDS = 700;
@@ -45,7 +45,10 @@ export class Conversation {
 
   async load() {
     if (this.work) return;
-    if (!(await this.#fetch())) return this.#settleQuestion();
+    const turnsBefore = this.turns.length;
+    const isRunning = await this.#fetch();
+    if (this.turns.length > turnsBefore) this.setback = null;
+    if (!isRunning) return this.#settleQuestion();
     const question = recall(`sent ${this.id}`)?.text;
     this.#takeBack(question);
     this.#run(question, () => this.#awaitRunningTurn());
@@ -81,7 +84,7 @@ export class Conversation {
     } catch (error) {
       setback = { error, retry };
     }
-    this.#settleQuestion(Boolean(setback?.error));
+    this.#settleQuestion(setback?.error?.status === UNREACHABLE);
     this.update({ work: null, setback });
     conversationEvents.dispatchEvent(new Event("saved"));
   }
@@ -121,12 +124,13 @@ export class Conversation {
     return this.turns.length > turnsBefore;
   }
 
-  /** A question that got no turn goes back into the box. After an error it may yet get one. */
+  /** A question that got no turn goes back into the box. On a broken line it may yet get one. */
   #settleQuestion(unsure = false) {
     const sent = recall(`sent ${this.id}`);
     if (!sent) return;
     const { text, turnsBefore } = sent;
-    if (this.turns.slice(turnsBefore).some((turn) => turn.action.text === text)) this.#takeBack(text);
+    if (this.turns.slice(turnsBefore).some((turn) => turn.action.text === text))
+      this.#takeBack(text);
     else if (!this.draft.includes(text)) this.draft = `${text}\n${this.draft}`.trim();
     if (!unsure) remember(`sent ${this.id}`, null);
   }

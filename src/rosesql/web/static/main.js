@@ -66,7 +66,9 @@ async function visit() {
   if (thisVisit !== latestVisit) return;
   if (opened instanceof Error) {
     const startAnew = button("Start a new conversation", () => goTo({}));
-    showInsteadOfThread(problemBox(opened, opened.status === 404 ? startAnew : button("Try again", visit)));
+    showInsteadOfThread(
+      problemBox(opened, opened.status === 404 ? startAnew : button("Try again", visit)),
+    );
   } else {
     show(opened);
     if (!opened.id && matchMedia("(pointer: fine)").matches) focusComposer();
@@ -82,7 +84,8 @@ function onChange({ detail: conversation }) {
   show(conversation);
 }
 
-for (const control of document.querySelectorAll("[data-icon]")) control.prepend(icon(control.dataset.icon));
+for (const control of document.querySelectorAll("[data-icon]"))
+  control.prepend(icon(control.dataset.icon));
 byId("new-conversation").onclick = () => goTo({ source: currentSource() });
 byId("add-file").onclick = pickFile;
 byId("show-reports").onclick = () => showReports(currentSource());

@@ -9,7 +9,11 @@ const GAP = 6;
 /** `items` are `{label, icon, run}`; those that are false are left out. */
 export function openMenu(anchor, title, items, click) {
   const choice = ({ label, icon, run }) =>
-    button(label, toasting(() => (dismiss(), run())), { icon, role: "menuitem", class: "quiet" });
+    button(
+      label,
+      toasting(() => (dismiss(), run())),
+      { icon, role: "menuitem", class: "quiet" },
+    );
   const menu = el(
     "div",
     { class: "menu", role: "menu", popover: "auto", "aria-label": title },
@@ -45,5 +49,8 @@ function place(menu, near) {
 
 /** The attributes of a button that opens a menu. */
 export function opensMenu(title, items) {
-  return { "aria-haspopup": "menu", onclick: (event) => openMenu(event.currentTarget, title, items) };
+  return {
+    "aria-haspopup": "menu",
+    onclick: (event) => openMenu(event.currentTarget, title, items),
+  };
 }

@@ -9,10 +9,10 @@ import { load } from "./notices.js";
 import { plainReplyView } from "./table.js";
 
 /** With no `row`, those behind the whole result. */
-export function showRowsBehind(turnRoute, row) {
+export function showRowsBehind(turnRoute, row, title = "this answer") {
   const content = el("div", { class: "stack" });
   const route = `${turnRoute}/rows${row === undefined ? "" : `?row=${row}`}`;
-  openDialog("The rows behind this", content, { wide: true });
+  openDialog(`Rows behind ${title.slice(0, 80)}`, content, { wide: true });
   load(content, async () => plainReplyView(await call("GET", route)));
 }
 
@@ -22,7 +22,7 @@ export function pointingAt(turn, turnRoute, act) {
     offers: (column) => canPoint(column) || turn.has_rows_behind,
     open(anchor, row, column, click, title = cellLabel(turn.rows[row][column])) {
       const point = (keep, said) => () => act({ type: "point", row, column, keep }, said);
-      const behind = () => showRowsBehind(turnRoute, row);
+      const behind = () => showRowsBehind(turnRoute, row, title);
       const items = [
         canPoint(column) && { label: "Only this", icon: "only", run: point(true, "Only this") },
         canPoint(column) && { label: "Not this", icon: "minus", run: point(false, "Not this") },

@@ -31,7 +31,11 @@ export function showReports(source) {
       if (!reports.length) {
         return el("p", { class: "empty" }, "No reports yet. Choose “Save report” on an answer.");
       }
-      return el("ul", { class: "reports" }, reports.map((report) => entry(report, source, refresh)));
+      return el(
+        "ul",
+        { class: "reports" },
+        reports.map((report) => entry(report, source, refresh)),
+      );
     });
   openDialog("Saved reports", content);
   refresh();
@@ -61,20 +65,28 @@ function parameterField([name, saved]) {
     view: field(name.replaceAll("_", " "), control, isList && "One on each line."),
     // What is untouched is not sent, so that it keeps its saved type.
     change: () =>
-      control.value !== text && [name, isList ? control.value.split("\n").filter(Boolean) : control.value],
+      control.value !== text && [
+        name,
+        isList ? control.value.split("\n").filter(Boolean) : control.value,
+      ],
   };
 }
 
 function showReport({ name, parameters, source: savedFrom }, source) {
   const fields = Object.entries(parameters).map(parameterField);
-  const data = select(sources.map(({ id, name }) => [id, name]), savedFrom ?? source);
+  const data = select(
+    sources.map(({ id, name }) => [id, name]),
+    savedFrom ?? source,
+  );
   const result = el("div", { class: "stack", "aria-live": "polite" });
 
   function run(event) {
     event?.preventDefault();
     const values = Object.fromEntries(fields.map(({ change }) => change()).filter(Boolean));
     const request = { source: data.value, values };
-    load(result, async () => plainReplyView(await call("POST", path`/reports/${name}/run`, request)));
+    load(result, async () =>
+      plainReplyView(await call("POST", path`/reports/${name}/run`, request)),
+    );
   }
 
   const form = el(

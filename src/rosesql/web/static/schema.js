@@ -18,7 +18,12 @@ export function showSchema(source) {
 function browser(schema) {
   const list = el("div", { class: "schema" });
   const hint = "Find a table or a column";
-  const search = el("input", { type: "search", "aria-label": hint, placeholder: hint, oninput: filter });
+  const search = el("input", {
+    type: "search",
+    "aria-label": hint,
+    placeholder: hint,
+    oninput: filter,
+  });
 
   function filter() {
     const matches = ({ name }) => name.toLowerCase().includes(search.value.trim().toLowerCase());
@@ -32,7 +37,8 @@ function browser(schema) {
         const isOpen = index === 0 || found.length <= MOST_UNFOLDED;
         return tableEntry(table, columns, schema.foreign_keys, isOpen);
       }),
-      unlisted > 0 && el("p", { class: "empty" }, `${counted(unlisted, "more table")}. Search for one.`),
+      unlisted > 0 &&
+        el("p", { class: "empty" }, `${counted(unlisted, "more table")}. Search for one.`),
       !found.length && el("p", { class: "empty" }, "No table or column has that name."),
     );
   }
@@ -55,15 +61,35 @@ function tableEntry(table, columns, foreignKeys, open) {
   const row = (column) => {
     const about = [...keysOf(column, table, foreignKeys), column.description].filter(Boolean);
     const cells = [column.name, column.type.toLowerCase(), column.part, about.join(" · ")];
-    return el("tr", {}, cells.map((text) => el("td", {}, text)));
+    return el(
+      "tr",
+      {},
+      cells.map((text) => el("td", {}, text)),
+    );
   };
-  const headings = ["Column", "Type", "Read as", "Notes"].map((name) => el("th", { scope: "col" }, name));
-  const size = [table.is_view && "view", counted(table.columns.length, "column"), table.description];
-  const grid = el("table", {}, el("thead", {}, el("tr", {}, headings)), el("tbody", {}, columns.map(row)));
+  const headings = ["Column", "Type", "Read as", "Notes"].map((name) =>
+    el("th", { scope: "col" }, name),
+  );
+  const size = [
+    table.is_view && "view",
+    counted(table.columns.length, "column"),
+    table.description,
+  ];
+  const grid = el(
+    "table",
+    {},
+    el("thead", {}, el("tr", {}, headings)),
+    el("tbody", {}, columns.map(row)),
+  );
   return el(
     "details",
     { class: "card", open },
-    el("summary", {}, el("strong", {}, table.name), el("small", {}, size.filter(Boolean).join(" · "))),
+    el(
+      "summary",
+      {},
+      el("strong", {}, table.name),
+      el("small", {}, size.filter(Boolean).join(" · ")),
+    ),
     el("div", { class: "table-scroll" }, grid),
   );
 }

@@ -32,7 +32,12 @@ function entry({ id, title, updated, turns, source }, isCurrent, onChange) {
   function rename() {
     const input = el("input", { value: title, required: true, autocomplete: "off" });
     const submit = () => call("PATCH", route, { title: input.value }).then(onChange);
-    formDialog({ title: "Rename the conversation", content: field("Title", input), verb: "Rename", submit });
+    formDialog({
+      title: "Rename the conversation",
+      content: field("Title", input),
+      verb: "Rename",
+      submit,
+    });
     input.select();
   }
 
@@ -44,7 +49,11 @@ function entry({ id, title, updated, turns, source }, isCurrent, onChange) {
     });
   }
 
-  const about = [sources.length > 1 && sourceOf(source)?.name, counted(turns, "step"), when(updated)];
+  const about = [
+    sources.length > 1 && sourceOf(source)?.name,
+    counted(turns, "step"),
+    when(updated),
+  ];
   const link = { href: addressOf({ conversation: id }), onclick: closeDrawers, "data-key": id };
   const menu = opensMenu(name, [
     { label: "Rename", icon: "edit", run: rename },

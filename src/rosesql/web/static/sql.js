@@ -5,7 +5,8 @@ import { el, put } from "./dom.js";
 import { toast, toasting } from "./notices.js";
 
 const QUOTED = /('(?:[^']|'')*'|"[^"]*"|`[^`]*`|--.*|\/\*[^]*?\*\/)/;
-const CLAUSE = / (?=(?:FROM|(?:LEFT |RIGHT |FULL |CROSS )?JOIN|WHERE|GROUP BY|HAVING|ORDER BY|LIMIT|UNION|INTERSECT|EXCEPT)\b)(?<!(?:LEFT|RIGHT|FULL|CROSS|OUTER|INNER|DISTINCT) )/g;
+const CLAUSE =
+  / (?=(?:FROM|(?:LEFT |RIGHT |FULL |CROSS )?JOIN|WHERE|GROUP BY|HAVING|ORDER BY|LIMIT|UNION|INTERSECT|EXCEPT)\b)(?<!(?:LEFT|RIGHT|FULL|CROSS|OUTER|INNER|DISTINCT) )/g;
 
 /** Starts each clause on a line. Only spaces outside quotes change, so it is the same query. */
 function onLines(sql) {
@@ -34,13 +35,21 @@ export function sqlPanel(sql, act) {
   }
 
   function showCode() {
-    put(panel, code, el("div", { class: "row" }, button("Copy", toasting(copy), { icon: "copy" }), edit));
+    put(
+      panel,
+      code,
+      el("div", { class: "row" }, button("Copy", toasting(copy), { icon: "copy" }), edit),
+    );
   }
 
   function showEditor() {
     const cancel = button("Cancel", () => (showCode(), edit.focus()));
     const hint = el("small", {}, "Ctrl+Enter runs it. It can only read.");
-    put(panel, editor, el("div", { class: "row" }, button("Run", run, { class: "primary" }), cancel, hint));
+    put(
+      panel,
+      editor,
+      el("div", { class: "row" }, button("Run", run, { class: "primary" }), cancel, hint),
+    );
     editor.focus();
   }
 

@@ -16,7 +16,11 @@ export function tableView(reply, pointing) {
   const { columns, rows } = reply;
   const styles = columns.map(
     (name, column) =>
-      cells.holdsNumbers(rows, column) && cells.numberStyle(name, rows.map((row) => row[column])),
+      cells.holdsNumbers(rows, column) &&
+      cells.numberStyle(
+        name,
+        rows.map((row) => row[column]),
+      ),
   );
   const live = columns.map((_, column) => pointing?.offers(column) ?? false);
   const scroller = el("div", { class: "table-scroll" });
@@ -67,9 +71,24 @@ export function tableView(reply, pointing) {
   function showPage(from) {
     first = from;
     const page = indexes.slice(first, first + PAGE_ROWS);
-    const body = el("tbody", {}, page.map((row) => el("tr", {}, columns.map((_, c) => cell(row, c)))));
+    const body = el(
+      "tbody",
+      {},
+      page.map((row) =>
+        el(
+          "tr",
+          {},
+          columns.map((_, c) => cell(row, c)),
+        ),
+      ),
+    );
     const width = live.filter(Boolean).length;
-    rove(body, "[aria-haspopup]", { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -width, ArrowDown: width });
+    rove(body, "[aria-haspopup]", {
+      ArrowLeft: -1,
+      ArrowRight: 1,
+      ArrowUp: -width,
+      ArrowDown: width,
+    });
     redraw(scroller, el("table", {}, el("thead", {}, el("tr", {}, columns.map(heading))), body));
 
     const total = cells.counted(rows.length, "row");
@@ -84,7 +103,12 @@ export function tableView(reply, pointing) {
 
   showPage(0);
   put(foot, range, reply.truncated && el("strong", {}, truncationNote(reply)), pager);
-  return el("div", {}, scroller, rows.length ? foot : el("p", { class: "empty" }, "No rows match."));
+  return el(
+    "div",
+    {},
+    scroller,
+    rows.length ? foot : el("p", { class: "empty" }, "No rows match."),
+  );
 }
 
 /** A reply that is not a turn, such as the rows behind a figure or a report's result. */

@@ -8,6 +8,7 @@ import { announce, busy, problemBox } from "./notices.js";
 import { bubble, turnView } from "./turn.js";
 import { welcome } from "./welcome.js";
 
+const LASTING_STATUSES = [400, 404, 413];
 const [opening, turnList, ending] = ["opening", "turns", "ending"].map(byId);
 let drawn = {};
 
@@ -51,7 +52,11 @@ function spoken({ kind, message, rows }) {
 
 function misfitBox(misfits) {
   const heading = el("strong", {}, "The database has changed since this conversation");
-  const list = el("ul", {}, misfits.map((misfit) => el("li", {}, misfit)));
+  const list = el(
+    "ul",
+    {},
+    misfits.map((misfit) => el("li", {}, misfit)),
+  );
   const words = el("div", {}, heading, list);
   return misfits.length > 0 && el("div", { class: "callout misfits" }, icon("alert"), words);
 }
@@ -62,5 +67,6 @@ function workView({ said, progress }) {
 
 function setbackView({ error, retry }) {
   if (!error) return el("p", { class: "stopped" }, "Stopped. Nothing was saved.");
-  return problemBox(error, retry && button("Try again", () => (focusComposer(), retry())));
+  const mayPass = retry && !LASTING_STATUSES.includes(error.status);
+  return problemBox(error, mayPass && button("Try again", () => (focusComposer(), retry())));
 }

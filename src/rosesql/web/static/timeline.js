@@ -21,7 +21,10 @@ export function showTimeline(conversation) {
   drawnTurns = turns;
   const lineage = new Set();
   for (let turn = turns.at(-1); turn; turn = turns[turn.parent]) lineage.add(turn);
-  redraw(byId("steps"), turns.map((turn) => step(conversation, turn, lineage.has(turn))));
+  redraw(
+    byId("steps"),
+    turns.map((turn) => step(conversation, turn, lineage.has(turn))),
+  );
   byId("steps").scrollTop = byId("steps").scrollHeight;
 }
 

@@ -53,7 +53,11 @@ function notes(turn) {
 
 function options(turn, act) {
   const choice = ({ label }, option) =>
-    button(label, toasting(() => act({ type: "choose", option }, label)), { icon: "right" });
+    button(
+      label,
+      toasting(() => act({ type: "choose", option }, label)),
+      { icon: "right" },
+    );
   const isAside = turn.kind === "answer";
   return el(
     "div",

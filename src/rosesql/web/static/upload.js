@@ -12,14 +12,18 @@ const DETECT = ["", "Work it out"];
 const OPTIONS = {
   date_order: {
     label: "Date order",
-    control: () => select([DETECT, ["dmy", "Day first (31/01/2025)"], ["mdy", "Month first (01/31/2025)"]]),
+    control: () =>
+      select([DETECT, ["dmy", "Day first (31/01/2025)"], ["mdy", "Month first (01/31/2025)"]]),
   },
   decimal: {
     label: "Decimal mark",
     control: () => select([DETECT, ["point", "Point (1,234.5)"], ["comma", "Comma (1.234,5)"]]),
   },
   encoding: { label: "Encoding", control: () => el("input", { placeholder: "Such as cp1252" }) },
-  separator: { label: "Separator", control: () => el("input", { placeholder: "One character, or tab" }) },
+  separator: {
+    label: "Separator",
+    control: () => el("input", { placeholder: "One character, or tab" }),
+  },
   header_row: {
     label: "Header row",
     control: () => el("input", { type: "number", min: 0, placeholder: "From 1, or 0 for none" }),
@@ -54,9 +58,12 @@ function askForOptions(file, problem) {
     return { name, label, isNamed, input: control() };
   });
   const fields = (named) =>
-    controls.filter(({ isNamed }) => isNamed === named).map(({ label, input }) => field(label, input));
+    controls
+      .filter(({ isNamed }) => isNamed === named)
+      .map(({ label, input }) => field(label, input));
   const others = el("div", { class: "stack" }, fields(false));
-  const given = () => controls.filter(({ input }) => input.value).map(({ name, input }) => [name, input.value]);
+  const given = () =>
+    controls.filter(({ input }) => input.value).map(({ name, input }) => [name, input.value]);
   formDialog({
     title: `How should ${file.name} be read?`,
     content: [fields(true), el("details", {}, el("summary", {}, "More options"), others)],

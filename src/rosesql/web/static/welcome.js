@@ -12,7 +12,11 @@ import { pickFile } from "./upload.js";
 
 export function welcome(conversation) {
   const source = sourceOf(conversation.source);
-  const starters = el("div", { class: "starters", role: "group", "aria-label": "Questions to start with" });
+  const starters = el("div", {
+    class: "starters",
+    role: "group",
+    "aria-label": "Questions to start with",
+  });
   const ask = (text) => () => (conversation.act({ type: "ask", text }, text), focusComposer());
   load(starters, async () => {
     const questions = await call("GET", path`/sources/${conversation.source}/starters`);
@@ -24,26 +28,47 @@ export function welcome(conversation) {
     el("img", { src: "static/icon.svg", alt: "", width: 44, height: 44 }),
     el("h2", {}, `Ask about ${source?.name ?? "your data"}`),
     el("p", {}, "Every answer shows how it was understood, and you can change any part of it."),
-    source?.notes?.map((note) => el("p", { class: "callout" }, note)),
+    source?.uploaded && howItWasRead(source),
     starters,
     sources.length > 1 && sourceChoice(source),
-    el("p", {}, "Or drop a CSV file or a workbook here, or ", button("pick one", pickFile, { class: "link" }), "."),
+    el(
+      "p",
+      {},
+      "Or drop a CSV file or a workbook here, or ",
+      button("pick one", pickFile, { class: "link" }),
+      ".",
+    ),
   );
+}
+
+/** The reader says here which rows it left out, and what it had to guess. */
+function howItWasRead({ id }) {
+  const notes = el("div", { class: "file-notes" });
+  load(notes, async () => (await call("GET", path`/sources/${id}/schema`)).message);
+  return notes;
 }
 
 function sourceChoice(source) {
   const onchange = (event) => goTo({ source: event.target.value });
-  const choice = select(sources.map(({ id, name }) => [id, name]), source?.id, { onchange });
+  const choice = select(
+    sources.map(({ id, name }) => [id, name]),
+    source?.id,
+    { onchange },
+  );
   const remove = () =>
-    confirmDeletion(`Delete ${source.name}?`, "The server’s copy and its conversations are deleted.", async () => {
-      await call("DELETE", path`/sources/${source.id}`);
-      await refreshSources();
-      goTo({});
-    });
+    confirmDeletion(
+      `Delete ${source.name}?`,
+      "The server’s copy and its conversations are deleted.",
+      async () => {
+        await call("DELETE", path`/sources/${source.id}`);
+        await refreshSources();
+        goTo({});
+      },
+    );
   return el(
     "div",
     { class: "row" },
-    el("label", { class: "check" }, "Data", choice),
+    el("label", { class: "check" }, el("span", { class: "muted" }, "Data"), choice),
     source?.uploaded && iconButton("trash", `Delete ${source.name}`, remove),
   );
 }

@@ -2,7 +2,16 @@
 
 import { cellText } from "../cells.js";
 import { svg } from "../dom.js";
-import { LINE_HEIGHT, brief, gridLine, label, scale, shortened, ticksFor, widthOf } from "./axes.js";
+import {
+  LINE_HEIGHT,
+  brief,
+  gridLine,
+  label,
+  scale,
+  shortened,
+  ticksFor,
+  widthOf,
+} from "./axes.js";
 
 const MOST_BARS = 60;
 const GAP = 8;
@@ -25,7 +34,14 @@ export function drawBars(plot, { width, top, mark }) {
     return mark(
       point,
       svg("rect", { class: "reach", x: left, y, width: width - left - 1, height: pitch, rx: 4 }),
-      svg("rect", { class: `bar series-${point.series}`, x: start, y: y + 2, width: length, height: pitch - 4, rx: 3 }),
+      svg("rect", {
+        class: `bar series-${point.series}`,
+        x: start,
+        y: y + 2,
+        width: length,
+        height: pitch - 4,
+        rx: 3,
+      }),
       label(valueText(point), end + 6, y + pitch / 2, "start", point.size !== null && "strong"),
     );
   }

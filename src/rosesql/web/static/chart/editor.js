@@ -5,13 +5,19 @@ import { formDialog } from "../dialogs.js";
 import { el } from "../dom.js";
 import { chartOf, numberColumns } from "./plot.js";
 
-const KINDS = [["bar", "Bars"], ["line", "Line"], ["figure", "Figure"]];
+const KINDS = [
+  ["bar", "Bars"],
+  ["line", "Line"],
+  ["figure", "Figure"],
+];
 
 export function editChart(turn, save) {
   const chart = chartOf(turn);
   const columns = [...turn.columns.entries()];
   const kind = select(KINDS, chart.kind);
-  const [x, series] = [chart.x, chart.series].map((column) => select([["", "None"], ...columns], column));
+  const [x, series] = [chart.x, chart.series].map((column) =>
+    select([["", "None"], ...columns], column),
+  );
   const measures = numberColumns(turn).map((column) =>
     checkbox(turn.columns[column], { value: column, checked: chart.y.includes(column) }),
   );
@@ -25,6 +31,11 @@ export function editChart(turn, save) {
     return save({ kind: kind.value, x: chosen(x), y, series: chosen(series) });
   }
 
-  const content = [field("Kind", kind), field("Labels", x), values, field("A series for each", series)];
+  const content = [
+    field("Kind", kind),
+    field("Labels", x),
+    values,
+    field("A series for each", series),
+  ];
   formDialog({ title: "Change the chart", content, verb: "Apply", submit });
 }

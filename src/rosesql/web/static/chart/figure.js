@@ -21,9 +21,20 @@ export function drawFigure(plot, { width, mark, isLabelled }) {
     const [x, y] = [(index % across) * (room + 12) + 6, Math.floor(index / across) * HEIGHT];
     return mark(
       point,
-      svg("rect", { class: "reach", x: x - 5, y: y + 1, width: room + 10, height: HEIGHT - 4, rx: 8 }),
+      svg("rect", {
+        class: "reach",
+        x: x - 5,
+        y: y + 1,
+        width: room + 10,
+        height: HEIGHT - 4,
+        rx: 8,
+      }),
       label(shortened(isLabelled ? `${slot.label} · ${name}` : name, room), x, y + 14),
-      svg("text", { class: "figure strong", x, y: y + 66, "font-size": size }, shortened(text, room)),
+      svg(
+        "text",
+        { class: "figure strong", x, y: y + 66, "font-size": size },
+        shortened(text, room),
+      ),
     );
   });
   const omitted = plot.slots.length > 1 && `Only the first of ${plot.slots.length} groups.`;

@@ -12,10 +12,13 @@ export function asSvg(chart) {
   chart.querySelectorAll("*").forEach((shape, index) => {
     const style = getComputedStyle(shape);
     for (const name of PAINT) copies[index].setAttribute(name, style.getPropertyValue(name));
-    for (const name of ["class", "role", "tabindex", "aria-haspopup"]) copies[index].removeAttribute(name);
+    for (const name of ["class", "role", "tabindex", "aria-haspopup"])
+      copies[index].removeAttribute(name);
     if (shape.matches(".reach")) copies[index].remove();
   });
-  const [width, height] = ["width", "height"].map((side) => chart.viewBox.baseVal[side] + 2 * MARGIN);
+  const [width, height] = ["width", "height"].map(
+    (side) => chart.viewBox.baseVal[side] + 2 * MARGIN,
+  );
   const fill = getComputedStyle(chart.closest(".card")).backgroundColor;
   const image = svg(
     "svg",

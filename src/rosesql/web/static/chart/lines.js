@@ -1,7 +1,16 @@
 // A line for each series. A NULL or an absent row breaks the line, and is never drawn as zero.
 
 import { svg } from "../dom.js";
-import { LINE_HEIGHT, brief, gridLine, label, scale, shortened, ticksFor, widthOf } from "./axes.js";
+import {
+  LINE_HEIGHT,
+  brief,
+  gridLine,
+  label,
+  scale,
+  shortened,
+  ticksFor,
+  widthOf,
+} from "./axes.js";
 import { alongAxis } from "./plot.js";
 
 const HEIGHT = 190;

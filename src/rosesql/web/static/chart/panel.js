@@ -26,7 +26,10 @@ export function chartPanel(turn, turnRoute, pointing) {
   let width = 0;
 
   function draw() {
-    put(frame, chartImage(turn, width, pointing, (text) => (readout.textContent = text)));
+    put(
+      frame,
+      chartImage(turn, width, pointing, (text) => (readout.textContent = text)),
+    );
   }
 
   function fit(available) {
@@ -50,7 +53,9 @@ export function chartPanel(turn, turnRoute, pointing) {
   // Drawn at once, so that the turn has its height before the thread scrolls to it.
   fit(document.querySelector("#turns").clientWidth - 2 * PADDING);
   // A frame later, because drawing changes the height of what is observed.
-  new ResizeObserver(() => requestAnimationFrame(() => fit(frame.clientWidth - PADDING))).observe(frame);
+  new ResizeObserver(() => requestAnimationFrame(() => fit(frame.clientWidth - PADDING))).observe(
+    frame,
+  );
   const foot = el(
     "div",
     { class: "chart-foot" },
@@ -67,7 +72,10 @@ function chartImage(turn, width, pointing, readOut) {
   const isLabelled = chart.x !== null;
 
   function mark({ row, column, cell, series, slot }, ...shapes) {
-    const names = [isLabelled && slot.label, (!isLabelled || plot.series.length > 1) && plot.series[series]];
+    const names = [
+      isLabelled && slot.label,
+      (!isLabelled || plot.series.length > 1) && plot.series[series],
+    ];
     const name = names.filter(Boolean).join(", ");
     const text = `${name}: ${isNumber(cell) ? numberText(cell) : cellLabel(cell)}`;
     // A measure stands for its whole group, so it is tried before the label.
@@ -83,7 +91,9 @@ function chartImage(turn, width, pointing, readOut) {
   const drawn = DRAW[chart.kind](plot, { width, top: key.bottom, mark, isLabelled });
   // In the image itself, so that a saved chart still says what it leaves out.
   const omitted = [drawn.omitted, ...plot.omitted, truncationNote(turn)].filter(Boolean);
-  const notes = omitted.map((note, line) => label(note, 0, drawn.bottom + (line + 0.6) * LINE_HEIGHT));
+  const notes = omitted.map((note, line) =>
+    label(note, 0, drawn.bottom + (line + 0.6) * LINE_HEIGHT),
+  );
   const image = svg(
     "svg",
     {

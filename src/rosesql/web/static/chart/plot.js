@@ -33,8 +33,12 @@ export function plotOf({ columns, rows }, { x, y, series }) {
     const candidates = slotsByValue.get(identity(value));
     for (const column of y) {
       const key = `${column} ${series === null || identity(cells[series])}`;
-      const name = [series !== null && cellLabel(cells[series]), (series === null || y.length > 1) && columns[column]];
-      if (!names.has(key)) names.set(key, { index: names.size, name: name.filter(Boolean).join(", ") });
+      const name = [
+        series !== null && cellLabel(cells[series]),
+        (series === null || y.length > 1) && columns[column],
+      ];
+      if (!names.has(key))
+        names.set(key, { index: names.size, name: name.filter(Boolean).join(", ") });
       const { index } = names.get(key);
       if (index >= MOST_SERIES) continue;
       let slot = candidates.find(({ points }) => !points[index]);
@@ -49,7 +53,8 @@ export function plotOf({ columns, rows }, { x, y, series }) {
     }
   });
   const all = [...names.values()].map(({ name }) => name);
-  const omitted = all.length > MOST_SERIES ? [`Only the first ${MOST_SERIES} of ${all.length} series.`] : [];
+  const omitted =
+    all.length > MOST_SERIES ? [`Only the first ${MOST_SERIES} of ${all.length} series.`] : [];
   return { slots, series: all.slice(0, MOST_SERIES), omitted };
 }
 

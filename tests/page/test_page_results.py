@@ -1,0 +1,128 @@
+"""Tables, charts and files."""
+
+from xml.etree import ElementTree
+
+import pytest
+from playwright.sync_api import expect
+
+MARKUP = "<img src=x onerror=alert(1)><b>"
+DROP = """([name, text]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], name));
+    document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
+}"""
+OVERFLOWING = """() => [document.documentElement, ...document.querySelectorAll("#scroller, dialog")]
+    .filter(box => box.scrollWidth > box.clientWidth).map(box => box.tagName)"""
+READINGS = """CREATE TABLE readings (place TEXT, day DATE, amount REAL, total INTEGER);
+    INSERT INTO readings VALUES ('', '2025-01-01', -2.5, 9007199254740993),
+        (NULL, '2025-01-02', NULL, 9007199254740992), ('Oslo', '2025-01-03', 10, NULL),
+        ('Bern', '2025-01-09', 9, 70);"""
+
+
+@pytest.fixture
+def readings(visit, make_database):
+    user = visit(make_database(READINGS))
+    user.ask("how many readings")
+    return user
+
+
+def test_numbers_keep_their_digits_and_sort_as_numbers(readings):
+    readings.run_sql("SELECT place, total FROM readings")
+    readings.show("Table")
+    readings.press("total", readings.turn)
+    assert readings.rows() == [
+        ["Bern", "70"],
+        ["NULL", "9,007,199,254,740,992"],
+        ["", "9,007,199,254,740,993"],
+        ["Oslo", "NULL"],
+    ]
+    expect(readings.turn.get_by_role("cell", name="70")).to_have_css("text-align", "right")
+
+
+def test_a_chart_with_gaps_and_losses_is_changed_kept_and_saved(readings):
+    readings.run_sql("SELECT day, SUM(amount) AS amount FROM readings GROUP BY day")
+    assert readings.marks() == ["2025-01-01: -2.5", "2025-01-03: 10", "2025-01-09: 9"]
+    assert readings.turn.locator("path.line").get_attribute("d").count("M") == 2
+
+    readings.press("Change chart", readings.turn)
+    readings.dialog.get_by_label("Kind").select_option("Bars")
+    readings.press("Apply")
+    expect(readings.turn.get_by_label("Bar chart")).to_be_visible()
+    readings.page.reload()
+    expect(readings.turn.get_by_label("2025-01-02: NULL")).to_be_visible()
+    loss, _, gain, _ = (bar.bounding_box() for bar in readings.turn.locator(".bar").all())
+    assert loss["x"] + loss["width"] == pytest.approx(gain["x"], abs=0.1)
+    assert gain["width"] == pytest.approx(4 * loss["width"], rel=0.01)
+
+    image = ElementTree.fromstring(readings.download("Save image", "SVG"))
+    assert {"2025-01-01", "-2.5", "NULL"} <= set(image.itertext())
+    assert readings.download("Save image", "PNG").startswith(b"\x89PNG")
+
+
+def test_a_cut_result_says_so_and_is_paged_and_exported_whole(visit):
+    token = "a+b/" * 8
+    user = visit(tokens=[token], fragment=f"#token={token}", max_rows=15)
+    user.ask("how many orders")
+    assert "token" not in user.page.url
+    user.run_sql("SELECT id FROM order_items ORDER BY id")
+    expect(user.turn).to_contain_text("Only the first 15 rows")
+    user.press("Next page")
+    assert user.rows() == [["13"], ["14"], ["15"]]
+    assert user.download("Export", "CSV").split()[15:17] == [b"15", b"16"]
+
+
+def test_a_picked_file_asks_for_its_date_order_and_can_be_deleted(user, tmp_path):
+    user.expected_failures = [400]
+    path = tmp_path / "sales.csv"
+    path.write_text("day,amount\n03/04/2024,12345678901234.123456\n05/04/2024,0.000001\n")
+    with user.page.expect_file_chooser() as chooser:
+        user.press("pick one")
+    chooser.value.set_files(path)
+    user.dialog.get_by_label("Date order").select_option("dmy")
+    user.press("Read the file")
+    expect(user.page.get_by_role("heading", name="Ask about sales.csv")).to_be_visible()
+    user.ask("total amount by month")
+    assert user.rows() == [["2024-04", "12,345,678,901,234.123457"]]
+
+    user.press("New conversation")
+    user.press("Delete sales.csv")
+    user.press("Delete")
+    expect(user.page.get_by_role("heading", name="Ask about demo.sqlite")).to_be_visible()
+
+
+def test_markup_stays_text_everywhere(user):
+    expect(user.question).to_be_editable()
+    user.page.evaluate(DROP, ["notes.csv", f"kind,{MARKUP}\n{MARKUP},1\n{MARKUP},2\nplain,3\n"])
+    expect(user.page.get_by_role("heading", name="Ask about notes.csv")).to_be_visible()
+    user.ask(f"how many notes where kind is '{MARKUP}'")
+    expect(user.page.get_by_role("link")).to_contain_text("<img")
+    expect(user.turn.get_by_role("heading")).to_contain_text(MARKUP)
+    user.run_sql(f'SELECT kind, COUNT(*) AS "{MARKUP}" FROM notes GROUP BY kind ORDER BY kind')
+    assert user.marks() == [f"{MARKUP}: 2", "plain: 1"]
+    assert MARKUP in ElementTree.fromstring(user.download("Save image", "SVG")).itertext()
+    assert user.rows()[0] == [MARKUP, "2"]
+    expect(user.turn.get_by_role("columnheader")).to_have_text(["kind", MARKUP])
+    user.press("Schema")
+    expect(user.dialog).to_contain_text("onerror")
+    expect(user.page.locator("img[onerror], b:empty")).to_have_count(0)
+
+
+def test_a_phone_never_scrolls_sideways(visit):
+    user = visit(width=360)
+    user.ask("revenue by month and category")
+    user.run_sql(f"SELECT *, '{'x' * 200}' AS {'y' * 60} FROM employees")
+    user.show("Table")
+    assert user.page.evaluate(OVERFLOWING) == []
+    user.press("Schema")
+    expect(user.dialog).to_contain_text("departments")
+    assert user.page.evaluate(OVERFLOWING) == []
+    user.press("Close")
+
+    user.press("Timeline")
+    expect(user.page.get_by_role("complementary")).to_be_visible()
+    user.page.keyboard.press("Escape")
+    user.press("Conversations")
+    user.press("New conversation")
+    expect(user.page.get_by_role("navigation")).to_be_hidden()
+    expect(user.page.get_by_role("button", name="List the products")).to_be_visible()
+    assert user.page.evaluate(OVERFLOWING) == []
