@@ -7,6 +7,7 @@ from rosesql.catalog.schema import Catalog, Column, Holds, Part, Table
 
 _TIME_WORDS = frozenset({"date", "year", "time", "datetime", "timestamp"})
 _SURROGATES = frozenset({"key", "sk"})
+_ONLY_END_IN_ID = ("paid", "valid", "_bid", "acid", "liquid")
 _NAMES = frozenset({"name", "title", "label", "fullname"})
 _GIVEN_NAMES = frozenset({"firstname", "fname", "forename", "givenname", "personalname"})
 _DESCRIPTIONS = frozenset({"description", "detail", "desc"})
@@ -40,6 +41,7 @@ def own_words(column: Column) -> list[str]:
 def _part(column: Column, table: Table, foreign: set[str]) -> Part:
     name = words(column.name)
     is_id = name[-1:] == ("id",) or (column.unique and column.name.lower().endswith("id"))
+    is_id = is_id and not column.name.lower().endswith(_ONLY_END_IN_ID)
     is_id = is_id or (len(name) > 1 and name[-1] in _SURROGATES and column.is_numeric)
     if column.name in foreign or table.primary_key == (column.name,) or is_id:
         return Part.KEY

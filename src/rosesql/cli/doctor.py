@@ -11,12 +11,13 @@ from tempfile import TemporaryFile
 from rosesql.cli.failures import failure
 from rosesql.cli.option_groups import Target
 from rosesql.cli.output import Output
-from rosesql.cli.schema import read_knowledge, summary
+from rosesql.cli.schema import read_knowledge
 from rosesql.errors import ModelError, UnfinishedError
 from rosesql.home import home, unwritable
 from rosesql.models import load_model
 from rosesql.models.base import Message, Request
 from rosesql.reply import Reply
+from rosesql.saved.overview import summary
 
 _TRIAL = Request((Message(role="user", content="Reply with the word OK."),), max_tokens=8)
 

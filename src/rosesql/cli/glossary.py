@@ -6,12 +6,12 @@ from dataclasses import asdict
 from rosesql.catalog.glossary_draft import draft_glossary
 from rosesql.cli.option_groups import Target
 from rosesql.cli.output import Output
-from rosesql.cli.schema import counted
 from rosesql.errors import InputError
 from rosesql.indexing import study
 from rosesql.indexing.glossary_binding import Binding
 from rosesql.indexing.glossary_file import glossary_path, located, read_glossary
 from rosesql.reply import Reply
+from rosesql.saved.overview import counted
 
 
 def write_draft(target: Target, out: str | None, output: Output) -> None:

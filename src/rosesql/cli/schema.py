@@ -8,9 +8,7 @@ from rosesql.cli.output import Output
 from rosesql.indexing import Knowledge
 from rosesql.indexing.glossary_file import apply_glossary
 from rosesql.reply import Reply
-from rosesql.saved.overview import counted as counted
 from rosesql.saved.overview import schema_of
-from rosesql.saved.overview import summary as summary
 from rosesql.sources.base import Source
 
 

@@ -50,12 +50,12 @@ class Lookup:
                 continue
             columns = self._partial[table]
             result = reader.read(_query(columns, new), _MOST_SPELLINGS)
-            self._asked.update((table, text.lower()) for text in new)
             for row in result.rows if result else ():
                 for column, value in zip(columns, row, strict=True):
                     if isinstance(value, str):
                         self._index.add(column, value)
                         found = True
+            self._asked.update((table, text.lower()) for text in new)
         return found
 
 

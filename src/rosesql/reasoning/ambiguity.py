@@ -57,10 +57,10 @@ def find_doubt(
         return None
     for choice, _ in best.selection.picks:
         if len(choice.options) > 1 and (every or _is_worth_asking(choice, best.evidence.links)):
-            alternatives = _differing(readings_of(choice, best, solver, preferences))
+            alternatives = differing(readings_of(choice, best, solver, preferences))
             if len(alternatives) > 1:
                 return Doubt(_question(choice), alternatives)
-    routes = _differing(_other_routes(best, solver, preferences))
+    routes = differing(other_routes(best, solver, preferences))
     return Doubt("Which link between the tables do you mean?", routes) if len(routes) > 1 else None
 
 
@@ -128,7 +128,7 @@ def _label(option: Option, best: Candidate) -> str:
     return listing(describe_part(part, view) for part in parts)
 
 
-def _other_routes(
+def other_routes(
     best: Candidate, solver: Solver, preferences: Preferences
 ) -> Iterator[Alternative]:
     """Ways to join that are as short, and as well supported by the words, as the one taken."""
@@ -173,7 +173,7 @@ def _keys_near(candidate: Candidate) -> frozenset[ForeignKey]:
     return frozenset(key for key in keys if key.target in tables)
 
 
-def _differing(alternatives: Iterator[Alternative]) -> tuple[Alternative, ...]:
+def differing(alternatives: Iterator[Alternative]) -> tuple[Alternative, ...]:
     kept: list[Alternative] = []
     for alternative in alternatives:
         if len(kept) < MOST_OPTIONS and _outcome(alternative) not in map(_outcome, kept):

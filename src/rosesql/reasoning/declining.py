@@ -23,9 +23,8 @@ _MOST_COLUMNS_NAMED = 12
 
 def say_missing(gaps: Sequence[Gap], evidence: Evidence) -> str:
     words = listing((f'"{gap.text}"' for gap in gaps), "or")
-    computed = {cue.start for cue in evidence.links.cues("compute")}
-    if all(gap.start in computed for gap in gaps):
-        return f"I could not work out {words} here. Give it as SQL, or define it as a metric."
+    if all(gap.is_unread for gap in gaps):
+        return f"I could not work out {words} here. Say it in other words, or give it as SQL."
     message = f"I found nothing in this database for {words}."
     if not evidence.subject or not (
         evidence.links.all(Name) or evidence.links.cues("possessive", "pronoun")

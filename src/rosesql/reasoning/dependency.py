@@ -17,9 +17,11 @@ _BEFORE_A_POINTER = frozenset(
 )
 _AFTER_A_MISSING_NOUN = frozenset(
     "is are was were has have had do does did one ones never".split()
-    + "isn aren hasn haven don doesn didn belong come came live work".split()
+    + "isn aren hasn haven don doesn didn belong come came live work per".split()
 )
-_AFTER_A_BARE_EACH = frozenset("one have has had made make got get own hold held use take".split())
+_AFTER_A_BARE_EACH = frozenset(
+    "one have has had made make got get own hold held use take in is from spent last".split()
+)
 _VERB_OR_MODIFIER = ("live", "work")
 _RANKING = ("high", "low", "superlative")
 
@@ -93,7 +95,11 @@ def gains(links: Links, history: Sequence[Turn]) -> list[float]:
 def _leans_on_history(mention: Mention, links: Links) -> bool:
     """ "Those customers" does, and so does the value in "and for Canada?"."""
     if isinstance(mention, Name):
-        return links.cue_before(mention, "pointer") is not None
+        # In "those with a salary", the pointer is not about the salary.
+        pointer = links.cue_before(mention, "pointer")
+        return pointer is not None and not {"with", "whose", "having", "in", "that", "who"} & set(
+            links.words_between(pointer, mention)
+        )
     return isinstance(mention, Text) and not links.all(Name) and _varies(links)
 
 
@@ -124,6 +130,8 @@ def _relation(links: Links, turn: Turn) -> Relation:
     if refers or _edits_the_result(links) or _means_the_chosen_row(links, turn):
         return Relation.FOLLOWS
     if not tables and any(links.next_of(Number, cue) for cue in links.cues("first", "last")):
+        return Relation.FOLLOWS
+    if _asks_for_a_partner(links, turn):
         return Relation.FOLLOWS
     if tables or _names_another_row(links):
         return Relation.NEW
@@ -229,9 +237,16 @@ def _edits_the_result(links: Links) -> bool:
             first_name is None
             or cue.start < first_name.start
             or cue.text.lower() in ("too", "as well")
+            or (cue.means("narrow") and cue is links.mentions[-1] and _is_one_fragment(links))
         ):
             return True
     return False
+
+
+def _is_one_fragment(links: Links) -> bool:
+    return (
+        links.is_fragment and links.question.words[-1].sentence == links.question.words[0].sentence
+    )
 
 
 def _means_the_chosen_row(links: Links, turn: Turn) -> bool:
@@ -248,6 +263,19 @@ def _means_the_chosen_row(links: Links, turn: Turn) -> bool:
         and not isinstance(next(iter(links.after(name)), None), Loose)
         for name in links.all(Name)
     )
+
+
+def _asks_for_a_partner(links: Links, turn: Turn) -> bool:
+    """ "In which stadiums?" has no verb, and "who is the artist?" says of what only by context."""
+    block, names = first_block(turn.plan.query), links.all(Name)
+    if not names or _has_values(links) or not (block.limit == 1 or block.filters):
+        return False
+    said = [word.folded for word in links.question.words]
+    if said[0] in _BEFORE_A_POINTER and said[1:2] in (["which"], ["what"]):
+        return links.mentions[-1] in names and len(said) <= 2 + sum(n.length for n in names)
+    is_the_one = links.word_before(names[0]) == "the" and not names[0].is_plural
+    is_bare = not links.cues("all", "each", "not", "count", "sum", "average", *_RANKING)
+    return is_the_one and is_bare and len(names) == 1 and not links.all(Loose)
 
 
 def _names_another_row(links: Links) -> bool:

@@ -9,6 +9,7 @@ from rosesql.reasoning.checks.problem import Problem
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import Choice, Clause
 from rosesql.reasoning.evidence.keys import RANKING
+from rosesql.reasoning.lexicon import UNITS
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Term, Text
 from rosesql.state.describe import describe_role
 from rosesql.state.edits import edits
@@ -100,8 +101,9 @@ def _has_role(mention: Mention, query: Query, evidence: Evidence) -> bool:
         claimed = any(choice.mention is mention for choice in evidence.choices)
         return _names(mention, query) or (mention not in evidence.unused and not claimed)
     # "Last year" beside a series is a step back, and so puts no date into the query.
-    is_compared = evidence.analysis is not None and mention not in evidence.unused
-    return _states(mention, query) or (is_compared and isinstance(mention, Period))
+    is_read = mention not in evidence.unused
+    is_compared = evidence.analysis is not None and isinstance(mention, Period | Loose)
+    return _states(mention, query) or (is_read and (is_compared or mention.noun in UNITS))
 
 
 def _cue_is_met(cue: Cue, query: Query, evidence: Evidence) -> bool:

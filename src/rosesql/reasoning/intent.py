@@ -73,7 +73,7 @@ def _is_a_statement(links: Links) -> bool:
     openers = [
         " ".join(_said(links)[i : i + 2])
         for i, w in enumerate(words)
-        if w.opens_sentence or "," in w.gap
+        if (w.opens_sentence or "," in w.gap) and i not in links.spent
     ]
     wants = not {"want", "need", "like", "wonder", "wondering", "meant", "mean"}.isdisjoint(
         _said(links)

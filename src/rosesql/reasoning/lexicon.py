@@ -102,3 +102,12 @@ MULTIPLIERS: dict[str, int] = _NUMBERS["scales"]
 DEADLINES = frozenset(_phrases(_TABLE["deadlines"]))
 COMPLETIONS = _phrases(_TABLE["completions"])
 MONTHS = _phrases(_NUMBERS["months"])
+ASIDES = frozenset(_phrases(_TABLE["asides"]))
+SETBACKS = VOID | frozenset(_phrases(_TABLE["setbacks"]))
+UNITS = {
+    name: (kind, int(size))
+    for kind, sizes in _TABLE["units"].items()
+    for size, names in sizes.items()
+    for name in _phrases(names)
+}
+TRADING = frozenset(_phrases(_TABLE["trading"]))

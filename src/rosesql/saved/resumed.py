@@ -10,7 +10,7 @@ from msgspec.structs import replace as with_fields
 from rosesql.conversation import Conversation
 from rosesql.database import Workings
 from rosesql.errors import DeadlineError, InputError, QueryError
-from rosesql.reasoning.ambiguity import Alternative, _differing, _other_routes, readings_of
+from rosesql.reasoning.ambiguity import Alternative, differing, other_routes, readings_of
 from rosesql.reasoning.dependency import Dependency, Relation
 from rosesql.reasoning.evidence import Evidence, gather
 from rosesql.reasoning.history import Turn
@@ -50,7 +50,7 @@ class Resumed(Conversation):
             return memory
         choices = (choice for choice, _ in last.selection.picks if len(choice.options) > 1)
         rivals = [tuple(readings_of(choice, last, solver, memory.chosen)) for choice in choices]
-        rivals.append(tuple(_other_routes(last, solver, memory.chosen)))
+        rivals.append(tuple(other_routes(last, solver, memory.chosen)))
         return replace(memory, rivals=tuple(each for each in rivals if len(each) > 1))
 
     def notes(self, reply: Reply) -> tuple[str, ...]:
@@ -125,8 +125,8 @@ class Resumed(Conversation):
         return replace(candidate, turn=again.turn, sql=again.sql, result=again.result)
 
     def _readings(self, last: Candidate) -> tuple[Alternative, ...]:
-        differing = (_differing(self._run(each)) for each in self._memory.rivals)
-        return next((each for each in differing if len(each) > 1), ())
+        rivals = (differing(self._run(each)) for each in self._memory.rivals)
+        return next((each for each in rivals if len(each) > 1), ())
 
     def _run(self, alternatives: Sequence[Alternative]) -> Iterator[Alternative]:
         for each in alternatives:

@@ -21,7 +21,8 @@ def _any_of(names: str) -> re.Pattern[str]:
 _SQLITE = "load_extension readfile writefile edit fts3_tokenizer fsdir zipfile"
 _DUCKDB = (
     "read_* *_scan glob sniff_csv getenv nextval setseed sleep_ms pg_sleep write_log *checkpoint "
-    "query query_table json_execute_serialized_sql json_serialize_plan which_secret duckdb_secrets"
+    "query query_table json_execute_serialized_sql json_serialize_plan which_secret duckdb_secrets "
+    "current_setting"
 )
 _POSTGRES = (
     "pg_(?!(typeof|size_pretty|column_size|relation_size|total_relation_size)$)* lo_* loread "

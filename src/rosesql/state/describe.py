@@ -260,7 +260,9 @@ class _Reader:
             case Bucket(time, grain):
                 return f"{grain} of {self.say(time)}"
             case Ratio(numerator, denominator):
-                return f"{self.say(numerator)} divided by {self.say(denominator)}"
+                whole = self.say(denominator)
+                whole = f"({whole})" if isinstance(denominator, Ratio) else whole
+                return f"{self.say(numerator)} divided by {whole}"
             case Subtotal(figure, condition):
                 return f"{self.say(figure)} where {self.say(condition)}"
             case Rate(figure, condition):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from rosesql.catalog.schema import Part
 from rosesql.indexing import Knowledge
 from rosesql.reasoning.analysis.amounts import with_amounts
+from rosesql.reasoning.analysis.conversions import wanted_unit
 from rosesql.reasoning.analysis.following import continued, without_the_replaced
 from rosesql.reasoning.analysis.frame import Frame, block_of
 from rosesql.reasoning.analysis.measures import WORTH
@@ -23,8 +24,8 @@ from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Term, Text
 from rosesql.reasoning.linking.names import STRONG
 from rosesql.state.operations import has_operations
-from rosesql.state.query import Aggregate
-from rosesql.state.tree import aggregates, sources_used
+from rosesql.state.query import Aggregate, Formula
+from rosesql.state.tree import aggregates, find, sources_used
 
 _UNITS_OF_TIME = ("second", "minute", "hour", "day")
 _SUMMARIES = ("count", "sum", "average", "how_much")
@@ -74,6 +75,8 @@ def read_analysis(links: Links, knowledge: Knowledge, dependency: Dependency) ->
         m for m in links.mentions if m not in reading.used and _matters(m, reading, tables)
     )
     operates = any(cue in reading.used for cue in links.cues(*OPERATIONS))
+    # The general readers would drop a rate or a share without a word.
+    operates = operates or bool(unread and earlier and links.is_fragment and earlier.is_derived)
     if not operates and (unread or _lists_rows(reading) or _is_of_single_rows(frame, reading)):
         return None
     if not (is_asked_for or earlier or times_in(links)):
@@ -85,9 +88,12 @@ def read_analysis(links: Links, knowledge: Knowledge, dependency: Dependency) ->
 
 def _is_asked_for(links: Links) -> bool:
     ranks_within = links.cues(*RANKING) and links.cues("each")
-    divides = any(cue.text.lower() == "per" for cue in links.cues("each"))
+    divides = any(cue.noun in ("per", "divided") for cue in links.cues("each", "compute"))
     is_dated = times_in(links) and (links.cues("versus", "sum", "each") or links.cues("by"))
     asks = links.cues(*OPERATIONS, "money", "units", "net", "earning")
+    # In "over 90 percent", the percent is only a unit.
+    asks = [c for c in asks if not (c.means("share") and _follows_a_number(c, links))]
+    asks = asks or (links.cues("average", "sum") if wanted_unit(links) else [])
     bounds_a_total = links.cues("above", "below", "at_least", "at_most") and (
         links.cues("sum") or "overall" in links.question.text
     )
@@ -95,6 +101,11 @@ def _is_asked_for(links: Links) -> bool:
     return bool(
         asks or (bounds_a_total and links.all(Number)) or ranks_within or divides or is_dated
     )
+
+
+def _follows_a_number(cue: Cue, links: Links) -> bool:
+    numbers = [n for n in links.all(Number) if n not in times_in(links)]
+    return any(number.end == cue.start for number in numbers)
 
 
 def _is_of_a_worth(cue: Cue, links: Links) -> bool:
@@ -109,6 +120,8 @@ def _may_go_on(links: Links, dependency: Dependency) -> bool:
     if not plan or not plan.block:
         return False
     is_a_series = bool(plan.block.groups) and aggregates(plan.block.shown)
+    if _asks_for_a_description(links) or (_is_a_plain_grouping(plan) and _asks_for_names(links)):
+        return False
     if _is_analysis(plan) or (is_a_series and links.all(Number) and not links.all(Name)):
         asks_for_rows = not links.is_fragment and links.all(Name) and not times_in(links)
         return not asks_for_rows or bool(links.cues(*_SUMMARIES, *RANKING, *_EDITING))
@@ -120,6 +133,26 @@ def _may_go_on(links: Links, dependency: Dependency) -> bool:
         and bool(plan.block.groups)
         and aggregates((*plan.block.shown, *plan.block.order))
     )
+
+
+def _is_a_plain_grouping(plan: Plan) -> bool:
+    return not has_operations(plan.query) and not find(Formula, plan.query)
+
+
+def _asks_for_a_description(links: Links) -> bool:
+    """As in "the emails of those"."""
+    return any(
+        links.is_requested(name)
+        and links.question.folded(name.end) == "of"
+        and not (name.tables or any(column.part is Part.MEASURE for column in name.columns))
+        for name in links.all(Name)
+    )
+
+
+def _asks_for_names(links: Links) -> bool:
+    """ "Which has the most?" does not want the table again."""
+    picks = links.cues("which", "who") and not links.cues("each") and not times_in(links)
+    return bool(picks and not (bool(links.cues(*RANKING)) and bool(links.all(Number))))
 
 
 def _is_analysis(plan: Plan) -> bool:

@@ -27,6 +27,8 @@ def with_amounts(reading: Reading, earlier: Frame | None) -> Links:
     is_named = is_named or any(measures_of(reading, name) for name in links.all(Name))
     for cue in sorted(words, key=_is_vague):
         is_carried = bool(earlier and earlier.figures) and cue.means("earning")
+        if links.question.folded(cue.start, cue.end + 1) == "net of" and is_named:
+            continue
         is_idle = _is_vague(cue) and (is_named or terms or is_carried)
         amount = (
             None if is_idle or _repeats_a_measure(reading, cue) else _amount(reading, cue, earlier)

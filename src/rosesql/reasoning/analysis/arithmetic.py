@@ -17,7 +17,7 @@ from rosesql.state.query import Aggregate, Expression, Formula, Ratio, Value
 from rosesql.state.tree import aggregates
 
 _PASSED_OVER = frozenset(
-    "the its their s of a each line lines item total sum number count distinct".split()
+    "the its their s of a each line lines item total sum number count distinct different".split()
 )
 _SYMBOL = re.compile(r"[*×/+()]|(?<=\s)-|-(?=\s)")
 _SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}

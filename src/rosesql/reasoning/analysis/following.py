@@ -1,5 +1,6 @@
 """How much of the last answer a question about figures keeps."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from rosesql.catalog.schema import Part
@@ -10,21 +11,24 @@ from rosesql.reasoning.analysis.wishes import Wishes
 from rosesql.reasoning.composing.pinning import picked_rows
 from rosesql.reasoning.dependency import Dependency, Relation, lacks_an_object, refers_back
 from rosesql.reasoning.evidence.choices import field
+from rosesql.reasoning.evidence.clocks import times_in
 from rosesql.reasoning.evidence.keys import RANKING
+from rosesql.reasoning.lexicon import ANALYSIS
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Name, Text
 from rosesql.state.query import Field
+from rosesql.state.tree import sources_used
 
 _IN_PLACE_OF = ("instead of", "rather than", "in place of")
 _EDITING = ("again", "also", "narrow", "plain", "back")
 _BEFORE_A_COUNT = ("count", "sum", "share", "series", "high", "low", "change")
+_RECASTING = frozenset("as express base use".split())
 _GOING_ON = frozenset("and now but same also then plus".split())
 
 
 def without_the_replaced(links: Links, wishes: Wishes) -> Links:
     """Of "by year instead of region", only the year is asked for."""
-    for cue in (cue for cue in links.cues("remove") if cue.text.lower() in _IN_PLACE_OF):
-        end = links.clause_end(cue.end - 1)
+    for cue, end in _replacements(links):
         for mention in links.within(cue.end, end):
             if isinstance(mention, Name):
                 wishes.replaced += map(field, mention.columns)
@@ -32,8 +36,29 @@ def without_the_replaced(links: Links, wishes: Wishes) -> Links:
             elif isinstance(mention, Text):
                 wishes.replaced += map(field, mention.places)
         again = Cue(cue.start, cue.end, cue.text, frozenset({"again"}))
-        links = links.without((cue.start, end)).with_mentions([again])
+        links = links.without((cue.end, end)).with_mentions([again])
     return links
+
+
+def _replacements(links: Links) -> Iterator[tuple[Cue, int]]:
+    """The words that introduce what is to go, and where that ends."""
+    for cue in links.cues("remove"):
+        if cue.text.lower() in _IN_PLACE_OF:
+            yield cue, links.clause_end(cue.end - 1)
+    for cue in links.cues("not"):
+        rest = links.within(cue.end, links.clause_end(cue.start))
+        is_a_group = links.cue_before(cue, "by", "each", reach=2) and cue.text.lower() == "not"
+        if (
+            is_a_group
+            and all(isinstance(m, Name | Cue) or m.noun in ANALYSIS for m in rest)
+            and links.is_fragment
+        ):
+            yield cue, links.clause_end(cue.start)
+    words = [word.folded for word in links.question.words]
+    for at in (at for at, word in enumerate(words) if word in ("swap", "replace", "switch")):
+        ends = [i for i in range(at + 2, len(words)) if words[i] in ("for", "with", "to")]
+        if ends and links.within(at + 1, ends[0]) and links.within(ends[0] + 1, len(words)):
+            yield Cue(at, at + 1, words[at], frozenset({"remove"})), ends[0]
 
 
 def continued(
@@ -55,10 +80,13 @@ def continued(
     groups = [
         c for c in links.cues("each", "by", "series", *RANKING) if not lacks_an_object(c, links)
     ]
+    if links.question.folded(0) in _RECASTING or links.question.folded(0, 2) == "count only":
+        return varied, frame
     is_terse = links.is_fragment and (
         goes_on or not (groups or links.cues("sum", "average", "share"))
     )
-    if not names_a_figure or is_terse or links.cues("again", "also"):
+    is_of_the_series = _only_operates_on(frame, links)
+    if not names_a_figure or is_terse or is_of_the_series or links.cues("again", "also"):
         return varied, frame
     is_operation = links.cues(*OPERATIONS, "versus") and not links.cues("series")
     is_of_the_groups = frame.limit is not None or links.cues("possessive", "each")
@@ -72,6 +100,15 @@ def continued(
             frame.figures, filters=frame.filters, part=frame.part if is_operation else ()
         )
     return afresh
+
+
+def _only_operates_on(frame: Frame, links: Links) -> bool:
+    """ "Show the change in visits", where visits over time are in view."""
+    if not frame.series or times_in(links) or links.cues("money", "series"):
+        return False
+    counted = set(sources_used(frame.figures))
+    are_in_view = all(name.tables and set(name.tables) <= counted for name in links.all(Name))
+    return are_in_view and bool(links.cues("change", "running"))
 
 
 def _points_back(links: Links) -> bool:

@@ -79,6 +79,10 @@ class Frame:
         return tuple(dict.fromkeys(key for each in self.dimensions for key in each.keys))
 
     @property
+    def is_derived(self) -> bool:
+        return bool(self.part or self.running or self.lag or self.versus) or self.share is not None
+
+    @property
     def headline(self) -> Expression:
         """The figure that operations and rankings go by."""
         return Rate(self.figures[-1], all_of(self.part)) if self.part else self.figures[-1]

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import cast
 
-from rosesql.catalog.names import singular, words
 from rosesql.catalog.schema import Holds, Part
 from rosesql.reasoning.analysis.frame import Dimension, Frame, by_column, entity
 from rosesql.reasoning.analysis.measures import measures_of
@@ -47,10 +46,12 @@ def dimension_of(reading: Reading, mention: Mention, fact: str) -> Dimension | N
     ):
         reading.use(mention)
         return dimension_of(reading, following, fact)
-    if (table := _entity_table(reading, mention)) and entity(table, reading.catalog).keys:
+    if (table := reading.focus.table(mention)) and entity(table, reading.catalog).keys:
         reading.use(mention)
         return entity(table, reading.catalog)
     found = [by_column(column, reading.catalog) for column in reading.focus.columns(mention)]
+    if mention.noun == "id":
+        found = [replace(each, shown=each.shown[:1]) for each in found]
     if not found:
         return None
     reading.offer(Clause.SHOW, mention, (option(each.shown[0]) for each in found))
@@ -59,15 +60,6 @@ def dimension_of(reading: Reading, mention: Mention, fact: str) -> Dimension | N
         day = Bucket(field(column), "day")
         return Dimension((day,), (day,), is_time=True)
     return found[0]
-
-
-def _entity_table(reading: Reading, mention: Mention) -> str | None:
-    """ "Film categories" are categories, though a table of pairs has that name."""
-    table = reading.focus.table(mention)
-    if not table or reading.catalog[table].labels:
-        return table
-    parents = (step.end for step in reading.knowledge.graph.steps_from(table) if step.upward)
-    return next((p for p in parents if singular(words(p)[-1]) == mention.noun), table)
 
 
 def _people(reading: Reading, earlier: Frame, fact: str) -> str | None:
@@ -89,6 +81,14 @@ def _people(reading: Reading, earlier: Frame, fact: str) -> str | None:
 def read_dimensions(reading: Reading, wishes: Wishes, earlier: Frame, fact: str) -> None:
     links = reading.links
     ranks = bool(ranking_cues(reading))
+    for cue in links.cues("each"):
+        # "In each of the countries A and B" names the column that it also filters.
+        if (
+            (name := links.next_of(Name, cue))
+            and cue not in reading.used
+            and has_value(reading, name)
+        ):
+            reading.used.discard(name)
     for mention in links.mentions:
         is_period = isinstance(mention, Phrase) and mention.means("series")
         if mention in reading.used or not (is_period or isinstance(mention, Name)):
@@ -107,7 +107,10 @@ def read_dimensions(reading: Reading, wishes: Wishes, earlier: Frame, fact: str)
                 else:
                     wishes.dimensions.append(found)
     for cue in reading.free_cues("who") if ranks and not wishes.ranked else ():
-        if person := _people(reading, earlier, fact):
+        if named := [each for each in earlier.dimensions if each.keys != each.shown]:
+            wishes.ranked = named[-1]
+            reading.use(cue)
+        elif person := _people(reading, earlier, fact):
             wishes.ranked = entity(person, reading.catalog)
             reading.use(cue)
 
@@ -136,6 +139,9 @@ def read_leftover_dimensions(reading: Reading, wishes: Wishes, fact: str, is_new
         if is_subject:
             name = reading.focus.owner(name) or name
         is_listed = is_listed or is_compared or is_subject
+        is_listed = is_listed or (
+            bool(wishes.replaced) and not wishes.dimensions and name.is_plural
+        )
         leads = (
             isinstance(following, Cue) and following.means("share") and following.start == name.end
         )
@@ -186,8 +192,16 @@ def heads_a_group(reading: Reading, name: Name) -> bool:
     is_passive = cue is not None and cue.noun == "by" and has_value(reading, name)
     follows = cue is not None and name.start - cue.end <= 2 and not is_passive
     is_repeated = links.question.folded(name.end, name.end + 2) == f"by {name.text.lower()}"
+    is_after_a_period = links.word_before(name) == "and" and any(
+        isinstance(m, Phrase)
+        and m.means("series")
+        and m.end + 1 == name.start
+        and links.cue_before(m, "each", "by")
+        for m in links.before(name, 1)
+    )
     return (
         follows
+        or (is_after_a_period and not measures_of(reading, name))
         or is_repeated
         or (links.word_before(name) in _BEFORE_A_GROUP and not has_value(reading, name))
     )
@@ -231,4 +245,7 @@ def _only_says_which_date(reading: Reading, mention: Mention) -> bool:
         reading.use(mention)
         return True
     is_date = any(column.holds is Holds.DATE for column in reading.focus.columns(mention))
+    if links.question.folded(mention.end) == "date" and links.cues("series"):
+        reading.use(mention, *links.after(mention, 1))
+        return True
     return is_date and bool(links.cues("series"))

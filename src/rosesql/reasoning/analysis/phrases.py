@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from rosesql.catalog.names import words
+from rosesql.catalog.names import singular, words
 from rosesql.catalog.schema import Holds, Part
 from rosesql.reasoning.evidence.clocks import times_in
 from rosesql.reasoning.lexicon import ANALYSIS
@@ -20,6 +20,7 @@ _SELLING = ("sell", "sold", "selling")
 _BEFORE_A_GRAIN = frozenset("by per each every which what to and into a".split())
 _BEST = ("best", "top", "worst", "biggest")
 _TAKING_OUT = frozenset("take leave strip filter keep".split())
+_CURRENCIES = ("dollar", "euro", "pound")
 _WEAK = ("idle", "closer", "plain")
 
 
@@ -109,9 +110,13 @@ def _name_outranks(name: Name, meaning: str, length: int, reaches_out: bool) -> 
     best = [column for column, score in name.columns.items() if score == name.score]
     if meaning in ("series", "earlier") and best and all(c.holds is Holds.DATE for c in best):
         return False
+    if meaning == "units" and name.score < STRONG and not name.tables:
+        return False
     if meaning == "units" and not any(column.part is Part.MEASURE for column in best):
         return bool(name.tables) and name.score >= STRONG
     if meaning in ("idle", "earning") and length == 1:
+        if name.noun in _CURRENCIES:
+            return any(name.noun in map(singular, words(c.name)) for c in best)
         is_measure = any(column.part is Part.MEASURE for column in best) and name.score > _FAINT
         return name.score >= STRONG or (is_measure and name.noun not in _SELLING)
     return (name.length == length and name.score >= _EXACT) or (
@@ -125,6 +130,12 @@ def _idioms(links: Links) -> Iterator[Cue]:
     for start, word in enumerate(said):
         if word == "minus" and _stands_between_periods(start, links):
             yield Phrase(start, start + 1, word, frozenset({"change"}))
+        if (
+            word == "value"
+            and said[start - 1 : start] == ["by"]
+            and not links.within(start, start + 1)
+        ):
+            yield Cue(start - 1, start + 1, "by value", frozenset({"money"}))
         if word == "number" and said[start + 1 : start + 2] in (["one"], ["1"]):
             yield Cue(start, start + 2, "number one", frozenset({"high"}))
         if (
@@ -137,6 +148,6 @@ def _idioms(links: Links) -> Iterator[Cue]:
 def _stands_between_periods(at: int, links: Links) -> bool:
     """A change is the later less the earlier, so the other way round is not one."""
     times = times_in(links)
-    sides = [m for m in times if m.end == at] + [m for m in times if m.start == at + 1]
+    sides = [m for m in times if m.end == at] + [m for m in times if at < m.start <= at + 4]
     starts = [str(m.first if isinstance(m, Period) else m.value) for m in sides]
     return len(starts) == 2 and starts[0] > starts[1]

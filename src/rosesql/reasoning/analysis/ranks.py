@@ -2,20 +2,22 @@
 
 from dataclasses import replace
 
-from rosesql.reasoning.analysis.frame import By
+from rosesql.catalog.names import words
+from rosesql.reasoning.analysis.frame import By, Frame
 from rosesql.reasoning.analysis.groups import is_ranked, ranking_cues
 from rosesql.reasoning.analysis.phrases import Phrase
 from rosesql.reasoning.analysis.wishes import Wishes
 from rosesql.reasoning.evidence.choices import field
 from rosesql.reasoning.evidence.reading import Reading
-from rosesql.reasoning.lexicon import ORDINALS
+from rosesql.reasoning.lexicon import ORDINALS, SETBACKS
 from rosesql.reasoning.linking.mentions import Name
-from rosesql.state.query import Aggregate
+from rosesql.state.query import Aggregate, Comparison, Field, Value
+from rosesql.state.tree import find
 
 _SORTING = ("sort", "ascending", "descending", "alphabetical")
 
 
-def read_order(reading: Reading, wishes: Wishes) -> None:
+def read_order(reading: Reading, wishes: Wishes, earlier: Frame) -> None:
     links, cues = reading.links, ranking_cues(reading)
     sorts = reading.free_cues(*_SORTING)
     firsts = [
@@ -30,6 +32,8 @@ def read_order(reading: Reading, wishes: Wishes) -> None:
     is_a_range = len(cues) == 2 and links.words_between(*cues) == ["to"]
     wishes.ranks = len(cues) > len(firsts) and not is_a_range
     is_low = cue.means("low", "ascending") or any(not scale.high for scale in cue.scales[:1])
+    if cue.noun in ("best", "worst") and not wishes.figures and _is_of_a_setback(earlier):
+        is_low = not is_low
     wishes.descending = bool(links.cues("descending")) or not (
         is_low or links.cues("ascending", "alphabetical")
     )
@@ -57,6 +61,14 @@ def read_order(reading: Reading, wishes: Wishes) -> None:
     if ordinal := links.cue_before(cue, "ordinal"):
         wishes.offset = ORDINALS[ordinal.text.lower()] - 1
     reading.use(*cues, *sorts, ordinal, *links.cues("first"))
+
+
+def _is_of_a_setback(frame: Frame) -> bool:
+    """The worst rate of late deliveries is the highest."""
+    tests = [c for c in find(Comparison, frame.part) if c.operator in ("=", "in")]
+    said = [f.column for f in find(Field, tests)] + [str(v.value) for v in find(Value, tests)]
+    is_denied = any(v.value in (0, "N", "no") for v in find(Value, tests))
+    return not is_denied and any(SETBACKS.intersection(words(each)) for each in said)
 
 
 def read_degree(reading: Reading, wishes: Wishes, has_figure: bool) -> None:

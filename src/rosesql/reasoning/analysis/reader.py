@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from rosesql.reasoning.analysis import groups, ranks, revising, shares, times
 from rosesql.reasoning.analysis.amounts import refitted
+from rosesql.reasoning.analysis.conversions import read_conversions
 from rosesql.reasoning.analysis.frame import Frame, block_of
 from rosesql.reasoning.analysis.measures import read_measures
 from rosesql.reasoning.analysis.tallies import read_counted, read_divisor
@@ -55,13 +56,14 @@ def read_frame(reading: Reading, wishes: Wishes, earlier: Frame | None) -> Frame
     if not (wishes.figures or frame.figures):
         return None
     fact = reading.subject = sources_used(wishes.figures or frame.figures)[0]
+    read_conversions(reading, wishes, frame)
     read_divisor(reading, wishes, earlier, fact)
     compared = times.read_times(reading, periods, fact)
     reading.use(*(c for number, _ in thresholds if (c := links.cue_before(number, "not", reach=4))))
     read_negations(reading)
     groups.read_dimensions(reading, wishes, frame, fact)
     groups.read_leftover_dimensions(reading, wishes, fact, is_new=not frame.figures)
-    ranks.read_order(reading, wishes)
+    ranks.read_order(reading, wishes, frame)
     reading.choices = [replace(choice, required=True) for choice in reading.choices]
     frame = with_thresholds(_revised(frame, reading, wishes, compared), thresholds, reading)
     if wishes.ranks and (
@@ -82,7 +84,9 @@ def read_frame(reading: Reading, wishes: Wishes, earlier: Frame | None) -> Frame
 def _read_figures(reading: Reading, wishes: Wishes, earlier: Frame | None) -> None:
     has_figure = bool(earlier and earlier.figures)
     wishes.figures = read_measures(reading, earlier)
-    read_counted(reading, wishes, has_figure)
+    # "Carriers instead of modes" names another group, and no figure.
+    if not (earlier and revising.is_among(earlier.keys, wishes.replaced)):
+        read_counted(reading, wishes, has_figure)
     ranks.read_degree(reading, wishes, has_figure)
     if not (has_figure or wishes.figures) and (table := _only_table(reading)):
         wishes.figures.append(count_of(table))
@@ -96,6 +100,7 @@ def _revised(frame: Frame, reading: Reading, wishes: Wishes, compared: list[Expr
     if links.cues("plain"):
         frame = replace(frame, running=False, lag=0, share=None)
     frame = revising.with_figures(frame, wishes, links)
+    frame = revising.without_the_rate(frame, wishes, links)
     frame = revising.with_dimensions(frame, wishes, links)
     frame = groups.read_descriptions(reading, frame)
     frame = revising.with_filters(frame, new, part, wishes.replaced, links)

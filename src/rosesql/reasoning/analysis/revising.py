@@ -24,6 +24,18 @@ def with_figures(frame: Frame, wishes: Wishes, links: Links) -> Frame:
     return replace(frame, figures=tuple(dict.fromkeys((*kept, *wishes.figures))), filters=filters)
 
 
+def without_the_rate(frame: Frame, wishes: Wishes, links: Links) -> Frame:
+    """After a rate, "a running count of them" counts the part."""
+    if not (frame.part and links.cues("count", "running")) or links.cues("share", "rate", "also"):
+        return frame
+    asks_for_a_count = wishes.figures or any("count" in c.text for c in links.cues("running"))
+    return (
+        replace(frame, part=(), filters=(*frame.filters, *frame.part))
+        if asks_for_a_count
+        else frame
+    )
+
+
 def with_filters(
     frame: Frame,
     new: list[Expression],
@@ -34,9 +46,7 @@ def with_filters(
     """A condition on the column of a rate's part changes the part."""
     adds = bool(links.cues("also"))
     if new:
-        frame = replace(
-            frame, filters=tuple(c for c in frame.filters if not _is_among(c, replaced))
-        )
+        frame = replace(frame, filters=tuple(c for c in frame.filters if not is_among(c, replaced)))
     columns = set(find(Field, frame.part))
     again = [
         c
@@ -44,7 +54,10 @@ def with_filters(
         if not part and columns and set(find(Field, c)) <= columns and not _leaves_out(c)
     ]
     others = [c for c in new if c not in again and c not in part]
-    filters = merged(frame.filters, tuple(c for c in others if not _leaves_out(c)), adds)
+    # What picks the rows by a query of its own is no rival of a new condition.
+    picked = [c for c in frame.filters if find(Nested, c)]
+    plain = tuple(c for c in frame.filters if c not in picked)
+    filters = (*picked, *merged(plain, tuple(c for c in others if not _leaves_out(c)), adds))
     for condition in filter(_leaves_out, others):
         positive = opposite(condition)
         filters = (*(c for c in filters if c not in (condition, positive)), condition)
@@ -59,7 +72,7 @@ def with_filters(
     return replace(frame, part=tuple(part) or merged(frame.part, tuple(again), adds))
 
 
-def _is_among(node: Expression | tuple[Expression, ...], replaced: list[Expression]) -> bool:
+def is_among(node: Expression | tuple[Expression, ...], replaced: list[Expression]) -> bool:
     fields = find(Field, node)
     return not {*fields, *(Field(each.source, "") for each in fields)}.isdisjoint(replaced)
 
@@ -79,7 +92,10 @@ def with_dimensions(frame: Frame, wishes: Wishes, links: Links) -> Frame:
     new = [*wishes.dimensions, *([wishes.ranked] if wishes.ranked else [])]
     new = [next((old for old in frame.dimensions if old.keys == each.keys), each) for each in new]
     if wishes.ranks and not wishes.ranked:
-        kept = [old for old in frame.dimensions if old not in new]
+        is_overall = not new and any(cue.text.lower() in _AS_ONE for cue in links.cues("all"))
+        is_overall = is_overall or "regardless" in links.question.text.lower()
+        dropped = frame.within if is_overall else ()
+        kept = [old for old in frame.dimensions if old not in new and old.keys[0] not in dropped]
     elif wishes.ranked:
         kept = [*frame.dimensions] if wishes.within_earlier and not wishes.dimensions else []
     elif not new:
@@ -96,6 +112,7 @@ def with_dimensions(frame: Frame, wishes: Wishes, links: Links) -> Frame:
     keys = {key for each in dimensions for key in each.keys}
     # Split by country, one country is no answer.
     fresh = keys - set(frame.keys)
+    fresh |= {part for each in new if each not in frame.dimensions for part in each.shown}
     filters = tuple(
         c
         for c in frame.filters
@@ -118,6 +135,8 @@ def with_dimensions(frame: Frame, wishes: Wishes, links: Links) -> Frame:
         if isinstance(o[0], By) and dimensions and (frame.limit or not frame.series)
     )
     within = tuple(key for key in frame.within if key in keys)
+    if frame.within and not within and not wishes.ranks:
+        within = tuple(key for each in new for key in each.keys)
     return replace(
         frame,
         share=share if dimensions else None,
@@ -131,7 +150,7 @@ def _stays(old: Dimension, new: list[Dimension], wishes: Wishes, links: Links) -
     if old in new or links.cues("sort"):
         return True
     if wishes.replaced:
-        return not _is_among((*old.keys, *old.shown), wishes.replaced)
+        return not is_among((*old.keys, *old.shown), wishes.replaced)
     same_kind = any(each.is_time == old.is_time for each in new)
     if old.is_time and same_kind:
         return False

@@ -34,6 +34,7 @@ def read_counted(reading: Reading, wishes: Wishes, has_figure: bool) -> None:
         )
         if has_figure and not is_key:
             filters = any(choice.clause is Clause.FILTER for choice in reading.choices)
+            filters = filters or before == "for"
             asks = before in ("of", "all") or (
                 (links.cues("again") or name is links.mentions[0]) and not filters
             )
@@ -85,6 +86,7 @@ def read_divisor(reading: Reading, wishes: Wishes, earlier: Frame | None, fact: 
             wishes.figures[-1:] = [Ratio(figure, divisor)]
             reading.use(unit, links.cue_before(unit, "each"), *averages, *links.cues("ratio"))
             return
-    if links.cues("ratio") and len(wishes.figures) == 2:
+    divides = [*links.cues("ratio"), *(c for c in links.cues("compute") if c.noun == "divided")]
+    if divides and len(wishes.figures) == 2:
         wishes.figures.append(Ratio(*wishes.figures))
-        reading.use(*links.cues("ratio"))
+        reading.use(*divides, *links.cues("by"))

@@ -5,13 +5,15 @@ from typing import cast
 
 from rosesql.reasoning.analysis.frame import By, Frame, sort_key
 from rosesql.reasoning.analysis.measures import measures_of
-from rosesql.reasoning.evidence.choices import Clause, field, option
+from rosesql.reasoning.evidence.choices import Clause, count_of, field, option
+from rosesql.reasoning.evidence.clocks import times_in
+from rosesql.reasoning.evidence.money import amounts_of
 from rosesql.reasoning.evidence.negations import opposite
 from rosesql.reasoning.evidence.quantities import comparing_cue, operators
 from rosesql.reasoning.evidence.reading import Reading
-from rosesql.reasoning.linking.mentions import Cue, Name, Number, Term
+from rosesql.reasoning.linking.mentions import Cue, Loose, Name, Number, Term
 from rosesql.state.query import Comparison, Field, Operator, Value
-from rosesql.state.tree import aggregates, find
+from rosesql.state.tree import aggregates, find, sources_used
 
 _ADDING_UP = ("overall", "in total", "altogether", "in all")
 
@@ -34,6 +36,26 @@ def find_thresholds(reading: Reading, earlier: Frame) -> list[Threshold]:
             *(m for m in links.before(number, 3) if isinstance(m, Name | Term)),
         ][:2]
         columns = {field(c) for mention in beside for c in measures_of(reading, mention)}
+        counted = [
+            table
+            for m in links.after(number, 1)
+            if m.start == number.end and (table := reading.focus.table(m))
+        ]
+        if counted and is_grouped and cue and count_of(counted[0]) != earlier.headline:
+            bound = Comparison(
+                count_of(counted[0]),
+                operators(reading, cue, earlier.headline)[0],
+                (Value(number.value),),
+            )
+            # "With over 3 flats" bounds their number, whatever is shown.
+            reading.offer(Clause.FILTER, number, [option(bound)])
+            reading.use(cue, *links.after(number, 1))
+            continue
+        if cue and (amount := _amount_of_the_rows(reading, number, earlier)):
+            bound = Comparison(amount, operators(reading, cue, amount)[0], (Value(number.value),))
+            reading.offer(Clause.FILTER, number, [option(bound)], assumed=True)
+            reading.use(cue)
+            continue
         is_of_rows = bool(columns) and not columns & set(find(Field, earlier.figures))
         is_of_a_sum = any(isinstance(m, Term) for m in beside) or (
             adds_up and not links.cues("by", "each", "series", "share")
@@ -51,6 +73,21 @@ def find_thresholds(reading: Reading, earlier: Frame) -> list[Threshold]:
             found.append((number, cue))
             reading.use(number, cue)
     return found
+
+
+def _amount_of_the_rows(reading: Reading, number: Number, earlier: Frame) -> Field | None:
+    """ "Only payments over 5" names the rows that are added up, and not the groups."""
+    facts, links = sources_used(earlier.figures)[:1], reading.links
+    nouns = [m for m in links.before(number, 2) if isinstance(m, Name | Loose)][:1]
+    if not facts or not nouns or links.cues("sum", "average") or times_in(links):
+        return None
+    are_the_rows = reading.focus.table(nouns[0]) == facts[0] or isinstance(nouns[0], Loose)
+    is_bare = not any(isinstance(m, Name) for m in links.after(number, 1))
+    amounts = amounts_of(reading, facts[0])
+    if not (amounts and are_the_rows and is_bare and nouns[0].is_plural):
+        return None
+    reading.use(nouns[0])
+    return field(amounts[0])
 
 
 def with_thresholds(frame: Frame, thresholds: list[Threshold], reading: Reading) -> Frame:

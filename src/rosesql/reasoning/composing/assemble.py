@@ -28,6 +28,7 @@ from rosesql.state.query import (
     Source,
     Star,
 )
+from rosesql.state.roles import excludes
 from rosesql.state.tree import aggregates, find, first_block, rewrite, sources_used
 
 _FARTHEST_PARTNER = 2
@@ -73,9 +74,15 @@ def assemble(evidence: Evidence, selection: Selection) -> Plan:
     if base := evidence.dependency.base:
         block, must_match = carry(block, must_match, base.plan, evidence)
     block = group(block, evidence)
-    used = set(sources_used(block))
+    used = set(sources_used(block)) | _absent(block)
     must_match = tuple(table for table in must_match if table not in used)
     return Plan(with_sources(block, must_match), must_match)
+
+
+def _absent(block: Block) -> set[str]:
+    """The tables in which the rows have no partner at all, and so cannot be required to."""
+    inner = find(Block, [c for c in block.filters if excludes(c)], nested=True)
+    return {source.name for each in inner if not each.filters for source in each.sources}
 
 
 def _with_picks(analysis: Analysis, selection: Selection) -> Plan:

@@ -83,7 +83,8 @@ def _without_the_positive(block: Block, base: Block) -> Block:
         subject
     }
     kept = tuple(c for c in base.filters if others.isdisjoint(f.source for f in find(Field, c)))
-    if aggregates(base.order) and subject not in sources_used(base.order):
+    figures = [part for part in (*base.order, *base.group_filters) if aggregates(part)]
+    if figures and subject not in sources_used(figures):
         return replace(base, filters=kept, groups=(), group_filters=(), order=(), limit=None)
     return replace(base, filters=kept)
 

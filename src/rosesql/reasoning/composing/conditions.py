@@ -30,7 +30,7 @@ def still_holding(block: Block, base: Block, evidence: Evidence) -> Block:
 def merge_conditions(block: Block, base: Block, adds: bool, evidence: Evidence) -> Block:
     links, varies = evidence.links, evidence.dependency.relation is Relation.VARIES
     filters = _merge(base.filters, block.filters, varies, adds)
-    widens = links.question.folded(0) in ("or", "add", "include")
+    widens = links.question.folded(0) in ("or", "add", "include", "plus")
     if adds and links.cues("which") and links.cues("pointer", "pronoun"):
         filters = base.filters + block.filters  # "Which of them also..." asks for both.
     elif widens and len(filters) == len(base.filters) + 1 == 2:
@@ -111,6 +111,12 @@ def _is_undone(condition: Expression, block: Block) -> bool:
     if excludes(condition):
         absent = {source.name for source in find(Source, condition, nested=True)[:1]}
         return not absent.isdisjoint(sources_used(block))
+    if isinstance(condition, Comparison) and condition.operator == "=":
+        # "Bigger than Oslo" leaves Bergen behind.
+        others = find(Comparison, [n.query for n in find(Nested, block.filters)], nested=True)
+        is_ranked = any(c.operator in ("<", ">") for c in find(Comparison, block.filters))
+        if is_ranked and any(other.left == condition.left for other in others):
+            return True
     compared = [*block.groups, *(a.argument for a in find(Aggregate, block.shown) if a.distinct)]
     return (
         isinstance(condition, Comparison)

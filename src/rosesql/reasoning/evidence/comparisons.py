@@ -5,7 +5,8 @@ from dataclasses import replace
 from rosesql.catalog.schema import Part
 from rosesql.reasoning.evidence.choices import Clause, field, option
 from rosesql.reasoning.evidence.quantities import OPERATORS, operators
-from rosesql.reasoning.evidence.reading import Reading
+from rosesql.reasoning.evidence.reading import Reading, has_word
+from rosesql.reasoning.lexicon import COMPLETIONS, DEADLINES
 from rosesql.reasoning.linking.mentions import Cue, Name
 from rosesql.state.query import (
     Aggregate,
@@ -18,13 +19,21 @@ from rosesql.state.query import (
     Operator,
     Shown,
     Source,
+    Value,
 )
 from rosesql.state.tree import find
 
 _FUNCTIONS: dict[str, Function] = {"average": "avg", "high": "max", "low": "min"}
+_BARE: dict[str, tuple[Operator, Function]] = {
+    "more": (">", "max"),
+    "fewer": ("<", "min"),
+    "less": ("<", "min"),
+}
 
 
 def read_comparisons(reading: Reading) -> None:
+    for cue in reading.free_cues("high", "low") if _shows_one_figure(reading) else ():
+        _compare_with_the_figure_shown(reading, cue)
     for cue in reading.free_cues(*OPERATORS, "comparative"):
         later = reading.links.after(cue)
         figure = next((m for m in later if isinstance(m, Cue) and m.means(*_FUNCTIONS)), None)
@@ -44,9 +53,12 @@ def read_comparisons(reading: Reading) -> None:
         columns = columns or [c for a in earlier if (c := reading.column_of(a.argument))]
         within = tuple(c for c in row.options[0].meant if isinstance(c, Expression)) if row else ()
         refers = any(isinstance(m, Cue) and m.means("pronoun", "pointer") for m in later)
+        # "Who has more?" compares with the figure that was just shown.
+        refers = refers or (not later and figure is None and _shows_one_figure(reading))
         of_earlier = refers and reading.base is not None and not row
         if of_earlier and reading.base:
             within = reading.base.filters
+        if (of_earlier or (row and reading.links.cues("pronoun"))) and reading.base:
             shown = (reading.column_of(item.expression) for item in reading.base.shown)
             columns = columns or [c for c in shown if c and c.part in (Part.MEASURE, Part.TIME)]
         options = []
@@ -62,6 +74,24 @@ def read_comparisons(reading: Reading) -> None:
             reading.choices = [choice for choice in reading.choices if choice is not row]
 
 
+def _compare_with_the_figure_shown(reading: Reading, cue: Cue) -> None:
+    """ "Who has more?" ranks where several rows are in view, but not where one is."""
+    base = reading.base
+    tested = [reading.column_of(f) for f in find(Field, base.filters)] if base else []
+    is_one = [column and column.part for column in tested] == [Part.LABEL]
+    if base and is_one and len(find(Value, base.filters)) == 1 and cue.noun in _BARE:
+        [target] = find(Field, base.shown)
+        operator, function = _BARE[cue.noun]
+        bound = Comparison(target, operator, (_figure(target, function, base.filters),))
+        reading.offer(Clause.FILTER, cue, [option(bound)])
+
+
+def _shows_one_figure(reading: Reading) -> bool:
+    base = reading.base
+    columns = [reading.column_of(f) for f in find(Field, base.shown)] if base else []
+    return bool(base and base.filters) and [c and c.part for c in columns] == [Part.MEASURE]
+
+
 def _compare_columns(reading: Reading, cue: Cue) -> bool:
     """ "Shipped after the required date"."""
     links = reading.links
@@ -71,6 +101,8 @@ def _compare_columns(reading: Reading, cue: Cue) -> bool:
         return False
     left = next((m for m in links.before(cue, 1) if reading.focus.columns(m)), None)
     fitting = reading.focus.columns(left) or reading.columns(others[0].part)
+    if not left and has_word(others[0], DEADLINES):
+        fitting = [column for column in fitting if has_word(column, COMPLETIONS)] or fitting
     options = [
         option(Comparison(field(column), operator, (field(others[0]),)))
         for column in fitting

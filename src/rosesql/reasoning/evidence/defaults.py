@@ -16,6 +16,7 @@ def default_shown(reading: Reading) -> list[Option]:
     rows = identifying(reading, reading.subject, may_be_whole=not links.cues("which", "who"))
     if not base:
         first = [] if links.cues("which", "who") else links.all(Name)[:1]
+        first = [name for name in first if not name.is_verb]
         return [option(field(c)) for name in first for c in reading.focus.columns(name)] + rows
     earlier = [item.expression for item in base.shown]
     plain = [expression for expression in earlier if not aggregates(expression)]

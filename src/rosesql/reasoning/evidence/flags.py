@@ -20,9 +20,13 @@ def read_flags(reading: Reading) -> None:
         asked_for = links.word_before(name) in ("the", "their", "its", "and") and not describes
         wonders = "whether" in links.question.folded(0, name.start).split()
         if not (asked_for or wonders or links.cue_before(name, "each", "by")):
-            _offer(reading, name, reading.focus.columns(name), truth=True)
+            columns = reading.focus.columns(name)
+            reversed_names = {prefix + name.noun for prefix in _NEGATING_PREFIXES}
+            is_reversed = any(reversed_names & set(words(c.name)) for c in columns[:1])
+            _offer(reading, name, columns, truth=not is_reversed)
     for loose in links.all(Loose):
         roots = {loose.noun.removeprefix(prefix) for prefix in _NEGATING_PREFIXES}
+        roots |= {prefix + loose.noun for prefix in _NEGATING_PREFIXES}
         _offer(reading, loose, [c for c in reading.columns() if roots & set(words(c.name))], False)
 
 

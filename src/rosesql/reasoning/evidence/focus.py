@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from rosesql.catalog.names import singular, words
 from rosesql.catalog.schema import Column, Part
 from rosesql.indexing import Knowledge
 from rosesql.reasoning.dependency import Dependency
@@ -142,12 +143,25 @@ class Focus:
             if column.table in in_play - set(name.tables) and column.part is not Part.KEY:
                 return None
 
+        graph = self._knowledge.graph
+        is_apart = all(graph.distance(a, b) is None for a in in_play for b in name.tables)
+        if is_apart and any(column.table in in_play for column in name.columns):
+            return None
+
         def fit(table: str) -> float:
             near = [self._knowledge.graph.distance(other, table) for other in in_play]
             steps = min((d for d in near if d is not None), default=3)
             return name.tables[table] + self._support(table, name) - 0.01 * steps
 
-        return max(name.tables, key=fit)
+        return self._thing_behind(max(name.tables, key=fit), name)
+
+    def _thing_behind(self, table: str, name: Name) -> str:
+        """ "Film categories" are categories, though a table of pairs has that name."""
+        rows = self._knowledge.catalog[table]
+        if rows.labels or len(rows.primary_key) < 2 or "_" in name.text or name.length < 2:
+            return table
+        parents = (step.end for step in self._knowledge.graph.steps_from(table) if step.upward)
+        return next((p for p in parents if singular(words(p)[-1]) == name.noun), table)
 
     def _fit(self, column: Column, mention: Mention) -> float:
         score = self._support(column.table, mention) - 0.07 * self.distance(column.table)

@@ -113,6 +113,8 @@ def _exclude_partners(reading: Reading, cue: Cue, names: list[Name], choices: li
 
     if any(aggregates(choice.options[0].meant) for choice in choices):
         return False
+    # In "with no scientist assigned", the second word has no role of its own.
+    deeds = [name for name in names if name.is_verb and reading.focus.table(name)]
     names = [name for name in names if not name.is_verb] or names
     named = [t for name in names if (t := reading.focus.table(name)) and t != reading.subject]
     inner = [c for c in choices if any(map(reading.is_many, tables_of(c)))]
@@ -124,7 +126,8 @@ def _exclude_partners(reading: Reading, cue: Cue, names: list[Name], choices: li
     conditions = [
         c for choice in inner for c in choice.options[0].meant if isinstance(c, Expression)
     ]
-    is_general = "any" in reading.links.question.folded(cue.end, len(reading.links.question.words))
+    rest = reading.links.question.folded(cue.start, len(reading.links.question.words))
+    is_general = "any" in rest or "at all" in rest or rest.startswith("never")
     if reading.base and not conditions and not is_general and not reading.links.cues("pointer"):
         earlier = reading.base.filters
         conditions = [c for c in earlier if any(reading.is_many(f.source) for f in find(Field, c))]
@@ -133,7 +136,7 @@ def _exclude_partners(reading: Reading, cue: Cue, names: list[Name], choices: li
     if not (absent := has_no_partner(reading, table, tuple(conditions))):
         return False
     reading.choices = [choice for choice in reading.choices if choice not in inner]
-    reading.use(*(name for name in names if reading.focus.table(name)))
+    reading.use(*deeds, *(name for name in names if reading.focus.table(name)))
     return reading.offer(Clause.FILTER, cue, [option(absent)])
 
 

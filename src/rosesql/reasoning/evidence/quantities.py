@@ -1,11 +1,16 @@
 """Conditions from numbers and dates."""
 
+from dataclasses import replace
+from fractions import Fraction
+
 from rosesql.catalog.schema import Column, Holds, Part
 from rosesql.reasoning.evidence.bounds import YEARS, bounds, compare
 from rosesql.reasoning.evidence.choices import Clause, count_of, field
 from rosesql.reasoning.evidence.money import totals
 from rosesql.reasoning.evidence.reading import Reading
+from rosesql.reasoning.evidence.units import as_number, stored_units_in
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Text
+from rosesql.reasoning.linking.names import STRONG
 from rosesql.state.query import (
     Aggregate,
     Comparison,
@@ -78,13 +83,30 @@ def _read(reading: Reading, mention: Number | Period) -> None:
     targets, assumed = _targets(reading, mention, cue)
     options = []
     for target in targets:
-        chosen = operators(reading, cue, target)
-        if cue is None and reading.varies:
+        chosen: list[Operator] = (
+            [">="] if mention.text.endswith("+") else operators(reading, cue, target)
+        )
+        if cue is None and reading.varies and chosen == ["="]:
             chosen = _earlier_operators(reading, target) or chosen
         for operator in _RANGE if is_range else chosen:
-            options += bounds(reading, target, operator, values)
+            options += bounds(reading, target, operator, _converted(reading, values, target))
     if reading.offer(Clause.FILTER, mention, options, assumed=assumed and len(options) > 1):
         reading.use(cue, *values)
+
+
+def _converted(
+    reading: Reading, values: list[Number | Period], target: Expression
+) -> list[Number | Period]:
+    """ "5 minutes" is 300,000 in a column of milliseconds."""
+    end = values[-1].end
+    column = reading.column_of(target.argument if isinstance(target, Aggregate) else target)
+    if not (size := stored_units_in(reading.links.question.folded(end), column)):
+        return values
+    reading.use(*reading.links.within(end, end + 1))
+    return [
+        replace(v, value=as_number(Fraction(str(v.value)) * size)) if isinstance(v, Number) else v
+        for v in values
+    ]
 
 
 def with_companions(
@@ -122,7 +144,7 @@ def _targets(
             and reading.links.question.folded(mention.end, mention.end + 2) == "of them"
         ):
             return [count_of(reading.base_subject or reading.subject)], False
-        if mention.counts_times:
+        if mention.counts_times or _counts_again(reading, mention, cue):
             return _counted(reading, None), False
         if found := _unit_after(reading, mention, cue):
             return found, False
@@ -139,7 +161,10 @@ def _targets(
     earlier = _compared_earlier(reading, is_time)
     if earlier and reading.varies:
         return earlier, False
-    times = [field(c) for c in reading.nearby(Part.TIME) if is_time and _can_hold(c, mention)]
+    # Customers who "rented in May" did so on the rental's date.
+    deeds = {name.table for name in reading.links.all(Name) if name.is_verb or name.score < STRONG}
+    dates = [c for c in reading.nearby(Part.TIME) if is_time and _can_hold(c, mention)]
+    times = [field(c) for c in [c for c in dates if c.table in deeds] or dates]
     if isinstance(mention, Period):
         return list(times), True
     if is_time and not times and reading.links.word_before(mention) in _BEFORE_A_YEAR:
@@ -160,6 +185,17 @@ def _targets(
     return list(times) or (tallies + measures if is_small else measures + tallies), True
 
 
+def _counts_again(reading: Reading, number: Number, cue: Cue | None) -> bool:
+    """After a count for each group, "those in at least 3" is about that count."""
+    links = reading.links
+    is_counted = any(figure.function == "count" for figure in reading.earlier_aggregates())
+    if not (cue and reading.base and reading.base.groups and is_counted):
+        return False
+    return links.word_before(cue) in ("in", "on", "with", "having") and not any(
+        isinstance(m, Name | Loose) for m in links.after(number, 1)
+    )
+
+
 def _in_view(reading: Reading) -> list[Expression]:
     """The figures of the earlier turn, which "more than 4?" must be about."""
     shown = [item.expression for item in reading.base.shown] if reading.base else []
@@ -171,12 +207,12 @@ def _in_view(reading: Reading) -> list[Expression]:
 def _unit_after(reading: Reading, number: Number, cue: Cue | None) -> list[Expression]:
     """ "4 bedrooms", "more than 2 orders"."""
     links = reading.links
-    name = links.next_of(Name, number, "distinct", "at_least", "at_most")
+    name = links.next_of(Name, number, "distinct", "at_least", "at_most", "pointer")
     between = links.words_between(number, name) if name else []
     if (
         not name
         or name in reading.used
-        or set(between) - {"or", "more", "less", "fewer", "different", "distinct"}
+        or set(between) - {"or", "more", "less", "fewer", "different", "distinct", "such"}
     ):
         return []
     measures = [c for c in reading.focus.columns(name) if c.part is Part.MEASURE]

@@ -45,7 +45,8 @@ def read_limit(reading: Reading) -> None:
         refers_back = before in ("those", "these") or (
             before == "the" and not is_ranked and reading.base
         )
-        if ranks_before or ranks_after or (counts_rows and not refers_back):
+        stands_for_rows = before == "the" and is_ranked and not following and bool(reading.base)
+        if ranks_before or ranks_after or stands_for_rows or (counts_rows and not refers_back):
             reading.limit = number.value
             reading.use(number)
         elif refers_back and (following or links.cues("union")):

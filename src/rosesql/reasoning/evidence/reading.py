@@ -179,6 +179,12 @@ class Reading:
         for mention in self.links.mentions:
             if self.varies and isinstance(mention, Name) and self._introduces_a_value(mention):
                 break
+            is_described = any(
+                isinstance(m, Text) and m.end == mention.start
+                for m in self.links.before(mention, 1)
+            )
+            if self.base and self.links.is_fragment and self.links.cues("narrow") and is_described:
+                break
             if isinstance(mention, Cue) and self.base:
                 if lacks_a_noun(mention, self.links):
                     break

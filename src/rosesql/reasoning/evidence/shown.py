@@ -25,6 +25,7 @@ from rosesql.state.query import (
 from rosesql.state.tree import find, rewrite, sources_used
 
 _WEAK = 0.7
+_INVERTING = frozenset("is are was were do does did can s".split())
 _HAVING = frozenset("have has had with".split())
 
 
@@ -267,6 +268,8 @@ def _is_asked_for(reading: Reading, name: Name, shows: bool) -> bool:
         return False
     if not reading.base:
         return True
+    if links.is_fragment and any(isinstance(m, Text) and m.end == name.start for m in earlier):
+        return False  # "Only the Travel category".
     narrows = any(choice.clause is not Clause.SHOW for choice in reading.choices)
     edits = reading.varies or links.cues("narrow", "sort", "not", "also")
     table = reading.focus.table(name)
@@ -282,6 +285,9 @@ def _read_question_words(reading: Reading) -> None:
     links = reading.links
     for cue in reading.free_cues("who", "when", "where"):
         describes = any(isinstance(mention, Name | Text) for mention in links.before(cue))
+        # "Only where the capacity is over 100" asks for no place.
+        is_a_clause = cue.means("where") and links.question.folded(cue.end) not in _INVERTING
+        describes = describes or (is_a_clause and bool(reading.choices and reading.base))
         if describes or links.cue_before(cue, "pointer", "pronoun") or _shows_something(reading):
             continue
         # "Who directed it?" and "when was it opened?" hint at their column.

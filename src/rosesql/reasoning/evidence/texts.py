@@ -18,7 +18,13 @@ def read_texts(reading: Reading) -> None:
         if reading.links.cue_before(text, "remove") and _is_filtered_on(reading, text):
             continue
         host = _host(reading, text)
-        if pattern := _pattern(reading, text):
+        if searched := _searched(reading, text):
+            like = Value(f"%{text.text}%")
+            columns = _texts(reading.focus.columns(searched))
+            options = (option(Comparison(field(c), "like", (like,))) for c in columns)
+            reading.offer(Clause.FILTER, text, options)
+            reading.use(searched, *reading.links.cues("contains"))
+        elif pattern := _pattern(reading, text):
             columns = _texts(reading.focus.columns(host)) or _searchable(reading, text)
             options = (option(Comparison(field(c), "like", (Value(pattern),))) for c in columns)
             reading.offer(Clause.FILTER, text, options)
@@ -162,6 +168,20 @@ def _is_asked_for(reading: Reading, host: Name, text: Text) -> bool:
         return True
     introduced = reading.links.question.folded(host.start - 2, host.start).split()
     return is_first and bool({"of", "for"} & set(between)) and not {"in", "with"} & set(introduced)
+
+
+def _searched(reading: Reading, text: Text) -> Name | None:
+    """The column in "with Oak in their address"."""
+    links = reading.links
+    name = links.next_of(Name, text, "possessive", "pointer", "contains")
+    between = (
+        [word for word in links.words_between(text, name) if word != "somewhere"] if name else []
+    )
+    is_inside = between[:1] == ["in"] and between[1:] in (["the"], ["their"], ["its"])
+    columns = _texts(reading.focus.columns(name))
+    is_free_text = any(column.part in (Part.LABEL, Part.DETAIL) for column in columns)
+    is_whole = bool(name and links.after(name) and links.question.folded(name.end) == "of")
+    return name if is_inside and is_free_text and not is_whole and "%" not in text.text else None
 
 
 def _pattern(reading: Reading, text: Text) -> str | None:

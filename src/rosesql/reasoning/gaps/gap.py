@@ -14,6 +14,8 @@ class Gap:
     essential: bool = True
     """Otherwise the question is answered without these words, and the reply says so."""
     may_be_synonym: bool = True
+    is_unread: bool = False
+    """Whether it is rosesql that lacks something, and not the database."""
 
 
 def spanning(links: Links, first: Mention, last: Mention, **kind: bool) -> Gap:

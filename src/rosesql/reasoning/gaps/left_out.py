@@ -2,9 +2,14 @@
 
 from rosesql.reasoning.evidence.choices import Clause
 from rosesql.reasoning.gaps.gap import Gap, spanning
+from rosesql.reasoning.lexicon import UNITS
 from rosesql.reasoning.linking.links import Links
-from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Period, Text
+from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Text
 from rosesql.reasoning.solver import Candidate
+from rosesql.state.query import Field
+from rosesql.state.tree import find
+
+_FAR = 10
 
 
 def left_out(candidate: Candidate) -> list[Gap]:
@@ -17,8 +22,36 @@ def left_out(candidate: Candidate) -> list[Gap]:
         elif isinstance(mention, Period) or (
             isinstance(mention, Cue) and mention.means("superlative", "comparative", "compute")
         ):
-            gaps.append(spanning(links, mention, mention))
+            computes = isinstance(mention, Cue) and mention.means("compute")
+            gaps.append(spanning(links, mention, mention, is_unread=computes))
+        elif _is_an_unconverted_unit(mention, candidate):
+            gaps.append(spanning(links, mention, mention, is_unread=True))
+    if not gaps and _changes_nothing(candidate):
+        gaps.append(Gap(0, len(links.question.words), links.question.text, is_unread=True))
     return gaps
+
+
+def _changes_nothing(candidate: Candidate) -> bool:
+    """The last answer again, to words that ask for something else, would pass for a new one."""
+    links, base = candidate.evidence.links, candidate.evidence.dependency.base
+    if not base or base.state.query != candidate.turn.state.query or not links.is_fragment:
+        return False
+    stated = any(isinstance(m, Text | Period | Number) for m in links.mentions)
+    unplaced = [m for m in candidate.unplaced if not isinstance(m, Name)]
+    return bool(unplaced or (not stated and links.cues("by", "also", "descending")))
+
+
+def _is_an_unconverted_unit(mention: Mention, candidate: Candidate) -> bool:
+    """ "Over two hours", where every row holds more than 2 of whatever is stored."""
+    evidence = candidate.evidence
+    for choice in evidence.of(Clause.FILTER) if mention.noun in UNITS else ():
+        number, fields = choice.mention, find(Field, choice.options[0].meant)
+        if isinstance(number, Number) and number.end == mention.start and fields:
+            column = evidence.knowledge.catalog[fields[0].source].column(fields[0].column)
+            stored = evidence.knowledge.values.of(column) if column else ()
+            sizes = [value for value in stored if isinstance(value, int | float) and value]
+            return bool(sizes) and not min(sizes) / _FAR <= number.value <= max(sizes) * _FAR
+    return False
 
 
 def _modified_by(mention: Mention, links: Links) -> Name | None:
@@ -40,7 +73,11 @@ def _is_stored_nowhere(text: Text, candidate: Candidate) -> bool:
     result = candidate.result
     finds_nothing = not result or not any(cell for row in result.rows for cell in row)
     is_excluded = links.cue_before(text, "not", reach=4) is not None
-    is_carried = evidence.dependency.base and links.is_fragment
+    base = evidence.dependency.base
+    tested = [
+        f for c in evidence.choices if c.mention is text for f in find(Field, c.options[0].meant)
+    ]
+    is_carried = base and links.is_fragment and not base.filtered.isdisjoint(tested)
     is_unplaced = guessed or _follows_what_is_wanted(text, links)
     return is_unplaced and (finds_nothing or is_excluded) and not is_carried
 

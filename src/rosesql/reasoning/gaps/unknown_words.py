@@ -35,6 +35,7 @@ def is_idle(evidence: Evidence) -> bool:
     links = evidence.links
     acts = any(choice.required for choice in evidence.choices) or evidence.limit or links.all(Name)
     edits = links.cues("remove", "distinct", "both", "union", "back", "everything")
+    edits += [cue for cue in links.cues("by", "each") if cue.start == 0]
     return not (
         acts
         or edits
@@ -95,7 +96,7 @@ def _runs(evidence: Evidence) -> list[list[Loose]]:
         if (
             said[loose.start].sentence not in asking
             or loose in filtering
-            or (loose not in evidence.unused and lapse_in(links))
+            or (loose not in evidence.unused and (evidence.analysis or lapse_in(links)))
             or _is_empty(loose, links)
         ):
             continue

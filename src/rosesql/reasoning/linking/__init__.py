@@ -9,6 +9,7 @@ from rapidfuzz.distance import OSA
 
 from rosesql.indexing import Knowledge
 from rosesql.reasoning.lexicon import CUES, FILLER
+from rosesql.reasoning.linking.asides import without_asides
 from rosesql.reasoning.linking.comments import CommentLinker
 from rosesql.reasoning.linking.compounds import join_compounds
 from rosesql.reasoning.linking.cues import find_cues
@@ -96,7 +97,9 @@ class Linker:
         explained = loose if self._literal else map(self._comments.explain, loose)
         mentions = _in_order([*mentions, *explained])
         request = find_request(question, mentions)
-        return Links(question, tuple(mentions), request, relevant, tuple(candidates))
+        return without_asides(
+            Links(question, tuple(mentions), request, relevant, tuple(candidates))
+        )
 
     def _survey(self, text: str) -> tuple[Question, list[Text], tuple[str, ...]]:
         """The stored values and the relevant tables, which no earlier turn changes."""

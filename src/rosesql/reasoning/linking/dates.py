@@ -26,7 +26,7 @@ _STEPS = {"last": -1, "previous": -1, "this": 0, "current": 0, "next": 1}
 _DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _BEFORE_A_BARE_MONTH = frozenset(
     "in of for during since before after and about from to until between now only just on into "
-    "vs than with".split()
+    "vs than with minus".split()
 )
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from datetime import date
 
-from rosesql.catalog.names import singular
+from rosesql.catalog.names import singular, words
 from rosesql.catalog.schema import Column
 from rosesql.reasoning.lexicon import Scale
 from rosesql.state.query import Expression
@@ -69,7 +69,11 @@ class Name(Mention):
 
     @property
     def is_verb(self) -> bool:
-        return super().is_verb and not (self.text.lower().endswith("ing") and self.score == 1)
+        """A rating is a thing, and so is "billed" where amount_billed is stored."""
+        if not super().is_verb or (self.text.lower().endswith("ing") and self.score == 1):
+            return False
+        best = [column for column, score in self.columns.items() if score == self.score]
+        return not any({"amount", self.text.lower()} == set(words(c.name)) for c in best)
 
     @property
     def table(self) -> str | None:

@@ -165,9 +165,11 @@ def _parts(name: str) -> list[str]:
 def _element(target: str | Column, parts: list[str], own: list[str], trust: float) -> _Element:
     """Words that are not `own` only repeat a table's name, and may be left out."""
     own = [word for word in own if word in parts] or parts
+    # "Billed" is enough for amount_billed.
+    is_a_deed = any(word.endswith(("ed", "paid", "spent")) for word in own)
+    light = _LIGHT_WORDS | ({"amount": 0.2} if is_a_deed else {})
     weights = [
-        0.02 if part not in own else _LIGHT_WORDS.get(part, 1.0) if len(own) > 1 else 1.0
-        for part in parts
+        0.02 if part not in own else light.get(part, 1.0) if len(own) > 1 else 1.0 for part in parts
     ]
     return _Element(target, tuple(parts), tuple(weights), trust)
 

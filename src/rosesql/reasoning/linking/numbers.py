@@ -8,7 +8,7 @@ from rosesql.reasoning.lexicon import CUES, FILLER, MULTIPLIERS, NUMBER_WORDS, T
 from rosesql.reasoning.linking.mentions import Number
 from rosesql.reasoning.linking.words import Question
 
-_DIGITS = re.compile(r"([0-9][0-9,]{0,22}(?:\.[0-9]+)?)(k|st|nd|rd|th|kg|km|cm|lbs?|gb|mb)?")
+_DIGITS = re.compile(r"([0-9][0-9,]{0,22}(?:\.[0-9]+)?)(k|st|nd|rd|th|kg|km|cm|lbs?|gb|mb|\+)?")
 _AROUND_A_COUNTED_ONE = frozenset({"above", "below", "at_least", "at_most", "narrow"})
 
 

@@ -89,7 +89,7 @@ def _regrouped(block: Block, catalog: Catalog) -> Block | None:
     def survives(item: Shown | Ordering) -> bool:
         if not aggregates(item):
             return is_settled(item.expression, block.groups, block, catalog)
-        along = [each.over for each in (*find(Running, item), *find(Change, item))]
+        along = [each.over for each in find(Running, item)] + [c.over for c in find(Change, item)]
         shares = find(Share, item)
         is_whole = any(set(share.within) >= set(block.groups) for share in shares)
         keys = [*along, *(key for share in shares for key in share.within)]
