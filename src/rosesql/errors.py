@@ -17,6 +17,10 @@ class StateError(RoseSQLError):
     """SQL or JSON cannot be turned into a role state."""
 
 
+class InexpressibleError(StateError):
+    """The database's own language cannot say exactly what a state asks for."""
+
+
 class SourceError(RoseSQLError):
     """The database cannot be opened or read."""
 

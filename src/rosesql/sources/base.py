@@ -51,6 +51,10 @@ class Source(ABC):
         """The text for `run`. `catalog` is this source's, with what was learnt about it."""
         return compile_query(query, catalog)
 
+    def native_query(self, sql: str) -> tuple[str, str]:
+        """The language that the engine speaks, and what `run` would send it for this SQL."""
+        return "sql", sql
+
     def stream(self, sql: str) -> Generator[Result, None, None]:
         """The whole result, guarded like `run`: one batch or more, of up to `BATCH_ROWS` rows.
 

@@ -46,17 +46,23 @@ def depth(node: Node) -> int:
     return levels
 
 
-def rewrite(node: N, change: Callable[[Node], Node], nested: bool = True) -> N:
-    """Apply `change` to every node, children first."""
-
+def rewrite_children(node: N, change: Callable[[Node], Node]) -> N:
     def visit(value: Any) -> Any:
         if isinstance(value, tuple):
             return tuple(visit(item) for item in value)
-        if not isinstance(value, Node) or (not nested and isinstance(value, Block | Combination)):
-            return value
-        return rewrite(value, change, nested)
+        return change(value) if isinstance(value, Node) else value
 
-    return cast(N, change(type(node)(*map(visit, astuple(node)))))
+    return type(node)(*map(visit, astuple(node)))
+
+
+def rewrite(node: N, change: Callable[[Node], Node], nested: bool = True) -> N:
+    """Apply `change` to every node, children first."""
+
+    def visit(child: Node) -> Node:
+        skipped = not nested and isinstance(child, Block | Combination)
+        return child if skipped else rewrite(child, change, nested)
+
+    return cast(N, change(rewrite_children(node, visit)))
 
 
 def rewrite_blocks(query: Query, change: Callable[[Block], Query]) -> Query:
