@@ -20,6 +20,13 @@ def test_a_starter_is_answered_and_confirmed_and_survives_a_reload(user):
     assert user.marks() == ["COUNT(*): 2"]
 
 
+def test_notes_stand_above_the_result(user):
+    user.ask("revenue by country")
+    notes = user.turn.get_by_role("list", name="Notes")
+    expect(notes).to_contain_text("discount")
+    assert notes.bounding_box()["y"] < user.turn.get_by_role("tabpanel").bounding_box()["y"]
+
+
 def test_a_clarifying_question_is_answered_with_a_button(user):
     user.ask("the top customers")
     expect(user.turn).to_contain_text("By what measure")
@@ -92,6 +99,7 @@ def test_edited_sql_is_lifted_and_a_write_is_refused_but_kept(user):
     assert copied == "SELECT name\nFROM customers\nWHERE country = 'France'"
 
     user.run_sql(copied.replace("France", "Germany"))
+    expect(user.turns.first.locator("pre")).to_contain_text("France")
     user.ask("how many?")
     assert user.rows() == [["2"]]
     user.run_sql("DELETE FROM customers")

@@ -21,7 +21,11 @@ export function sqlPanel(sql, act) {
   const panel = el("div", { class: "sql" });
   const rows = Math.min(text.split("\n").length + 2, 16);
   const editor = el("textarea", { "aria-label": "SQL", spellcheck: "false", rows }, text);
-  const run = toasting(() => act({ type: "sql", sql: editor.value }, "Edited SQL"));
+  const run = toasting(() => {
+    act({ type: "sql", sql: editor.value }, "Edited SQL");
+    // This turn must show its own query again. The edit is still there behind "Edit".
+    showCode();
+  });
   const edit = button("Edit", showEditor, { icon: "edit" });
   const code = el("pre", {}, text);
 
@@ -43,7 +47,11 @@ export function sqlPanel(sql, act) {
   }
 
   function showEditor() {
-    const cancel = button("Cancel", () => (showCode(), edit.focus()));
+    const cancel = button("Cancel", () => {
+      editor.value = text;
+      showCode();
+      edit.focus();
+    });
     const hint = el("small", {}, "Ctrl+Enter runs it. It can only read.");
     put(
       panel,

@@ -27,9 +27,10 @@ export function turnView(conversation, turn) {
     { ...attributes, "aria-label": `Step ${turn.number + 1}` },
     bubble(captionOf(turn), branchNote(turn)),
     turn.kind in HEADINGS ? failure(turn, act) : reading(turn),
+    // Above the result, because a long table would push a warning out of sight.
+    turn.notes.length > 0 && notes(turn),
     turn.chips.length > 0 && chipRow(turn, act),
     turn.columns.length > 0 && resultView(conversation, turn, act),
-    turn.notes.length > 0 && notes(turn),
     turn.options.length > 0 && options(turn, act),
   );
 }

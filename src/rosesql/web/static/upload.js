@@ -67,7 +67,8 @@ function askForOptions(file, problem) {
   formDialog({
     title: `How should ${file.name} be read?`,
     content: [fields(true), el("details", {}, el("summary", {}, "More options"), others)],
-    problem,
+    // The fields stand for the flags that the reader asks for.
+    problem: problem.replace(/ Pass --.*$/, ""),
     verb: "Read the file",
     submit: () => send(file, Object.fromEntries(given())),
   });
