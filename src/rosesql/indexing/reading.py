@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 
 from rosesql.catalog.schema import Catalog, Column
-from rosesql.errors import DeadlineError, QueryError
+from rosesql.errors import DeadlineError, InexpressibleError, QueryError
 from rosesql.sources.base import Result, Source
 from rosesql.state import query as state
 from rosesql.state.query import Block, Expression, Field, Formula, Shown
@@ -34,7 +34,7 @@ class Reader:
             return None
         try:
             return self._source.run(self._source.compile(query, self._catalog), max_rows)
-        except (QueryError, DeadlineError):
+        except (QueryError, DeadlineError, InexpressibleError):
             return None
 
 

@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from rosesql.catalog.names import singular, spoken
 from rosesql.state.join_reading import has_unjoined_sources, unexpected_conditions
+from rosesql.state.path_reading import say_path
 from rosesql.state.periods import as_span
 from rosesql.state.query import (
     Aggregate,
@@ -31,6 +32,7 @@ from rosesql.state.query import (
     Query,
     Rate,
     Ratio,
+    Reachable,
     Running,
     Share,
     Shown,
@@ -85,6 +87,7 @@ _FORMULAS = {
     "_1 * _2": "_1 × _2",
     "_1 * (1 - _2)": "_1 × (1 - _2)",
     "NULLIF(_1, _2)": "_1 (unless _2)",
+    "JULIANDAY(_2) - JULIANDAY(_1)": "days from _1 to _2",
     "_1 COLLATE NOCASE": "_1 (in any case)",
 }
 _DERIVED = (Share, Running, Change, Difference, Rate)
@@ -221,7 +224,10 @@ class _Reader:
                 return f"number of {'different ' * distinct}{counted}"
             case Aggregate(function, argument, distinct):
                 measured = self.say(argument) if argument else "row"
-                return f"{_FUNCTIONS[function]} {'distinct ' * distinct}{measured}"
+                lead = (
+                    "sum of" if function == "sum" and "total" in measured else _FUNCTIONS[function]
+                )
+                return f"{lead} {'distinct ' * distinct}{measured}"
             case Formula():
                 return self._formula(node)
             case Nested(query):
@@ -232,6 +238,9 @@ class _Reader:
                 return f"nothing is found for ({_query(query)})"
             case Exists(query):
                 return f"something is found for ({_query(query)})"
+            case Reachable(value, origins=origins):
+                row = _owner(value.source) if isinstance(value, Field) else self.say(value)
+                return say_path(node, row, f"({_query(origins)})")
             case Negation(condition):
                 return f"it is not true that ({self.say(condition)})"
             case AllOf(conditions):
@@ -259,6 +268,10 @@ class _Reader:
         match node:
             case Bucket(time, grain):
                 return f"{grain} of {self.say(time)}"
+            case Ratio(Formula("_1 * _2", (part, Value(100))), denominator):
+                if [Shown(part), Shown(denominator)] == [*self.block.shown[-3:-1]]:
+                    return "the former as a percentage of the latter"
+                return f"{self.say(part)} as a percentage of {self.say(denominator)}"
             case Ratio(numerator, denominator):
                 whole = self.say(denominator)
                 whole = f"({whole})" if isinstance(denominator, Ratio) else whole
@@ -350,7 +363,7 @@ class _Reader:
         return _TEXT_OR_SLOT.sub(fill, _FORMULAS.get(formula.template, formula.template))
 
     def _operand(self, node: Expression) -> str:
-        is_condition = isinstance(node, Comparison | Exists | Negation | AllOf | AnyOf)
+        is_condition = isinstance(node, Comparison | Exists | Reachable | Negation | AllOf | AnyOf)
         return f"({self.say(node)})" if is_condition else self.say(node)
 
     def _source(self, source: Source) -> str:

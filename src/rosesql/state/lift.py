@@ -12,6 +12,7 @@ from rosesql.state.lift_expressions import NO_VALUES, ExpressionLifter
 from rosesql.state.normal_form import place_join_conditions
 from rosesql.state.outputs import output_names
 from rosesql.state.parsing import close_operator_gaps, may_be_quoted_text, parse_statements
+from rosesql.state.paths import with_paths
 from rosesql.state.query import (
     Block,
     Combination,
@@ -57,7 +58,7 @@ class Lifter:
         if len(statements) > 1:
             raise StateError("A role state holds one query. Remove all statements but one.")
         try:
-            query = self._query(statements[0], Scope())
+            query = with_paths(self._query(statements[0], Scope()))
         except RecursionError as error:
             raise StateError("The SQL nests too deeply. Flatten it.") from error
         check_valid(query)

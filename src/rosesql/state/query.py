@@ -85,6 +85,19 @@ class Exists(Tagged, frozen=True):
     query: Query
 
 
+class Reachable(Tagged, frozen=True):
+    """Whether rows of the table `edges` lead to `node` from a value of `origins`.
+
+    Each row leads from its column `start` to its column `end`. It takes one step or more.
+    """
+
+    node: Expression
+    edges: str
+    start: str
+    end: str
+    origins: Query
+
+
 class Negation(Tagged, frozen=True):
     condition: Expression
 
@@ -219,6 +232,6 @@ class Combination(Tagged, frozen=True):
 Query = Block | Combination
 Expression = (
     Field | Star | Value | Output | Aggregate | Formula | Nested
-    | Comparison | Exists | Negation | AllOf | AnyOf
+    | Comparison | Exists | Reachable | Negation | AllOf | AnyOf
     | Bucket | Ratio | Subtotal | Rate | Difference | Share | Running | Change
 )  # fmt: skip

@@ -11,6 +11,7 @@ from rosesql.state.identifiers import identifier
 from rosesql.state.lift_expressions import FUNCTIONS, NEGATED, OPERATORS
 from rosesql.state.operations import without_operations
 from rosesql.state.operations.scalars import as_formulas
+from rosesql.state.paths import as_recursion
 from rosesql.state.query import (
     Aggregate,
     AllOf,
@@ -29,6 +30,7 @@ from rosesql.state.query import (
     Ordering,
     Output,
     Query,
+    Reachable,
     Shown,
     Source,
     Star,
@@ -109,6 +111,8 @@ class Renderer:
                 return exp.Exists(this=self.query(query))
             case Comparison():
                 return self._comparison(node)
+            case Reachable():
+                return self._comparison(as_recursion(node))
             case Negation(condition):
                 return exp.Not(this=enclosed(self._condition(condition)))
             case AllOf(conditions):

@@ -17,6 +17,7 @@ from rosesql.state.query import (
     Nested,
     Node,
     Query,
+    Reachable,
     Value,
 )
 from rosesql.state.validity import check_valid
@@ -108,7 +109,7 @@ def roles(query: Query, prefix: str = "") -> list[Role]:
 
 def excludes(condition: Expression) -> bool:
     match condition:
-        case Comparison(_, "not in", (Nested(),)) | Negation(Exists()):
+        case Comparison(_, "not in", (Nested(),)) | Negation(Exists() | Reachable()):
             return True
     return False
 

@@ -52,6 +52,7 @@ _FAILURES = {
 }
 _TIME, _BIT = 11, 16
 _NO_LIMIT = 2**64 - 1
+_DEEPEST = 2**32 - 1
 
 
 class MySQL(Adapter):
@@ -72,7 +73,12 @@ class MySQL(Adapter):
             "SET SESSION net_write_timeout = 600, sql_mode = "
             "IF(FIND_IN_SET('ONLY_FULL_GROUP_BY', @@sql_mode), 'ONLY_FULL_GROUP_BY', '')"
         )
-        if not link.state["is_mariadb"]:
+        if link.state["is_mariadb"]:
+            # At this limit MariaDB returns the rows so far, with a mere warning.
+            link.execute(f"SET SESSION max_recursive_iterations = {_DEEPEST}")
+        else:
+            with suppress(Exception):  # Before 8.0 there is no recursion.
+                link.execute(f"SET SESSION cte_max_recursion_depth = {_DEEPEST}")
             with suppress(Exception):  # Before 8.0 there is no such cache.
                 link.execute("SET SESSION information_schema_stats_expiry = 0")
 

@@ -14,6 +14,7 @@ from rosesql.state.compiling.compiler import Compiler
 from rosesql.state.compiling.engines import engine_of
 from rosesql.state.compiling.grouping import group_by_dependants, sort_distinct_rows
 from rosesql.state.operations import without_operations
+from rosesql.state.paths import without_paths
 from rosesql.state.query import Block, Combination, Formula, Node, Query
 from rosesql.state.render import render
 from rosesql.state.tree import find, rewrite
@@ -46,4 +47,6 @@ def compile_query(query: Query, catalog: Catalog) -> str:
         return complete_tail(node, catalog) if isinstance(node, Block | Combination) else node
 
     compiler = Compiler(dialect, catalog=catalog, engine=engine_of(dialect))
-    return compiler.sql(rewrite(label_results(query), standardise))
+    query = label_results(query)
+    query = without_paths(query) if compiler.engine.has_unbounded_recursion else query
+    return compiler.sql(rewrite(query, standardise))

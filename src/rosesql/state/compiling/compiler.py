@@ -13,6 +13,8 @@ from rosesql.state.compiling.conversions import as_condition, as_kind
 from rosesql.state.compiling.engines import Engine, filled
 from rosesql.state.compiling.formulas import Translator
 from rosesql.state.compiling.kinds import Kind, column_kind, common_kind, kind_of, typed
+from rosesql.state.compiling.walks import walk
+from rosesql.state.paths import one_step
 from rosesql.state.query import (
     Aggregate,
     Block,
@@ -24,6 +26,7 @@ from rosesql.state.query import (
     Nested,
     Operator,
     Query,
+    Reachable,
     Shown,
     Source,
     Star,
@@ -62,6 +65,11 @@ class Compiler(Renderer):
             case Nested(query):
                 nested = self.query(query)
                 return typed(exp.Subquery(this=nested), _columns(nested)[0][1])
+            case Reachable(value, edges, start, end):
+                first = one_step(node, edges)
+                steps = Block(tuple(Shown(Field(edges, c)) for c in (start, end)), first.sources)
+                reached = walk(self.query(steps), self.query(first))
+                return super()._compare("in", self.expression(value), [reached])
         return super().expression(node)
 
     def _entering(self, query: Query) -> Self:

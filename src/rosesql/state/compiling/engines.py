@@ -66,6 +66,7 @@ class Engine:
     has_limit_inside_in: bool = True
     has_offset_alone: bool = True
     has_nulls_last: bool = True
+    has_unbounded_recursion: bool = True
 
     def idiom(self, name: str, *arguments: exp.Expr) -> exp.Expr:
         kind, shared = _IDIOMS[name]
@@ -147,6 +148,7 @@ _ENGINES = (
             "plus months": "DATE_ADD('MONTH', _2, _1)",
             "days since monday": "EXTRACT(DOW FROM _1) - 1",
         },
+        has_unbounded_recursion=False,
     ),
 )
 
