@@ -17,7 +17,7 @@ _BEFORE_A_POINTER = frozenset(
 )
 _AFTER_A_MISSING_NOUN = frozenset(
     "is are was were has have had do does did one ones never".split()
-    + "isn aren hasn haven don doesn didn belong come came live work per".split()
+    + "isn aren hasn haven don doesn didn belong come came live work per make use offer own".split()
 )
 _AFTER_A_BARE_EACH = frozenset(
     "one have has had made make got get own hold held use take in is from spent last".split()

@@ -118,7 +118,9 @@ class _Editor:
             if (
                 before in ("all", "any")
                 and not is_whole
-                and self._remove(self._about(name, self.block.filters, by_label=True))
+                and self._remove(
+                    self._about(name, self.block.filters, self._said(name.end) != "again")
+                )
             ):
                 yield name.start - 1, name.end
 

@@ -5,7 +5,14 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import Self
 
-from rosesql.errors import DeadlineError, QueryError, RoseSQLError, StateError, UnfinishedError
+from rosesql.errors import (
+    DeadlineError,
+    InexpressibleError,
+    QueryError,
+    RoseSQLError,
+    StateError,
+    UnfinishedError,
+)
 from rosesql.models.base import Model, Request
 from rosesql.models.profiles import Profile, profile_for
 from rosesql.models.replies import extract_sql
@@ -37,7 +44,7 @@ class Candidate:
     turn: Turn
     sql: str
     result: Result | None
-    """None while the query waits for approval."""
+    """None while the query waits for approval, or if the source cannot express it."""
     problems: list[Problem]
     unplaced: list[Mention]
     """Mentions that have no role."""
@@ -237,7 +244,11 @@ class Solver:
         return self._executed(Candidate(turn, sql, None, problems, unplaced, evidence))
 
     def _executed(self, candidate: Candidate) -> Candidate:
-        return candidate if self._holds_back else self.release(candidate)
+        """What the source cannot express is no fault of the reading, so no other is tried."""
+        try:
+            return candidate if self._holds_back else self.release(candidate)
+        except InexpressibleError:
+            return candidate
 
 
 def _is_a_computation(mention: Mention) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from rosesql.indexing import Knowledge
 from rosesql.indexing.glossary import Glossary
 from rosesql.reasoning.analysis.arithmetic import Calculation, find_calculations
+from rosesql.reasoning.analysis.durations import with_durations
 from rosesql.reasoning.lexicon import FILLER
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Name, Term
@@ -28,7 +29,7 @@ class Defined:
 
 
 def read_definitions(links: Links, knowledge: Knowledge, known: Metrics) -> Defined:
-    links, new = _with_terms(links, known), []
+    links, new = with_durations(_with_terms(links, known), knowledge), []
     for calculation in reversed(find_calculations(links, knowledge, _explicit_end(links))):
         figure, opening = _qualified(calculation, links)
         span = _name_before(opening, links) or _name_after(calculation, links)

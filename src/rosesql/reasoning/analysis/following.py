@@ -1,5 +1,6 @@
 """How much of the last answer a question about figures keeps."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -23,6 +24,9 @@ _IN_PLACE_OF = ("instead of", "rather than", "in place of")
 _EDITING = ("again", "also", "narrow", "plain", "back")
 _BEFORE_A_COUNT = ("count", "sum", "share", "series", "high", "low", "change")
 _RECASTING = frozenset("as express base use".split())
+_RECASTS = re.compile(r"^count only\b|\b(it|that|this|them|each) as an? |^divide\b", re.I)
+_SPLITS = ("breakdown", "split", "grouping")
+_UNDOING = frozenset("remove drop no without lose".split())
 _GOING_ON = frozenset("and now but same also then plus".split())
 
 
@@ -55,6 +59,15 @@ def _replacements(links: Links) -> Iterator[tuple[Cue, int]]:
         ):
             yield cue, links.clause_end(cue.start)
     words = [word.folded for word in links.question.words]
+    for name in links.all(Name):
+        opening, closing = (
+            links.question.folded(max(name.start - 2, 0), name.start).split(),
+            links.question.folded(name.end),
+        )
+        is_undone = closing in _SPLITS and not _UNDOING.isdisjoint(opening)
+        if is_undone or (closing in ("together", "combined") and opening[-1:] == ["all"]):
+            start = name.start - len(opening)
+            yield Cue(start, name.start, " ".join(opening), frozenset({"remove"})), name.end + 1
     for at in (at for at, word in enumerate(words) if word in ("swap", "replace", "switch")):
         ends = [i for i in range(at + 2, len(words)) if words[i] in ("for", "with", "to")]
         if ends and links.within(at + 1, ends[0]) and links.within(ends[0] + 1, len(words)):
@@ -80,7 +93,7 @@ def continued(
     groups = [
         c for c in links.cues("each", "by", "series", *RANKING) if not lacks_an_object(c, links)
     ]
-    if links.question.folded(0) in _RECASTING or links.question.folded(0, 2) == "count only":
+    if links.question.folded(0) in _RECASTING or _RECASTS.search(links.question.text):
         return varied, frame
     is_terse = links.is_fragment and (
         goes_on or not (groups or links.cues("sum", "average", "share"))

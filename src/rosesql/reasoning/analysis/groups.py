@@ -8,17 +8,19 @@ from rosesql.reasoning.analysis.frame import Dimension, Frame, by_column, entity
 from rosesql.reasoning.analysis.measures import measures_of
 from rosesql.reasoning.analysis.phrases import Phrase
 from rosesql.reasoning.analysis.wishes import Wishes
+from rosesql.reasoning.dependency import lacks_an_object
 from rosesql.reasoning.evidence.choices import Clause, field, option
 from rosesql.reasoning.evidence.clocks import clock_for
 from rosesql.reasoning.evidence.keys import RANKING
 from rosesql.reasoning.evidence.reading import Reading, names_people
 from rosesql.reasoning.evidence.shown import coordinated
-from rosesql.reasoning.linking.mentions import Cue, Mention, Name
+from rosesql.reasoning.linking.mentions import Cue, Mention, Name, Text
 from rosesql.reasoning.linking.names import STRONG
 from rosesql.state.query import Bucket, Field, Grain
 from rosesql.state.tree import find, sources_used
 
 _BEFORE_A_GROUP = frozenset("across within among".split())
+_OF_THE_ROWS = ("of them", "of these", "of those")
 COUNTING = frozenset("most least fewest".split())
 
 
@@ -106,6 +108,12 @@ def read_dimensions(reading: Reading, wishes: Wishes, earlier: Frame, fact: str)
                     wishes.ranked = found
                 else:
                     wishes.dimensions.append(found)
+    for cue in reading.free_cues("each") if reading.base_subject and not earlier.figures else ():
+        if links.question.folded(cue.end, cue.end + 2) in _OF_THE_ROWS or lacks_an_object(
+            cue, links
+        ):
+            wishes.dimensions.append(entity(reading.base_subject or fact, reading.catalog))
+            reading.use(cue)
     for cue in reading.free_cues("who") if ranks and not wishes.ranked else ():
         if named := [each for each in earlier.dimensions if each.keys != each.shown]:
             wishes.ranked = named[-1]
@@ -190,6 +198,8 @@ def heads_a_group(reading: Reading, name: Name) -> bool:
     if cue and cue.means("distinct", "possessive"):
         cue = links.cue_before(cue, "each", "by")
     is_passive = cue is not None and cue.noun == "by" and has_value(reading, name)
+    if cue and links.word_before(cue).endswith(("ed", "en")) and not links.cue_before(cue, "sort"):
+        is_passive = is_passive or any(isinstance(m, Text) for m in links.after(name, 2))
     follows = cue is not None and name.start - cue.end <= 2 and not is_passive
     is_repeated = links.question.folded(name.end, name.end + 2) == f"by {name.text.lower()}"
     is_after_a_period = links.word_before(name) == "and" and any(
@@ -211,8 +221,7 @@ def has_value(reading: Reading, name: Name) -> bool:
     filtered = [choice.mention for choice in reading.choices if choice.clause is Clause.FILTER]
     beside = (*reading.links.after(name, 1), *reading.links.before(name, 1))
     return any(
-        m in filtered and (m.start == name.end or m.end == name.start) and not m.text[0].isdigit()
-        for m in beside
+        m in filtered and reading.links.touch(name, m) and not m.text[0].isdigit() for m in beside
     )
 
 

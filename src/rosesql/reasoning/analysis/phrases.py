@@ -74,6 +74,12 @@ def _phrase(links: Links, start: int, end: int) -> Phrase | None:
     others, before = links.within(start, end), question.folded(start - 1)
     if meaning == "units" and question.folded(start).startswith("sell") and before not in _BEST:
         meaning = "idle"
+    if meaning == "rate" and not {"do", "does", "did"}.isdisjoint(
+        question.folded(0, start).split()
+    ):
+        return None  # "Which films did she rate?"
+    if end == start + 1 and meaning in ("share", "ratio") and _is_stored(links, start):
+        return None
     if meaning == "earlier" and before == "same":
         return None
     if meaning == "series" and question.folded(start, end).split()[-1] in (unit, f"{unit}s"):
@@ -85,6 +91,15 @@ def _phrase(links: Links, start: int, end: int) -> Phrase | None:
     if any(_outranks(other, meaning, range(start, end), links) for other in others):
         return None
     return Phrase(start, end, question.written(start, end), frozenset({meaning}), unit=unit)
+
+
+def _is_stored(links: Links, at: int) -> bool:
+    """ "The smallest share", where a column is called market_share."""
+    said = links.question.folded
+    if said(at + 1) == "of" or said(at - 1) in ("a", "as", "in", "what"):
+        return False
+    columns = (c for m in links.within(at, at + 1) if isinstance(m, Name) for c in m.columns)
+    return any(c.part is Part.MEASURE and singular(said(at)) in words(c.name) for c in columns)
 
 
 def _outranks(other: Mention, meaning: str, span: range, links: Links) -> bool:

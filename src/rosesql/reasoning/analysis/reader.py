@@ -31,6 +31,7 @@ _CONDITION_READERS = (
     read_flags,
     read_deadlines,
     shares.read_rate_names,
+    shares.read_done,
 )
 
 

@@ -1,5 +1,6 @@
 """Applies a question's wishes to the last answer's frame."""
 
+import re
 from dataclasses import replace
 
 from msgspec.structs import replace as replace_node
@@ -9,10 +10,11 @@ from rosesql.reasoning.analysis.wishes import Wishes
 from rosesql.reasoning.composing.conditions import merged
 from rosesql.reasoning.evidence.negations import opposite
 from rosesql.reasoning.linking.links import Links
-from rosesql.state.query import Comparison, Expression, Field, Nested, Shown
+from rosesql.state.query import Comparison, Expression, Field, Nested, Shown, Value
 from rosesql.state.roles import excludes
 from rosesql.state.tree import aggregates, find
 
+_ALL_PERIODS = re.compile(r"\b(day|week|month|quarter|year)s (together|combined)\b", re.I)
 _AS_ONE = ("in total", "overall", "altogether", "in all")
 
 
@@ -57,6 +59,9 @@ def with_filters(
     # What picks the rows by a query of its own is no rival of a new condition.
     picked = [c for c in frame.filters if find(Nested, c)]
     plain = tuple(c for c in frame.filters if c not in picked)
+    # A comparison of two columns is no rival of a test that one of them is there.
+    picked += [c for c in plain if not find(Value, c)]
+    plain = tuple(c for c in plain if c not in picked)
     filters = (*picked, *merged(plain, tuple(c for c in others if not _leaves_out(c)), adds))
     for condition in filter(_leaves_out, others):
         positive = opposite(condition)
@@ -102,7 +107,9 @@ def with_dimensions(frame: Frame, wishes: Wishes, links: Links) -> Frame:
         is_total = any(cue.text.lower() in _AS_ONE for cue in links.cues("all")) and not links.cues(
             "share"
         )
+        is_total = is_total or bool(frame.series and _ALL_PERIODS.search(links.question.text))
         kept = [] if is_total and not wishes.lists_groups else [*frame.dimensions]
+        kept = [old for old in kept if not is_among((*old.keys, *old.shown), wishes.replaced)]
     else:
         kept = [old for old in frame.dimensions if _stays(old, new, wishes, links)]
     dimensions = tuple(dict.fromkeys((*kept, *new)))

@@ -54,6 +54,24 @@ def read_presence(reading: Reading) -> None:
             )
 
 
+def read_done(reading: Reading) -> None:
+    """ "Shipped orders" and "orders that have shipped" are those with that date."""
+    links = reading.links
+    for name in (name for name in reading.free_names() if name.is_verb and not name.tables):
+        describes = any(
+            links.touch(name, m) and reading.focus.table(m) for m in links.after(name, 1)
+        )
+        is_a_clause = links.question.folded(name.start - 2, name.start) in (
+            "that have",
+            "that were",
+        )
+        ends = describes or (is_a_clause and links.clause_end(name.start) == name.end)
+        for column in reading.focus.columns(name)[:1] if ends else ():
+            if column.holds is Holds.DATE and reading.knowledge.values.may_be_null(column):
+                done = Comparison(field(column), "is not", (Value(None),))
+                reading.offer(Clause.FILTER, name, [option(done)])
+
+
 def _condition(reading: Reading, column: Column, root: str) -> Expression | None:
     def is_alike(other: str) -> bool:
         return stem(other) == root or (len(root) >= _SHARED_LETTERS and other.startswith(root[:6]))
@@ -76,6 +94,8 @@ def numerator(reading: Reading, wishes: Wishes, earlier: Frame) -> list[Choice]:
         return []
     filters = (choice for choice in reading.choices if choice.clause is Clause.FILTER)
     choices = [choice for choice in filters if not aggregates(choice.options[0].meant)]
+    if choices[1:] or earlier.filters:
+        choices = [choice for choice in choices if not _only_says_it_is_done(choice)]
     undated = [choice for choice in choices if not is_dated(choice.options[0].meant[0], reading)]
     cue = next((c for c in cues if c.means("rate")), cues[0])
     before = [c for c in undated if c.mention.start < cue.start < links.clause_end(c.mention.start)]
@@ -96,6 +116,15 @@ def numerator(reading: Reading, wishes: Wishes, earlier: Frame) -> list[Choice]:
     is_of_the_last = earlier.figures and "as" in links.question.folded(0, cue.start).split()
     first = [choice for choice in undated if choice.mention.start > cue.start][:1]
     return [] if is_of_the_last or (wishes.dimensions and not _describes(first, reading)) else first
+
+
+def _only_says_it_is_done(choice: Choice) -> bool:
+    condition = choice.options[0].meant[0]
+    return (
+        choice.mention.is_verb
+        and isinstance(condition, Comparison)
+        and condition.operator == "is not"
+    )
 
 
 def _predicate(cue: Cue, links: Links) -> range:

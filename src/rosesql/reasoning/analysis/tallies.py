@@ -87,6 +87,9 @@ def read_divisor(reading: Reading, wishes: Wishes, earlier: Frame | None, fact: 
             reading.use(unit, links.cue_before(unit, "each"), *averages, *links.cues("ratio"))
             return
     divides = [*links.cues("ratio"), *(c for c in links.cues("compute") if c.noun == "divided")]
-    if divides and len(wishes.figures) == 2:
+    if links.question.folded(0) == "divide" and carried and len(wishes.figures) == 1:
+        wishes.figures[:] = [Ratio(carried, wishes.figures[0])]
+        reading.use(*links.within(0, 1), *links.cues("by", "each"))
+    elif divides and len(wishes.figures) == 2:
         wishes.figures.append(Ratio(*wishes.figures))
         reading.use(*divides, *links.cues("by"))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import cast
 
+from rosesql.catalog.schema import Part
 from rosesql.reasoning.analysis.frame import By, Frame, sort_key
 from rosesql.reasoning.analysis.measures import measures_of
 from rosesql.reasoning.evidence.choices import Clause, count_of, field, option
@@ -11,7 +12,7 @@ from rosesql.reasoning.evidence.money import amounts_of
 from rosesql.reasoning.evidence.negations import opposite
 from rosesql.reasoning.evidence.quantities import comparing_cue, operators
 from rosesql.reasoning.evidence.reading import Reading
-from rosesql.reasoning.linking.mentions import Cue, Loose, Name, Number, Term
+from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Term
 from rosesql.state.query import Comparison, Field, Operator, Value
 from rosesql.state.tree import aggregates, find, sources_used
 
@@ -57,10 +58,21 @@ def find_thresholds(reading: Reading, earlier: Frame) -> list[Threshold]:
             reading.use(cue)
             continue
         is_of_rows = bool(columns) and not columns & set(find(Field, earlier.figures))
+        facts = sources_used(earlier.figures)
+        is_of_rows = is_of_rows or (
+            bool(columns)
+            and not adds_up
+            and any(
+                reading.focus.table(m) in facts
+                and links.question.folded(m.end) in ("with", "whose")
+                for m in links.before(number, 4)
+            )
+        )
         is_of_a_sum = any(isinstance(m, Term) for m in beside) or (
             adds_up and not links.cues("by", "each", "series", "share")
         )
         is_new_bound = not cue and not beside and any(map(aggregates, earlier.filters))
+        is_of_rows = is_of_rows or _moves_a_bound_on_rows(reading, cue, beside, earlier)
         is_of_the_figure = (
             is_grouped and not is_of_rows and not (earlier.part and not links.cues("share"))
         )
@@ -73,6 +85,23 @@ def find_thresholds(reading: Reading, earlier: Frame) -> list[Threshold]:
             found.append((number, cue))
             reading.use(number, cue)
     return found
+
+
+def _moves_a_bound_on_rows(
+    reading: Reading, cue: Cue | None, beside: list[Mention], earlier: Frame
+) -> bool:
+    """ "Make that at least 50", just after a bound of that kind on the rows."""
+    last = earlier.filters[-1] if earlier.filters else None
+    if not cue or beside or not isinstance(last, Comparison) or aggregates(last):
+        return False
+    column = reading.column_of(last.left)
+    is_alike = last.operator == operators(reading, cue, last.left)[0]
+    return bool(
+        column
+        and column.part is Part.MEASURE
+        and is_alike
+        and reading.links.cues("again", "pointer")
+    )
 
 
 def _amount_of_the_rows(reading: Reading, number: Number, earlier: Frame) -> Field | None:

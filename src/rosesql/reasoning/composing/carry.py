@@ -33,7 +33,7 @@ def carry(
         return block, must_match
     links, base = evidence.links, _without_removed(before, evidence)
     varies = evidence.dependency.relation is Relation.VARIES
-    if not varies and not aggregates(block.shown):
+    if not varies and not aggregates(block.shown) and not find(Aggregate, block.filters, True):
         base = _as_ranking(base)
     adds = bool(links.cues("also")) or links.question.folded(0) == "or"
     block = _with_earlier_figures(block, base, evidence)
@@ -65,6 +65,18 @@ def _with_earlier_figures(block: Block, base: Block, evidence: Evidence) -> Bloc
 def _with_earlier_columns(
     block: Block, base: Block, before: Block, adds: bool, evidence: Evidence
 ) -> Block:
+    links = evidence.links
+    if adds and links.question.folded(0, 3) in (
+        "which of them",
+        "which of those",
+        "which of these",
+    ):
+        return replace(block, shown=base.shown)
+    # "Only for pilots with two flights" does not ask for fewer columns.
+    if links.question.folded(0, 2) in ("only for", "just for") and set(block.shown) <= set(
+        base.shown
+    ):
+        return replace(block, shown=base.shown)
     both = replace(block, shown=tuple(dict.fromkeys(base.shown + block.shown)))
     fits_beside = base.groups or aggregates(block.shown) or not aggregates(base.shown)
     if (adds or _adds_columns(evidence)) and fits_beside:

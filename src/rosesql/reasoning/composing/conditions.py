@@ -31,7 +31,11 @@ def merge_conditions(block: Block, base: Block, adds: bool, evidence: Evidence) 
     links, varies = evidence.links, evidence.dependency.relation is Relation.VARIES
     filters = _merge(base.filters, block.filters, varies, adds)
     widens = links.question.folded(0) in ("or", "add", "include", "plus")
-    if adds and links.cues("which") and links.cues("pointer", "pronoun"):
+    widens = widens or (
+        adds and bool({"anyone", "anybody"} & set(links.question.folded(0, 4).split()))
+    )
+    says_also = links.question.folded(2) == "also" or links.cues("pointer", "pronoun")
+    if adds and links.cues("which") and says_also:
         filters = base.filters + block.filters  # "Which of them also..." asks for both.
     elif widens and len(filters) == len(base.filters) + 1 == 2:
         filters = (AnyOf(filters),)

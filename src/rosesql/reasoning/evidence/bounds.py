@@ -91,6 +91,7 @@ def _span(
         return value.first, value.after
     # "And February?" means February of the year that was being talked about.
     years = [v.first.year for v in listed if isinstance(v, Period) and not v.year_is_guessed]
+    years += [int(n.value) for n in reading.links.all(Number) if n.value in YEARS]
     for bound in find(Comparison, reading.base.filters if reading.base else (), nested=True):
         text = str(getattr(bound.right[0], "value", "")) if bound.right else ""
         if bound.left == target and text[:4].isdigit():

@@ -119,6 +119,11 @@ class Focus:
             if rows and (labels := self._knowledge.catalog[rows].labels):
                 return list(labels[:1])
         scores = {c: s for c, s in name.columns.items() if c.table == owner and s >= _CLEAR}
+        scores = scores or {
+            c: s
+            for c, s in name.columns.items()
+            if c.table == owner and name.noun == singular(words(c.name)[-1]) != "name"
+        }
         if self._is_of_something(name) and not owner and name.noun == "name":
             scores = {c: s for c, s in name.columns.items() if c.table not in self._named}
         return self._best({c: s + self._fit(c, name) for c, s in (scores or name.columns).items()})

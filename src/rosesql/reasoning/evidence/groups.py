@@ -45,7 +45,10 @@ def read_groups(reading: Reading) -> None:
             reading.use(cue)
     for cue in reading.free_cues("possessive"):
         counts = links.next_of(Cue, cue)
-        if cue.text.lower() == "their" and counts and counts.means("count") and not reading.groups:
+        is_of_each = (
+            counts and counts.means("count") and not counts.text.lower().startswith("total")
+        )
+        if cue.text.lower() == "their" and is_of_each and not reading.groups:
             _group_by_earlier_rows(reading, cue)
 
 
@@ -54,6 +57,7 @@ def _summarise_unasked(reading: Reading) -> bool:
     links = reading.links
     for cue in reading.free_cues("each", "by"):
         asked = [m for m in links.before(cue) if isinstance(m, Name) and m not in reading.used]
+        asked = [n for n in asked if not any(reading.focus.owner(m) is n for m in asked)]
         key = links.next_of(Name, cue)
         of_them = cue.means("each") and links.word_before(cue) == "by"
         sums = cue.text.lower() in ("per", "by") or any(
@@ -120,6 +124,8 @@ def _group_by(reading: Reading, name: Name) -> None:
 
 def _has_value(reading: Reading, name: Name) -> bool:
     return any(
-        isinstance(m, Text | Number) and m.start <= name.end + 1
+        isinstance(m, Text | Number)
+        and m.start <= name.end + 1
+        and m.start < reading.links.clause_end(name.end - 1)
         for m in reading.links.after(name, 1)
     )

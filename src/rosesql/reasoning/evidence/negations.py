@@ -30,6 +30,9 @@ _OPPOSITES |= {negative: positive for positive, negative in _OPPOSITES.items()}
 
 def read_negations(reading: Reading) -> None:
     for cue in reading.free_cues("not", "rest", "remove"):
+        if cue.noun == "remaining" and _has_just_excluded(reading):
+            reading.use(cue, *reading.links.after(cue, 1))
+            continue
         scope = []
         for mention in reading.links.after(cue):
             if isinstance(mention, Cue) and mention.means("not"):
@@ -49,6 +52,13 @@ def read_negations(reading: Reading) -> None:
             _negate_values(reading, cue, choices)
         elif not _require_missing(reading, cue, names):
             _negate_earlier_turn(reading, cue)
+
+
+def _has_just_excluded(reading: Reading) -> bool:
+    """ "The remaining ones" are then those in view, and not the others."""
+    last = reading.base.filters[-1:] if reading.base else ()
+    is_negative = any(isinstance(c, Comparison) and c.operator == "!=" for c in last)
+    return is_negative or bool(reading.links.cues("not"))
 
 
 def read_absences(reading: Reading) -> None:
@@ -92,6 +102,8 @@ def _exclude_groups(reading: Reading, cue: Cue, names: list[Name], choices: list
     """ "Cities with no shop over 50 m" are not the cities of the smaller shops."""
     asked = [m for m in reading.links.before(cue) if isinstance(m, Name)]
     columns = reading.focus.columns(asked[-1]) if len(asked) == 1 else []
+    if not asked and reading.base and len(reading.base.shown) == 1:
+        columns = [c for c in [reading.column_of(reading.base.shown[0].expression)] if c]
     if not columns or columns[0].unique or not choices or columns[0].table != reading.subject:
         return False
     of_all_rows = cue.text.lower() == "never" or reading.links.word_before(cue) == "but"

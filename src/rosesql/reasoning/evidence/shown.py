@@ -106,7 +106,10 @@ def read_entities(reading: Reading) -> None:
 def identifying(reading: Reading, table: str, may_be_whole: bool) -> list[Option]:
     """A table that is simply asked for is shown whole. Rows that were picked out go by name."""
     rows = reading.catalog[table]
-    known_by = [field(column) for column in rows.labels or rows.identity]
+    # A row that only adds columns to another goes by that one's name.
+    key = reading.catalog.key_from(rows.identity[0]) if len(rows.identity) == 1 else None
+    borrowed = reading.catalog[key.target].labels if key and reading.links.cues("who") else ()
+    known_by = [field(column) for column in rows.labels or borrowed or rows.identity]
     is_plain = not reading.choices and len(reading.links.all(Name)) == 1
     is_plain = not reading.base and (
         is_plain

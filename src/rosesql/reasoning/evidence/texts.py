@@ -1,6 +1,7 @@
 """Conditions from words that name a value."""
 
 from rosesql.catalog.schema import Column, Holds, Part
+from rosesql.reasoning.dependency import lacks_a_noun
 from rosesql.reasoning.evidence.choices import Clause, Option, field, option
 from rosesql.reasoning.evidence.reading import Reading
 from rosesql.reasoning.linking.mentions import Cue, Loose, Name, Text
@@ -149,7 +150,9 @@ def _host(reading: Reading, text: Text) -> Name | None:
             return name
     for earlier in links.before(text, 4):
         if isinstance(earlier, Name):
-            return earlier if reading.focus.columns(earlier) else None
+            is_cut_off = earlier.end == text.start and not links.touch(earlier, text)
+            is_cut_off = is_cut_off and set(text.places).isdisjoint(earlier.columns)
+            return earlier if reading.focus.columns(earlier) and not is_cut_off else None
         if not isinstance(earlier, Cue | Loose | Text):
             break
     return None
@@ -164,6 +167,8 @@ def _is_asked_for(reading: Reading, host: Name, text: Text) -> bool:
     describes = {"that", "which", "have", "has"} & set(between) or links.question.folded(
         0
     ) == "which"
+    if reading.base and any(lacks_a_noun(cue, links) for cue in links.cues("which")):
+        return False
     if is_first and links.is_requested(host) and describes and not asks_for_more:
         return True
     introduced = reading.links.question.folded(host.start - 2, host.start).split()

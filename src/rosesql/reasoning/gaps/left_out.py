@@ -5,6 +5,7 @@ from rosesql.reasoning.gaps.gap import Gap, spanning
 from rosesql.reasoning.lexicon import UNITS
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Text
+from rosesql.reasoning.linking.names import STRONG
 from rosesql.reasoning.solver import Candidate
 from rosesql.state.query import Field
 from rosesql.state.tree import find
@@ -24,7 +25,7 @@ def left_out(candidate: Candidate) -> list[Gap]:
         ):
             computes = isinstance(mention, Cue) and mention.means("compute")
             gaps.append(spanning(links, mention, mention, is_unread=computes))
-        elif _is_an_unconverted_unit(mention, candidate):
+        elif _is_an_unconverted_unit(mention, candidate) or _is_a_lost_group(mention, links):
             gaps.append(spanning(links, mention, mention, is_unread=True))
     if not gaps and _changes_nothing(candidate):
         gaps.append(Gap(0, len(links.question.words), links.question.text, is_unread=True))
@@ -39,6 +40,19 @@ def _changes_nothing(candidate: Candidate) -> bool:
     stated = any(isinstance(m, Text | Period | Number) for m in links.mentions)
     unplaced = [m for m in candidate.unplaced if not isinstance(m, Name)]
     return bool(unplaced or (not stated and links.cues("by", "also", "descending")))
+
+
+def _is_a_lost_group(mention: Mention, links: Links) -> bool:
+    if not isinstance(mention, Name) or mention.score < STRONG or mention.is_verb:
+        return False
+    cue = links.cue_before(mention, "by", "each")
+    is_passive = cue is not None and links.word_before(cue).endswith(("ed", "en"))
+    return (
+        cue is not None
+        and cue.noun in ("by", "per")
+        and cue.end == mention.start
+        and not is_passive
+    )
 
 
 def _is_an_unconverted_unit(mention: Mention, candidate: Candidate) -> bool:

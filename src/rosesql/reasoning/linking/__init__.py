@@ -16,7 +16,7 @@ from rosesql.reasoning.linking.cues import find_cues
 from rosesql.reasoning.linking.dates import find_periods
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Loose, Mention, Name, Text
-from rosesql.reasoning.linking.names import NameLinker
+from rosesql.reasoning.linking.names import STRONG, NameLinker
 from rosesql.reasoning.linking.numbers import find_numbers
 from rosesql.reasoning.linking.relevance import WIDE, Relevance
 from rosesql.reasoning.linking.request import find_request
@@ -78,12 +78,15 @@ class Linker:
             for name in self._names.find(question, in_play)
             if not (self._is_a_value(name, question) or self._is_a_report(name, question))
         ]
+        names = [name for name in names if not _hides_a_table(name, names)]
         readings: list[Mention] = [*names, *find_numbers(question)]
         readings += () if self._literal else find_periods(question, today)
         quoted = [
             text
             for text in find_quoted(question, self._values)
-            if (text.exact and text.places) or not _is_read_otherwise(text, readings, stored)
+            if (text.exact and text.places)
+            or question.folded(text.end) == "in"
+            or not _is_read_otherwise(text, readings, stored)
         ]
         settled: list[Mention] = [*known]
         for group in (find_terms(question, self._glossary, readings), quoted):
@@ -129,6 +132,20 @@ class Linker:
         """A capitalised word that only loosely fits a name, and is part of a stored value."""
         is_loose = name.score < _CLEAR_NAME and question.is_capitalised(name.start)
         return is_loose and bool(self._values.containing(name.text))
+
+
+def _hides_a_table(name: Name, names: list[Name]) -> bool:
+    """ "Shipper name" is the name of a shipper, however much it looks like ship_name."""
+    if name.length != 2 or name.noun != "name" or name.score >= STRONG:
+        return False
+    exact = {
+        t
+        for n in names
+        if (n.start, n.length) == (name.start, 1)
+        for t, s in n.tables.items()
+        if s == 1
+    }
+    return bool(exact) and exact.isdisjoint(column.table for column in name.columns)
 
 
 def _narrowed(text: Text, in_play: list[str]) -> Text:

@@ -9,8 +9,10 @@ from rosesql.reasoning.linking.mentions import Loose, Mention, Name, Number, Per
 from rosesql.reasoning.linking.names import STRONG
 
 _MAY_BE_BLANK = re.compile(
-    r"\b((can|may|will|should) (stay|be|remain)|left|leave( \w+){1,4}) (blank|empty)$"
+    r"\b((can|may|will|should) (stay|be|remain)|left"
+    r"|with \w+|leav(e|ing)( \w+){1,4}) (blank|empty)$"
 )
+_NO_FILTER = re.compile(r"(count(ing)? |of )?(all|any) (status|statuses|kinds?|types?)")
 _LONGEST_PHRASE = 3
 
 
@@ -29,6 +31,7 @@ def _clauses(links: Links) -> Iterator[tuple[int, int]]:
         is_a_remark = end < len(words) and said(start, start + 2) in OPENINGS["statement"]
         is_a_remark = is_a_remark and words[end].opens_sentence
         is_idle = (is_a_heading or is_a_remark) and not any(map(_is_about_the_data, mentions))
+        is_idle = is_idle or bool(start and _NO_FILTER.fullmatch(said(start, end)))
         if is_idle or (start and _MAY_BE_BLANK.search(said(start, end))):
             yield start, end
 

@@ -15,9 +15,12 @@ _DETERMINERS = frozenset("the all a an those these that this".split())
 
 def join_compounds(question: Question, mentions: list[Mention]) -> list[Mention]:
     joined: list[Mention] = []
+    tables_at = {m.start for m in mentions if isinstance(m, Name) and m.tables and m.is_plural}
     for mention in mentions:
         first = joined[-1] if joined else None
-        if not isinstance(first, Name):
+        # "The names of active airlines" are those of airlines.
+        describes = first and first.end < mention.start and mention.end in tables_at
+        if not isinstance(first, Name) or describes:
             joined.append(mention)
         elif isinstance(mention, Name) and (meant := _meant(question, first, mention)):
             text = question.written(first.start, mention.end)

@@ -1,5 +1,6 @@
 """Finds the words that permit roles."""
 
+import re
 from collections.abc import Iterator
 
 from rapidfuzz.distance import OSA
@@ -14,6 +15,8 @@ _FORMS_OF_BE = frozenset("is are was were be been".split())
 _OFTEN_MISTYPED = (
     "descending ascending alphabetical average maximum minimum distinct different".split()
 )
+_ENDS = "highest|largest|most|lowest|smallest|least|fewest"
+_RUNS = re.compile(rf"from ({_ENDS}) \w+ to (?:{_ENDS})")
 _UNFINISHED = {"more": "high", "higher": "high", "fewer": "low", "less": "low", "lower": "low"}
 
 
@@ -47,6 +50,12 @@ def find_cues(question: Question) -> Iterator[Cue]:
             and singular(following) != following
         ):
             meanings = frozenset({"rest"})
+        if phrase == "from" and (order := _RUNS.fullmatch(question.folded(start, start + 5))):
+            direction = "descending" if order[1] in ("highest", "largest", "most") else "ascending"
+            yield Cue(start, start + 2, question.written(start, start + 2), frozenset({direction}))
+            yield Cue(
+                start + 3, start + 5, question.written(start + 3, start + 5), frozenset({"sort"})
+            )
         if phrase == "there" and not following and _follows_a_verb(question, start):
             meanings = frozenset({"pronoun"})
         if end == start + 1 and not meanings:

@@ -26,7 +26,7 @@ _STEPS = {"last": -1, "previous": -1, "this": 0, "current": 0, "next": 1}
 _DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _BEFORE_A_BARE_MONTH = frozenset(
     "in of for during since before after and about from to until between now only just on into "
-    "vs than with minus".split()
+    "vs than with minus through".split()
 )
 
 
@@ -46,7 +46,14 @@ def find_periods(question: Question, today: date) -> Iterator[Period]:
 
 
 def _is_bare_month(question: Question, index: int) -> bool:
-    return question.folded(index - 1) in _BEFORE_A_BARE_MONTH or len(question.words) <= 2
+    opens_a_range = (
+        question.folded(index + 1) in ("to", "through") and question.folded(index + 2) in MONTHS
+    )
+    return (
+        opens_a_range
+        or question.folded(index - 1) in _BEFORE_A_BARE_MONTH
+        or len(question.words) <= 2
+    )
 
 
 def _calendar(parts: dict[str, str], today: date) -> Span:

@@ -89,6 +89,11 @@ class Links:
                 return later if isinstance(later, kind) else None
         return None
 
+    def touch(self, one: Mention, other: Mention) -> bool:
+        """Whether they stand side by side, with no comma between."""
+        first, second = sorted((one, other), key=lambda mention: mention.start)
+        return first.end == second.start and "," not in self.question.words[second.start].gap
+
     def word_before(self, mention: Mention) -> str:
         opens = self.question.words[mention.start].opens_sentence
         return "" if opens else self.question.folded(mention.start - 1)

@@ -159,6 +159,8 @@ def _synonyms(table: Table, glossary: Glossary) -> Iterator[_Element]:
 
 def _parts(name: str) -> list[str]:
     parts = [singular(word) for word in words(name)]
+    if parts[1:] == ["name"] and len(parts[0]) == 1:
+        return ["".join(parts)]  # LName is one word, like lname.
     return [part for part in parts if part not in GRAMMAR_WORDS] or parts
 
 

@@ -16,6 +16,9 @@ _SHORTEST_TYPO = 5
 _FEW_VALUES = 500
 _MOST_CODES = 4
 _PREPOSITIONS = frozenset("and about of for at in from with".split())
+_HAVING = frozenset("have has with".split())
+_IN_THEIR = ("in their", "in its")
+_AT_AN_END = ("start with", "starts with", "begin with", "begins with", "end with", "ends with")
 _BEFORE_A_VALUE = frozenset(
     "named called word letter string substring containing contain contains".split()
 )
@@ -32,6 +35,19 @@ _ADJECTIVE_ENDINGS = {
 def find_quoted(question: Question, index: ValueIndex) -> Iterator[Text]:
     for start, end, text in question.quotations():
         yield _look_up(start, end, text, index, certain=True)
+    said = question.folded
+    for at, word in enumerate(question.words) if not list(question.quotations()) else ():
+        # These words set a text apart as well as quotes would.
+        is_inside = said(at - 1) in _HAVING and said(at + 1, at + 3) in _IN_THEIR
+        is_a_letter = (
+            len(word.text) == 1
+            and word.text.isalpha()
+            and (said(at - 1) == "letter" or said(at - 2, at) in _AT_AN_END)
+        )
+        if (is_inside and word.folded not in FILLER and not word.text.isdigit()) or (
+            is_a_letter and (word.text.isupper() or said(at - 1) == "letter")
+        ):
+            yield _look_up(at, at + 1, word.text, index, certain=True)
 
 
 def is_a_full_name(quoted: Text, stored: list[Text]) -> bool:
