@@ -200,7 +200,8 @@ def _grounds(role: Role, evidence: Evidence) -> Grounds:
     if cues := links.cues(*_CUES_FOR.get(role.kind, ())):
         return Grounds("question", cues[0].text)
     base = evidence.dependency.base
-    if evidence.analysis and (cues := links.cues(*OPERATIONS, "versus")):
+    cues = links.cues(*OPERATIONS, "versus")
+    if evidence.analysis and cues and not isinstance(element, Source):
         return Grounds("question", cues[0].text)
     if (
         base
