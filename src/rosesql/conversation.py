@@ -8,7 +8,14 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from rosesql.errors import InputError, QueryError, RefusedError, RoseSQLError, StateError
+from rosesql.errors import (
+    InexpressibleError,
+    InputError,
+    QueryError,
+    RefusedError,
+    RoseSQLError,
+    StateError,
+)
 from rosesql.export import exportable
 from rosesql.indexing.glossary_saving import save_metric
 from rosesql.reasoning.about import answer_about, overview, small_talk
@@ -109,6 +116,8 @@ class Conversation:
         began = time.perf_counter()
         try:
             reply = work()
+        except InexpressibleError as error:
+            reply = Reply("unanswerable", str(error))
         except (StateError, QueryError) as error:
             advice = "I found no query that runs, so please rephrase. " if question else ""
             reply = Reply("error", f"{advice}{error}")
@@ -152,15 +161,7 @@ class Conversation:
         cut = f" The result was cut after {len(reply.rows):,} rows." * reply.truncated
         whose = "the last answer" if row is None else f"row {row + 1}"
         message = f"The rows behind {whose}.{cut}"
-        return Reply(
-            "answer",
-            message,
-            reply.sql,
-            reply.columns,
-            reply.rows,
-            reply.truncated,
-            state=reply.state,
-        )
+        return replace(reply, message=message, changes={action: [] for action in reply.changes})
 
     def _define(self, phrase: str) -> Reply:
         """If the last answer used the phrase, it is given again in the new sense."""
@@ -315,7 +316,7 @@ class Conversation:
     ) -> Reply:
         memory = self._memory
         if self._approve:
-            if not self._approve(candidate.sql):
+            if not self._approve(self._source.native_query(candidate.sql)[1]):
                 return Reply("chat", "The query was not run.", candidate.sql)
             candidate = self._solver.release(candidate)
         else:

@@ -41,6 +41,8 @@ class Result(BaseModel):
     kind: ReplyKind
     message: str = Field(description="How the question was read, a question back, or a reason.")
     sql: str | None
+    query: str | None = Field(description="What the database was sent.")
+    language: str | None = Field(description="That of `query`: `sql`, `mongodb` or `cypher`.")
     columns: list[str]
     rows: list[list[Any]]
     truncated: bool = Field(description="Whether the result has more rows than these.")

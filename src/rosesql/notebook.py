@@ -11,16 +11,20 @@ _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 50, 40, 300
 
 
 def as_html(
-    message: str, options: Sequence[str], columns: list[str], rows: list[list[Any]], sql: str | None
+    message: str,
+    options: Sequence[str],
+    columns: list[str],
+    rows: list[list[Any]],
+    queries: dict[str, str],
 ) -> str:
     parts = [f"<p>{escape(message)}</p>"] if message else []
     if options:
         parts.append(f"<ol>{''.join(f'<li>{escape(label)}</li>' for label in options)}</ol>")
     if columns:
         parts.append(_table(columns, rows))
-    if sql:
-        code = f'<pre style="white-space: pre-wrap">{escape(sql)}</pre>'
-        parts.append(f"<details><summary>SQL</summary>{code}</details>")
+    for title, query in queries.items():
+        code = f'<pre style="white-space: pre-wrap">{escape(query)}</pre>'
+        parts.append(f"<details><summary>{escape(title)}</summary>{code}</details>")
     # The classes keep Jupyter from reading text between two dollar signs as mathematics.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 

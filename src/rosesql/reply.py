@@ -8,6 +8,7 @@ from rosesql.errors import InputError
 
 ReplyKind = Literal["answer", "clarify", "unanswerable", "chat", "refused", "error"]
 _WHOLE = "_whole"
+_TITLES = {"sql": "SQL", "mongodb": "MongoDB", "cypher": "Cypher"}
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,14 @@ class Reply:
     state: dict[str, Any] | None = None
     changes: dict[str, list[str]] = field(default_factory=_no_changes)
     seconds: float = 0.0
+    query: str | None = None
+    """What the database was sent. On a database that speaks SQL, it is `sql`."""
+    language: str | None = None
+    """That of `query`: "sql", "mongodb" or "cypher"."""
+
+    def __post_init__(self) -> None:
+        if self.sql and not self.query:
+            vars(self).update(query=self.sql, language="sql")
 
     def to_dict(self) -> dict[str, Any]:
         """The reply as valid JSON data."""
@@ -61,7 +70,7 @@ class Reply:
         from rosesql.notebook import as_html
 
         labels = [option.label for option in self.options]
-        return as_html(self.message, labels, self.columns, self.rows, self.sql)
+        return as_html(self.message, labels, self.columns, self.rows, titled_queries(self))
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != _WHOLE}
@@ -79,6 +88,12 @@ class _WholeResult(Protocol):
     def to_arrow(self) -> Any: ...
 
     def to_pandas(self) -> Any: ...
+
+
+def titled_queries(reply: Reply) -> dict[str, str]:
+    """The SQL, and then the native query if there is one, by the names that people know."""
+    queries = {"sql": reply.sql, reply.language or "sql": reply.query}
+    return {_TITLES.get(language, language): text for language, text in queries.items() if text}
 
 
 def with_whole_result(reply: Reply, whole: _WholeResult) -> Reply:

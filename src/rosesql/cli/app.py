@@ -174,12 +174,10 @@ def state(
     ] = False,
 ) -> None:
     """Turn SQL into a role state, and back. Loads no model."""
-    from rosesql.cli.schema import read_catalog
-    from rosesql.cli.state import lift_query, render_state, roles_table
+    from rosesql.cli.state import lift_query, opened, render_state, roles_table
 
-    with open_output(as_json) as output:
-        catalog = read_catalog(target, glossary)
-        convert = partial(render_state if render else lift_query, catalog)
+    with open_output(as_json) as output, opened(target, glossary) as source:
+        convert = partial(render_state if render else lift_query, source, source.catalog())
         for number, text in enumerate(inputs(texts, skip_blank_lines=True)):
             if number:
                 output.gap()

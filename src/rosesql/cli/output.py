@@ -42,9 +42,9 @@ class Output(ABC):
     def gap(self) -> None:
         """Set one turn apart from the next."""
 
-    def approves(self, sql: str) -> bool:
+    def approves(self, query: str) -> bool:
         """Asked on standard error, which leaves the output to the results."""
-        echo(f"{printable(sql)}\nRun this query? [y/N] ", err=True, nl=False)
+        echo(f"{printable(query)}\nRun this query? [y/N] ", err=True, nl=False)
         return next(stdin_lines(), "").strip().lower() in ("y", "yes")
 
     def working(self, label: str) -> AbstractContextManager[object]:

@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from rosesql.catalog.schema import Catalog, Column, ForeignKey, Table
+from rosesql.catalog.schema import Column, ForeignKey, Table
 from rosesql.cli.option_groups import Target
 from rosesql.cli.output import Output
 from rosesql.indexing import Knowledge
@@ -10,13 +10,6 @@ from rosesql.indexing.glossary_file import apply_glossary
 from rosesql.reply import Reply
 from rosesql.saved.overview import schema_of
 from rosesql.sources.base import Source
-
-
-def read_catalog(target: Target, glossary: str | None) -> Catalog:
-    """What is declared and not hidden. Unlike `read_knowledge`, it need not read rows."""
-    with closing(target.open()) as source:
-        apply_glossary(source, glossary)
-        return source.catalog()
 
 
 def read_knowledge(target: Target, glossary: str | None) -> tuple[Source, Knowledge]:

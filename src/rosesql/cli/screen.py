@@ -16,6 +16,7 @@ from rosesql.reply import Reply
 
 _CHANGE_STYLES = {"kept": "dim", "added": "green", "changed": "yellow", "dropped": "red"}
 _MESSAGE_STYLES = {"clarify": "yellow", "unanswerable": "yellow", "refused": "yellow"}
+_LEXERS = {"mongodb": "javascript"}
 _NEVER_WRAPPED = 100_000
 
 
@@ -52,10 +53,10 @@ class Screen(Output):
         self._spinner = self._err.status(self._text(label, "dim"), spinner=spinner)
         return self._spinner
 
-    def approves(self, sql: str) -> bool:
+    def approves(self, query: str) -> bool:
         if self._spinner:
             self._spinner.stop()
-        return super().approves(sql)
+        return super().approves(query)
 
     def _complain(self, reply: Reply) -> None:
         self._err.print(self._text(reply.message, "red"), soft_wrap=True)
@@ -74,7 +75,10 @@ class Screen(Output):
             if reply.sql:
                 self.gap()
         if reply.sql:
-            self._sql(reply.sql)
+            self._code(reply.sql, "sql")
+        if reply.query and reply.language and reply.language != "sql":
+            self.gap()
+            self._code(reply.query, _LEXERS.get(reply.language, reply.language))
         if reply.kind == "answer" and reply.columns:
             self.note(_footer(reply, most_rows))
 
@@ -96,8 +100,8 @@ class Screen(Output):
         if reply.options:
             self.note("Answer with a number, or ask something else.")
 
-    def _sql(self, sql: str) -> None:
-        text = Syntax("", "sql", theme="ansi_dark").highlight(printable(sql, self._out.encoding))
+    def _code(self, code: str, lexer: str) -> None:
+        text = Syntax("", lexer, theme="ansi_dark").highlight(printable(code, self._out.encoding))
         text.rstrip()
         # The terminal wraps it, so that a copy holds no line break inside a name or a string.
         self._out.print(text, soft_wrap=True)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Generator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from pathlib import Path
 from secrets import token_hex
@@ -14,7 +14,7 @@ from rosesql.export.columnar import as_arrow, as_pandas, write_parquet
 from rosesql.export.excel import write_excel
 from rosesql.export.table import Table
 from rosesql.export.text import write_csv, write_json, write_json_lines, write_tsv
-from rosesql.reply import Reply, with_whole_result
+from rosesql.reply import Reply, titled_queries, with_whole_result
 from rosesql.sources.base import Result, Source
 
 _WRITERS: dict[str, Callable[[Table, Path], None]] = {
@@ -38,18 +38,24 @@ class Origin:
 def exportable(
     reply: Reply, source: Source, question: str = "", today: date | None = None
 ) -> Reply:
-    if reply.kind != "answer" or not reply.sql:
+    """With the query that this source was sent, and an answer with a way to its whole result."""
+    if not reply.sql:
+        return reply
+    sql = reply.sql
+    language, query = source.native_query(sql)
+    reply = replace(reply, query=query, language=language)
+    if reply.kind != "answer":
         return reply
     about = {
         "Question": question,
         "Reading": reply.message,
-        "SQL": reply.sql,
+        **titled_queries(reply),
         "Source": source.name,
         "Time": datetime.now().astimezone().isoformat(" ", "seconds"),
     }
     first = Result(reply.columns, reply.rows, reply.truncated)
     origin = Origin(source, question, today or date.today())
-    return with_whole_result(reply, _Whole(origin, reply.sql, first, about))
+    return with_whole_result(reply, _Whole(origin, sql, first, about))
 
 
 def origin_of(reply: Reply) -> Origin:

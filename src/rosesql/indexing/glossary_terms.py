@@ -1,10 +1,12 @@
 """Lifts a glossary's metrics and filters, and tries them on the database."""
 
+from contextlib import suppress
+
 from sqlglot import exp
 
 from rosesql.catalog.glossary import Term
 from rosesql.catalog.schema import Table
-from rosesql.errors import InputError
+from rosesql.errors import InexpressibleError, InputError
 from rosesql.indexing.glossary_names import Names
 from rosesql.sources.base import Source as DataSource
 from rosesql.state.lift import Lifter
@@ -36,7 +38,9 @@ def lift_term(term: Term, names: Names, source: DataSource) -> tuple[Expression,
     else:
         trial = Block((Shown(Value(1)),), sources, filters=(expression,), limit=0)
     # With no rows asked for, so that connecting stays quick however large the tables are.
-    source.run(source.compile(trial, names.visible), 1)
+    # A sound term that the source cannot express is declined when a question uses it.
+    with suppress(InexpressibleError):
+        source.run(source.compile(trial, names.visible), 1)
     return expression, lifter.tables
 
 

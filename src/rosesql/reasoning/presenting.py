@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from msgspec.structs import replace as replace_node
 
+from rosesql.errors import InexpressibleError
 from rosesql.reasoning.ambiguity import Alternative
 from rosesql.reasoning.audit import audit
 from rosesql.reasoning.audit.periods import can_fill, empty_periods
@@ -30,11 +31,16 @@ def probe_of(candidate: Candidate, source: Source) -> Probe | None:
 
 def with_empty_periods(candidate: Candidate, solver: Solver, source: Source) -> Candidate:
     probe = probe_of(candidate, source)
-    if not probe or not can_fill(probe.block, missing := empty_periods(probe)):
+    try:
+        if not probe or not can_fill(probe.block, missing := empty_periods(probe)):
+            return candidate
+    except InexpressibleError:
         return candidate
     filled = replace_node(probe.block, empty_periods=probe.block.empty_periods + missing)
     turn = replace(candidate.turn, state=replace_node(candidate.turn.state, query=filled))
     again = solver.given(turn, candidate.evidence)
+    if not again.result:
+        return candidate
     return replace(candidate, turn=turn, sql=again.sql, result=again.result)
 
 

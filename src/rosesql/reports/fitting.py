@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from rosesql.catalog.schema import Catalog, Column, Holds
 from rosesql.errors import InputError
-from rosesql.state.query import Definition, Expression, Field, Node, Query, Source, Star
+from rosesql.state.paths import without_paths
+from rosesql.state.query import Definition, Expression, Field, Node, Query, Reachable, Source, Star
 from rosesql.state.tree import find, rewrite
 
 Columns = Mapping[str, Mapping[str, Holds]]
@@ -21,6 +22,7 @@ _CONTENTS = {Holds.NUMBER: "numbers", Holds.DATE: "dates"}
 
 
 def columns_used(query: Query, catalog: Catalog) -> Columns:
+    query = without_paths(query)
     used: dict[str, dict[str, Holds]] = {table: {} for table in _tables(query).values()}
     for field in find(Field, query, nested=True):
         if column := column_of(field, query, catalog):
@@ -57,6 +59,8 @@ def fitted(query: Query, columns: Columns, catalog: Catalog, is_file: bool) -> Q
         match node:
             case Source(name, str(old)) if old in names:
                 return replace(node, name=names.get(name, name), table=names[old])
+            case Reachable(edges=old) if old in names:
+                return replace(node, edges=names[old])
             case Star(str(source)) if source in sources:
                 return Star(names.get(source, source))
             case Field(source, name) if source in sources:

@@ -12,6 +12,7 @@ from rosesql.reasoning.memory import Memory
 from rosesql.reasoning.preferences import Preferences
 from rosesql.saved.records import Outline, Place, Record
 from rosesql.state.describe import listing
+from rosesql.state.paths import without_paths
 from rosesql.state.query import Block, Definition, Field, Node, Source, Star
 from rosesql.state.tree import find
 
@@ -30,6 +31,7 @@ def outline_of(knowledge: Knowledge) -> Outline:
 
 def places_in(node: Node, outline: Outline | None = None) -> set[Place]:
     """With `outline`, also the columns that a star shows."""
+    node = without_paths(node)
     defined = {definition.name for definition in find(Definition, node, nested=True)}
     sources = find(Source, node, nested=True)
     tables = {s.name: s.table for s in sources if s.table and s.table not in defined}

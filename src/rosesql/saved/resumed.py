@@ -9,7 +9,7 @@ from msgspec.structs import replace as with_fields
 
 from rosesql.conversation import Conversation
 from rosesql.database import Workings
-from rosesql.errors import DeadlineError, InputError, QueryError
+from rosesql.errors import DeadlineError, InexpressibleError, InputError, QueryError
 from rosesql.reasoning.ambiguity import Alternative, differing, other_routes, readings_of
 from rosesql.reasoning.dependency import Dependency, Relation
 from rosesql.reasoning.evidence import Evidence, gather
@@ -130,6 +130,6 @@ class Resumed(Conversation):
 
     def _run(self, alternatives: Sequence[Alternative]) -> Iterator[Alternative]:
         for each in alternatives:
-            with suppress(QueryError, DeadlineError):
+            with suppress(QueryError, DeadlineError, InexpressibleError):
                 run = each.candidate if self._approve else self._solver.release(each.candidate)
                 yield replace(each, candidate=run)

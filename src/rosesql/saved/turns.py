@@ -42,7 +42,10 @@ class SavedTurn:
 
 def transcript(number: int, record: Record) -> dict[str, Any]:
     """The part that needs no database."""
-    return record.reply | {
+    # Turns that were saved before replies had these two all ran as SQL.
+    sql = record.reply["sql"]
+    native = {"query": sql, "language": sql and "sql"}
+    return (native | record.reply) | {
         "number": number,
         "parent": record.parent,
         "action": record.action,

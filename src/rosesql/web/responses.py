@@ -33,6 +33,8 @@ class Reply(BaseModel):
     kind: ReplyKind
     message: str
     sql: str | None
+    query: str | None = Field(description="What the database was sent.")
+    language: str | None = Field(description="That of `query`: `sql`, `mongodb` or `cypher`.")
     columns: list[str]
     rows: list[list[Any]]
     truncated: bool

@@ -16,8 +16,8 @@ from rosesql.reasoning.pointing.conditions import Sort, Test, as_test, condition
 from rosesql.reasoning.pointing.parts import Part, part_at, parts_of
 from rosesql.reasoning.pointing.typed_values import as_count
 from rosesql.state.describe import describe_part
-from rosesql.state.query import AllOf, Block, Comparison, Nested, Ordering, Query
-from rosesql.state.tree import first_block
+from rosesql.state.query import AllOf, Block, Comparison, Nested, Ordering, Query, Reachable
+from rosesql.state.tree import first_block, rewrite
 
 _DIRECTIONS = ["ascending", "descending"]
 _MOST_SUGGESTIONS = 50
@@ -64,8 +64,8 @@ def edit(
     assert test
     conditions = conditions_for(test, operator, values, knowledge)
     edited = own.replaced(*conditions)
-    if own is not part and isinstance(element, Comparison):
-        edited = part.replaced(replace(element, right=(Nested(edited),)))
+    if own is not part:
+        edited = part.replaced(rewrite(element, lambda node: edited if node == own.query else node))
     return Gesture(edited, f"Where {describe_part(AllOf(conditions), first_block(own.query))}")
 
 
@@ -87,11 +87,16 @@ def _test_of(part: Part, knowledge: Knowledge) -> Test | None:
 
 
 def _inner(part: Part) -> Part | None:
-    """A filter on a table that would multiply the rows stands in a nested query."""
+    """A filter on a table that would multiply the rows stands in a nested query.
+
+    So does the one that says where a path starts.
+    """
     match part.role.element:
-        case Comparison(_, "in", (Nested(Block() as inner),)) if part.clause == "filters":
+        case (
+            Comparison(_, "in", (Nested(Block() as inner),)) | Reachable(origins=Block() as inner)
+        ) if part.clause == "filters":
             own = [each for each in parts_of(inner) if each.clause == "filters"]
-            return own[0] if len(own) == 1 else None
+            return (_inner(own[0]) or own[0]) if len(own) == 1 else None
     return None
 
 

@@ -10,7 +10,7 @@ import { opensMenu } from "./menu.js";
 import { toast, toasting } from "./notices.js";
 import { pointingAt, showRowsBehind } from "./pointing.js";
 import { saveReport } from "./reports.js";
-import { sqlPanel } from "./sql.js";
+import { nativePanel, nativeTitle, sqlPanel } from "./sql.js";
 import { tableView } from "./table.js";
 
 const FORMATS = { csv: "CSV", xlsx: "Excel workbook", json: "JSON", parquet: "Parquet" };
@@ -22,6 +22,7 @@ export function resultView(conversation, turn, act) {
     ...(canChart(turn) && { Chart: () => chartPanel(turn, route, pointing) }),
     Table: () => tableView(turn, pointing),
     ...(turn.sql && { SQL: () => sqlPanel(turn.sql, act) }),
+    ...(nativeTitle(turn) && { [nativeTitle(turn)]: () => nativePanel(turn.query) }),
   };
   const isCharted = views.Chart && turn.chart && turn.chart.kind !== "table";
   const [tabList, panel] = tabs(views, isCharted ? "Chart" : "Table");

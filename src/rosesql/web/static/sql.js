@@ -4,6 +4,7 @@ import { button } from "./controls.js";
 import { el, put } from "./dom.js";
 import { toast, toasting } from "./notices.js";
 
+const TITLES = { mongodb: "MongoDB", cypher: "Cypher" };
 const QUOTED = /('(?:[^']|'')*'|"[^"]*"|`[^`]*`|--.*|\/\*[^]*?\*\/)/;
 const CLAUSE =
   / (?=(?:FROM|(?:LEFT |RIGHT |FULL |CROSS )?JOIN|WHERE|GROUP BY|HAVING|ORDER BY|LIMIT|UNION|INTERSECT|EXCEPT)\b)(?<!(?:LEFT|RIGHT|FULL|CROSS|OUTER|INNER|DISTINCT) )/g;
@@ -14,6 +15,29 @@ function onLines(sql) {
   if (/[\n\\]/.test(sql)) return sql;
   const pieces = sql.split(QUOTED);
   return pieces.map((piece, index) => (index % 2 ? piece : piece.replace(CLAUSE, "\n"))).join("");
+}
+
+function copyButton(code, what) {
+  async function copy() {
+    // Browsers give no clipboard to a plain-HTTP page on another machine.
+    getSelection().selectAllChildren(code);
+    if (navigator.clipboard) await navigator.clipboard.writeText(code.textContent);
+    else if (!document.execCommand("copy")) throw new Error("Copy the selected text yourself.");
+    getSelection().removeAllRanges();
+    toast(`Copied the ${what}.`);
+  }
+  return button("Copy", toasting(copy), { icon: "copy" });
+}
+
+/** The name of the reply's language, unless that is SQL. */
+export function nativeTitle({ language }) {
+  return language && language !== "sql" ? (TITLES[language] ?? language) : null;
+}
+
+/** It is made from the SQL, so only that can be edited. */
+export function nativePanel(query) {
+  const code = el("pre", {}, query);
+  return el("div", { class: "sql" }, code, el("div", { class: "row" }, copyButton(code, "query")));
 }
 
 export function sqlPanel(sql, act) {
@@ -29,21 +53,8 @@ export function sqlPanel(sql, act) {
   const edit = button("Edit", showEditor, { icon: "edit" });
   const code = el("pre", {}, text);
 
-  async function copy() {
-    // Browsers give no clipboard to a plain-HTTP page on another machine.
-    getSelection().selectAllChildren(code);
-    if (navigator.clipboard) await navigator.clipboard.writeText(text);
-    else if (!document.execCommand("copy")) throw new Error("Copy the selected text yourself.");
-    getSelection().removeAllRanges();
-    toast("Copied the SQL.");
-  }
-
   function showCode() {
-    put(
-      panel,
-      code,
-      el("div", { class: "row" }, button("Copy", toasting(copy), { icon: "copy" }), edit),
-    );
+    put(panel, code, el("div", { class: "row" }, copyButton(code, "SQL"), edit));
   }
 
   function showEditor() {

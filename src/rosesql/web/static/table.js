@@ -3,6 +3,7 @@
 import * as cells from "./cells.js";
 import { button, icon, iconButton } from "./controls.js";
 import { el, pressable, put, redraw, rove } from "./dom.js";
+import { nativeTitle } from "./sql.js";
 
 const PAGE_ROWS = 12;
 const NEXT_ORDER = { none: "ascending", ascending: "descending", descending: "none" };
@@ -113,9 +114,11 @@ export function tableView(reply, pointing) {
 
 /** A reply that is not a turn, such as the rows behind a figure or a report's result. */
 export function plainReplyView(reply) {
+  const folded = (title, code) => el("details", {}, el("summary", {}, title), el("pre", {}, code));
   return [
     el("p", { class: "reading" }, reply.message),
     reply.columns.length > 0 && el("div", { class: "card" }, tableView(reply)),
-    reply.sql && el("details", {}, el("summary", {}, "SQL"), el("pre", {}, reply.sql)),
+    reply.sql && folded("SQL", reply.sql),
+    nativeTitle(reply) && folded(nativeTitle(reply), reply.query),
   ];
 }
