@@ -2,7 +2,8 @@
 
 ROSESQL_TEST_POSTGRES, ROSESQL_TEST_MARIADB and ROSESQL_TEST_TRINO may give the administrator's URL
 of one that is running already. ROSESQL_TEST_TRINO_PREFIX is the conda prefix of trino-server.
-`python tests/servers.py` starts all three, prints those variables, and waits.
+ROSESQL_TEST_MONGODB and ROSESQL_TEST_MONGODB_PREFIX do the same for MongoDB.
+`python tests/servers.py` starts all four, prints those variables, and waits.
 """
 
 import atexit
@@ -25,7 +26,7 @@ import pytest
 SERVERS = ("postgres", "mariadb", "trino")
 PASSWORD = "scratch-Pw7"
 _START_SECONDS = 240
-_TRINO_PREFIX = Path(__file__).parents[1] / ".ci" / "tools" / "trino"
+_TOOLS = Path(__file__).parents[1] / ".ci" / "tools"
 
 
 def server_url(engine):
@@ -65,7 +66,8 @@ def _started(engine):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    plan = {"postgres": _postgres, "mariadb": _mariadb, "trino": _trino}[engine](folder, port)
+    plans = {"postgres": _postgres, "mariadb": _mariadb, "trino": _trino, "mongodb": _mongodb}
+    plan = plans[engine](folder, port)
     if plan is None:
         return None
     command, url, user, stop = plan
@@ -82,6 +84,8 @@ def _started(engine):
 
 
 def _answers(engine, url):
+    if engine == "mongodb":
+        return _mongodb_answers(url)
     try:
         connection = connect(engine, url)
         cursor = connection.cursor()
@@ -142,7 +146,7 @@ def _mariadb(folder, port):
 
 
 def _trino(folder, port):
-    prefix = Path(os.environ.get("ROSESQL_TEST_TRINO_PREFIX", _TRINO_PREFIX))
+    prefix = Path(os.environ.get("ROSESQL_TEST_TRINO_PREFIX", _TOOLS / "trino"))
     home = prefix / "opt" / "trino-server"
     if not home.is_dir():
         return None
@@ -163,8 +167,31 @@ def _trino(folder, port):
     return command, f"trino://admin@127.0.0.1:{port}/memory", None, signal.SIGKILL
 
 
+def _mongodb(folder, port):
+    prefix = Path(os.environ.get("ROSESQL_TEST_MONGODB_PREFIX", _TOOLS / "mongodb"))
+    if not (server := _program("mongod", str(prefix / "bin"))):
+        return None
+    command = [server, "--dbpath", folder, "--bind_ip", "127.0.0.1", "--port", str(port), "--auth"]
+    command += ["--nounixsocket", "--wiredTigerCacheSizeGB", "0.25", "--quiet"]
+    command += ["--setParameter", "diagnosticDataCollectionEnabled=false"]
+    command += ["--setParameter", "enableTestCommands=1"]
+    return command, f"mongodb://admin:{PASSWORD}@127.0.0.1:{port}", None, signal.SIGKILL
+
+
+def _mongodb_answers(url):
+    """A new server lets whoever is on its own machine create the first user."""
+    import pymongo
+
+    with pymongo.MongoClient("127.0.0.1", urlsplit(url).port, timeoutMS=5000) as client:
+        try:
+            client.admin.command("createUser", "admin", pwd=PASSWORD, roles=["root"])
+        except pymongo.errors.PyMongoError as error:
+            return getattr(error, "code", None) == 13  # An earlier try did create it.
+    return True
+
+
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    for name in SERVERS:
+    for name in (*SERVERS, "mongodb"):
         print(f"export ROSESQL_TEST_{name.upper()}={server_url(name)}", flush=True)
     signal.pause()

@@ -10,6 +10,8 @@ from rosesql.errors import SourceError
 from rosesql.sources.base import Source
 from rosesql.sources.duckdb import open_duckdb
 from rosesql.sources.files import is_data_file, open_files
+from rosesql.sources.graph import is_graph, open_graph
+from rosesql.sources.mongodb import open_mongodb
 from rosesql.sources.reading_options import ReadingOptions
 from rosesql.sources.servers import open_server
 from rosesql.sources.sqlite import SQLiteSource
@@ -46,6 +48,8 @@ def open_source(
             ) from error
         source: Source = opener(location, timeout)
         return source
+    if backend == "mongodb":
+        return open_mongodb(location, timeout)
     return open_server(backend, location, timeout)
 
 
@@ -70,6 +74,8 @@ def _open_path(location: str, timeout: float, reading: ReadingOptions | None) ->
         )
     if is_data_file(path):
         return open_files(path, timeout, reading or ReadingOptions())
+    if is_graph(path):
+        return open_graph(path, timeout)
     if _is_duckdb(path):
         return open_duckdb(path, timeout)
     return SQLiteSource(path, timeout)

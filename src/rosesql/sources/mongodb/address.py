@@ -1,0 +1,42 @@
+"""Where a MongoDB database is, and how to speak of it without its password."""
+
+import re
+from urllib.parse import quote, quote_plus, unquote, unquote_plus
+
+from rosesql.errors import SourceError
+
+_URL = re.compile(
+    r"(?P<scheme>mongodb(\+srv)?)://((?P<user>[^:@/]*)(:(?P<password>[^@/]*))?@)?"
+    r"(?P<hosts>[^@/?:,\[]*(\[[^\]@/]*\])?(:\d+)?(,[^@/?]+)?)(/(?P<database>[^@/?]*))?"
+    r"(\?(?P<options>[^@=]*(=.*)?))?",
+    re.IGNORECASE | re.DOTALL,
+)
+_SECRET_OPTION = re.compile("pass|secret|token|authMechanismProperties", re.IGNORECASE)
+
+
+class Address:
+    def __init__(self, url: str) -> None:
+        # After a bare @ or / in a password, the rest of it would be taken for a name, and shown.
+        if not (parts := _URL.fullmatch(url)) or not parts["hosts"]:
+            raise SourceError(
+                "The address cannot be read. Write mongodb://user:password@host:port/database, "
+                "with each @ in the password as %40, and each / as %2F."
+            )
+        if not parts["database"]:
+            raise SourceError("That address names no database. Write mongodb://host/DATABASE.")
+        scheme, user = parts["scheme"].lower(), f"{parts['user']}@" if parts["user"] else ""
+        self.url = scheme + url[len(scheme) :]
+        self.database = unquote(parts["database"])
+        self.location = f"{scheme}://{user}{parts['hosts']}/{parts['database']}"
+        options = [option.partition("=") for option in re.split("[&;]", parts["options"] or "")]
+        self.options = {name.lower() for name, _, _ in options}
+        written = [parts["password"], *(v for name, _, v in options if _SECRET_OPTION.search(name))]
+        spellings = (str, unquote, unquote_plus, quote, quote_plus)
+        secrets = {spell(secret) for secret in filter(None, written) for spell in spellings}
+        self._secrets = sorted(secrets, key=len, reverse=True)
+
+    def scrub(self, text: str) -> str:
+        """One line, without a final stop or any password."""
+        for secret in self._secrets:
+            text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", "***", text)
+        return " ".join(text.split()).rstrip(".")
