@@ -10,7 +10,7 @@ _SURROGATES = frozenset({"key", "sk"})
 _ONLY_END_IN_ID = ("paid", "valid", "_bid", "acid", "liquid")
 _NAMES = frozenset({"name", "title", "label", "fullname"})
 _GIVEN_NAMES = frozenset({"firstname", "fname", "forename", "givenname", "personalname"})
-_DESCRIPTIONS = frozenset({"description", "detail", "desc"})
+_DESCRIPTIONS = frozenset({"description", "detail", "desc", "subject", "headline"})
 
 
 def assign_parts(catalog: Catalog) -> Catalog:

@@ -12,7 +12,7 @@ from rosesql.reasoning.evidence.ranking import is_vague
 from rosesql.reasoning.evidence.reading import has_word
 from rosesql.reasoning.lexicon import BEGINNINGS
 from rosesql.reasoning.linking.links import Links
-from rosesql.reasoning.linking.mentions import Cue, Loose, Name, Number, Text
+from rosesql.reasoning.linking.mentions import Cue, Loose, Name, Number, Route, Text
 from rosesql.reasoning.preferences import Preferences
 from rosesql.reasoning.solver import Candidate, Solver
 from rosesql.state.describe import describe_part, listing
@@ -83,6 +83,8 @@ def _precedes_a_quality(cue: Cue, links: Links) -> bool:
 
 def _is_worth_asking(choice: Choice, links: Links) -> bool:
     mention = choice.mention
+    if isinstance(mention, Route):
+        return True
     if isinstance(mention, Cue):
         is_degree = mention.means("superlative", "adjective", "comparative", "high", "low")
         has_no_unit = is_vague(mention) or mention.noun not in ("most", "least", "fewest")

@@ -10,6 +10,7 @@ from rosesql.reasoning.history import Plan, Turn
 from rosesql.state.compiling import compile_query
 from rosesql.state.describe import describe
 from rosesql.state.lift import lift
+from rosesql.state.paths import without_paths
 from rosesql.state.query import Aggregate, Block, Field, Node, Query, Star
 from rosesql.state.roles import from_json, state_of_sql
 from rosesql.state.tree import joined_fields, rewrite, sources_used
@@ -22,7 +23,7 @@ def turn_of_sql(sql: str, question: str, number: int, knowledge: Knowledge) -> T
 def turn_of_state(data: Any, number: int, knowledge: Knowledge) -> Turn:
     query = from_json(data).query
     # JSON can name anything. Lifting binds every name to this database, or says which is unknown.
-    lift(compile_query(query, knowledge.catalog), knowledge.catalog)
+    lift(compile_query(without_paths(query), knowledge.catalog), knowledge.catalog)
     if isinstance(query, Block):
         query = replace(query, empty_periods=())
     return turn_of_query(query, describe(query), number, knowledge)

@@ -176,7 +176,7 @@ def _states(mention: Mention, node: Node) -> bool:
 
 def _grounds_of(choice: Choice) -> Grounds:
     mention = choice.mention
-    if isinstance(mention, Term) and not choice.assumed:
+    if isinstance(mention, Term) and not (choice.assumed or mention.means("path")):
         return Grounds("glossary", mention.text)
     is_guess = choice.assumed or choice.has_rival_columns
     is_guess = is_guess or (isinstance(mention, Name) and mention.guessed)

@@ -83,6 +83,7 @@ VOID = frozenset(_phrases(_TABLE["void"]))
 BOOKKEEPING = frozenset(_phrases(_TABLE["bookkeeping"]))
 PER_UNIT = frozenset(_phrases(_TABLE["per_unit"]))
 EDITS = {name: frozenset(_phrases(text)) for name, text in _TABLE["edits"].items()}
+PATHS = {name: frozenset(_phrases(text)) for name, text in _TABLE["paths"].items()}
 ARITHMETIC = {p: sign for sign, text in _TABLE["arithmetic"].items() for p in _phrases(text)}
 ANALYSIS = _analysis()
 """For each phrase, its meaning and any unit of time."""
@@ -111,3 +112,4 @@ UNITS = {
     for name in _phrases(names)
 }
 TRADING = frozenset(_phrases(_TABLE["trading"]))
+CURRENCIES = frozenset(_phrases(_TABLE["currencies"]))

@@ -18,6 +18,7 @@ from rosesql.reasoning.history import Turn
 from rosesql.reasoning.linking import Linker
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Term
+from rosesql.reasoning.paths import mark_paths
 from rosesql.reasoning.preferences import Preferences
 from rosesql.reasoning.settings import Settings
 from rosesql.reasoning.witness import find_synonym
@@ -70,6 +71,8 @@ class Interpreter:
         """Whether it asks for an operation or an edit, however little else it says."""
         if read_definitions(links, self.knowledge, preferences.metrics).links.all(Term):
             return True
+        if mark_paths(links, self.knowledge.catalog, history):
+            return True
         if not history:
             return False
         return (
@@ -82,7 +85,11 @@ class Interpreter:
         self, links: Links, history: Sequence[Turn], restates: bool, metrics: Metrics
     ) -> Evidence:
         links = read_definitions(links, self.knowledge, metrics).links
-        if edited := edit_filters(links, history, self.knowledge.catalog):
+        marked = mark_paths(links, self.knowledge.catalog, history)
+        links = marked.links if marked else links
+        if marked and marked.dependency:
+            dependency = marked.dependency
+        elif edited := edit_filters(links, history, self.knowledge.catalog):
             links = edited.links
             relation = Relation.VARIES if links.is_fragment else Relation.FOLLOWS
             dependency = Dependency(relation, edited.turn, is_edited=True)

@@ -12,7 +12,7 @@ from rosesql.reasoning.analysis.measures import WORTH
 from rosesql.reasoning.analysis.phrases import OPERATIONS, mark_phrases
 from rosesql.reasoning.analysis.reader import read_frame
 from rosesql.reasoning.analysis.wishes import Wishes
-from rosesql.reasoning.dependency import Dependency
+from rosesql.reasoning.dependency import Dependency, Relation
 from rosesql.reasoning.evidence import Analysis, Evidence, evidence_of
 from rosesql.reasoning.evidence.choices import Clause, field
 from rosesql.reasoning.evidence.clocks import times_in
@@ -117,7 +117,11 @@ def _is_of_a_worth(cue: Cue, links: Links) -> bool:
 def _may_go_on(links: Links, dependency: Dependency) -> bool:
     """Whether the last answer was a figure, and this is no request for something else."""
     plan = dependency.turn.plan if dependency.turn else None
-    if not plan or not plan.block:
+    if (
+        not plan
+        or not plan.block
+        or (dependency.relation is Relation.NEW and _describes_rows(links))
+    ):
         return False
     is_a_series = bool(plan.block.groups) and aggregates(plan.block.shown)
     if _asks_for_a_description(links) or (_is_a_plain_grouping(plan) and _asks_for_names(links)):
@@ -133,6 +137,15 @@ def _may_go_on(links: Links, dependency: Dependency) -> bool:
         and bool(plan.block.groups)
         and aggregates((*plan.block.shown, *plan.block.order))
     )
+
+
+def _describes_rows(links: Links) -> bool:
+    """ "Agents with a rate over 30" is a question of its own, though it has no verb."""
+    head = links.mentions[0] if links.mentions else None
+    if not isinstance(head, Name) or head.start or not (head.tables and head.is_plural):
+        return False
+    edits = links.cues(*_EDITING, *_SUMMARIES, *RANKING, "also", "not")
+    return not edits and bool(links.all(Number) or links.all(Period) or links.all(Text))
 
 
 def _is_a_plain_grouping(plan: Plan) -> bool:

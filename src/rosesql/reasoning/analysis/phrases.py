@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from rosesql.catalog.names import singular, words
 from rosesql.catalog.schema import Holds, Part
 from rosesql.reasoning.evidence.clocks import times_in
-from rosesql.reasoning.lexicon import ANALYSIS
+from rosesql.reasoning.lexicon import ANALYSIS, CURRENCIES
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Mention, Name, Number, Period, Term, Text
 from rosesql.reasoning.linking.names import STRONG
@@ -20,7 +20,6 @@ _SELLING = ("sell", "sold", "selling")
 _BEFORE_A_GRAIN = frozenset("by per each every which what to and into a".split())
 _BEST = ("best", "top", "worst", "biggest")
 _TAKING_OUT = frozenset("take leave strip filter keep".split())
-_CURRENCIES = ("dollar", "euro", "pound")
 _WEAK = ("idle", "closer", "plain")
 
 
@@ -130,7 +129,7 @@ def _name_outranks(name: Name, meaning: str, length: int, reaches_out: bool) -> 
     if meaning == "units" and not any(column.part is Part.MEASURE for column in best):
         return bool(name.tables) and name.score >= STRONG
     if meaning in ("idle", "earning") and length == 1:
-        if name.noun in _CURRENCIES:
+        if name.noun in CURRENCIES:
             return any(name.noun in map(singular, words(c.name)) for c in best)
         is_measure = any(column.part is Part.MEASURE for column in best) and name.score > _FAINT
         return name.score >= STRONG or (is_measure and name.noun not in _SELLING)

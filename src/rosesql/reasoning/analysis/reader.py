@@ -13,7 +13,7 @@ from rosesql.reasoning.analysis.wishes import Wishes
 from rosesql.reasoning.evidence.choices import Choice, Clause, count_of
 from rosesql.reasoning.evidence.clocks import times_in
 from rosesql.reasoning.evidence.comparisons import read_comparisons
-from rosesql.reasoning.evidence.deadlines import read_deadlines
+from rosesql.reasoning.evidence.deadlines import read_deadlines, read_unfinished
 from rosesql.reasoning.evidence.flags import read_flags
 from rosesql.reasoning.evidence.negations import read_negations
 from rosesql.reasoning.evidence.quantities import comparing_cue, read_quantities
@@ -30,6 +30,7 @@ _CONDITION_READERS = (
     read_quantities,
     read_flags,
     read_deadlines,
+    read_unfinished,
     shares.read_rate_names,
     shares.read_done,
 )

@@ -35,7 +35,8 @@ def merge_conditions(block: Block, base: Block, adds: bool, evidence: Evidence) 
         adds and bool({"anyone", "anybody"} & set(links.question.folded(0, 4).split()))
     )
     says_also = links.question.folded(2) == "also" or links.cues("pointer", "pronoun")
-    if adds and links.cues("which") and says_also:
+    takes_a_path = links.cues("path") and not (varies or adds)
+    if takes_a_path or (adds and links.cues("which") and says_also):
         filters = base.filters + block.filters  # "Which of them also..." asks for both.
     elif widens and len(filters) == len(base.filters) + 1 == 2:
         filters = (AnyOf(filters),)

@@ -7,7 +7,7 @@ from rosesql.indexing import Knowledge
 from rosesql.reasoning.dependency import Dependency, Relation
 from rosesql.reasoning.evidence.choices import Choice, Clause, Option
 from rosesql.reasoning.evidence.comparisons import read_comparisons
-from rosesql.reasoning.evidence.deadlines import read_deadlines
+from rosesql.reasoning.evidence.deadlines import read_deadlines, read_unfinished
 from rosesql.reasoning.evidence.defaults import default_shown
 from rosesql.reasoning.evidence.degrees import read_degrees
 from rosesql.reasoning.evidence.figures import read_figures
@@ -16,6 +16,7 @@ from rosesql.reasoning.evidence.focus import Focus
 from rosesql.reasoning.evidence.groups import read_groups
 from rosesql.reasoning.evidence.lapses import read_lapses
 from rosesql.reasoning.evidence.negations import read_absences, read_negations
+from rosesql.reasoning.evidence.paths import read_paths
 from rosesql.reasoning.evidence.quantities import read_quantities
 from rosesql.reasoning.evidence.ranking import read_limit, read_ranking
 from rosesql.reasoning.evidence.reading import Reading
@@ -34,7 +35,9 @@ _READERS = (
     read_lapses,
     read_quantities,
     read_flags,
+    read_paths,
     read_deadlines,
+    read_unfinished,
     read_comparisons,
     read_negations,
     read_absences,

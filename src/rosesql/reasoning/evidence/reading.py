@@ -10,7 +10,7 @@ from rosesql.reasoning.evidence.choices import Choice, Clause, Option, count_of
 from rosesql.reasoning.evidence.focus import Focus
 from rosesql.reasoning.lexicon import GRAMMAR_WORDS, PEOPLE, Scale
 from rosesql.reasoning.linking.links import Links
-from rosesql.reasoning.linking.mentions import Cue, Mention, Name, Number, Text
+from rosesql.reasoning.linking.mentions import Cue, Mention, Name, Number, Partners, Text
 from rosesql.reasoning.linking.names import STRONG
 from rosesql.reasoning.linking.relevance import WIDE
 from rosesql.state.query import Aggregate, Expression, Field, Star
@@ -174,6 +174,8 @@ class Reading:
 
     def _subject(self) -> str:
         """The table whose rows the question is about."""
+        if partners := self.links.all(Partners):
+            return partners[0].rows
         if person := self._who():
             return person
         for mention in self.links.mentions:

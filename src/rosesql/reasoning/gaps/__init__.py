@@ -7,6 +7,7 @@ from rosesql.reasoning.gaps.misdated import misdated
 from rosesql.reasoning.gaps.misfits import misfits, someone_elses
 from rosesql.reasoning.gaps.unknown_words import unknown_words
 from rosesql.reasoning.gaps.unmet import unmet
+from rosesql.reasoning.gaps.unwalked import unwalked
 
 
 def find_gaps(evidence: Evidence) -> list[Gap]:
@@ -15,5 +16,5 @@ def find_gaps(evidence: Evidence) -> list[Gap]:
         if evidence.analysis or lapse_in(evidence.links)
         else (unknown_words, misfits, misdated, unmet)
     )
-    found = [gap for finder in finders for gap in finder(evidence)]
+    found = [gap for finder in (unwalked, *finders) for gap in finder(evidence)]
     return sorted({gap.start: gap for gap in reversed(found)}.values(), key=lambda gap: gap.start)

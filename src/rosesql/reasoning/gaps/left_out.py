@@ -1,5 +1,7 @@
 """What shows only once a query has run: needed words that it does not use, and unknown values."""
 
+import re
+
 from rosesql.reasoning.evidence.choices import Clause
 from rosesql.reasoning.gaps.gap import Gap, spanning
 from rosesql.reasoning.lexicon import UNITS
@@ -11,6 +13,7 @@ from rosesql.state.query import Field
 from rosesql.state.tree import find
 
 _FAR = 10
+_IS = re.compile(r"\b(is|are|was|were)( still| currently| now)?$")
 
 
 def left_out(candidate: Candidate) -> list[Gap]:
@@ -20,6 +23,8 @@ def left_out(candidate: Candidate) -> list[Gap]:
     for mention in candidate.unplaced:
         if head := _modified_by(mention, links):
             gaps.append(spanning(links, mention, head))
+        elif _is_the_predicate(mention, links):
+            gaps.append(spanning(links, mention, mention))
         elif isinstance(mention, Period) or (
             isinstance(mention, Cue) and mention.means("superlative", "comparative", "compute")
         ):
@@ -40,6 +45,16 @@ def _changes_nothing(candidate: Candidate) -> bool:
     stated = any(isinstance(m, Text | Period | Number) for m in links.mentions)
     unplaced = [m for m in candidate.unplaced if not isinstance(m, Name)]
     return bool(unplaced or (not stated and links.cues("by", "also", "descending")))
+
+
+def _is_the_predicate(mention: Mention, links: Links) -> bool:
+    """Without "open", "how many are still open?" counts them all. "Are listed" says nothing."""
+    if not isinstance(mention, Loose | Name) or links.after(mention) or not links.before(mention):
+        return False
+    before = links.question.folded(max(mention.start - 2, 0), mention.start)
+    is_vacuous = mention.is_verb and not mention.noun.startswith("un")
+    is_a_thing = isinstance(mention, Name) and mention.score >= STRONG
+    return bool(_IS.search(before)) and not (is_vacuous or is_a_thing or mention.is_plural)
 
 
 def _is_a_lost_group(mention: Mention, links: Links) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from rosesql.reasoning.lexicon import ASIDES, OPENINGS, TRADING
+from rosesql.reasoning.lexicon import ASIDES, CURRENCIES, OPENINGS, TRADING
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Loose, Mention, Name, Number, Period, Term, Text
 from rosesql.reasoning.linking.names import STRONG
@@ -43,6 +43,12 @@ def _phrases(links: Links) -> Iterator[tuple[int, int]]:
             if not any(m.length >= end - start and _is_about_the_data(m) for m in inside):
                 yield start, end
     for word in links.mentions:
+        if (
+            isinstance(word, Loose)
+            and word.noun in CURRENCIES - {"pound"}
+            and _follows_a_number(word, links)
+        ):
+            yield word.start, word.end
         is_an_order = word.noun == "report" and links.word_before(word) in ("", "please", "you")
         follows = links.question.folded(word.end) in ("the", "on", "our", "how")
         is_trading = word.noun in TRADING and any(
@@ -53,6 +59,10 @@ def _phrases(links: Links) -> Iterator[tuple[int, int]]:
         )
         if is_idle and isinstance(word, Loose | Name):
             yield word.start, word.end
+
+
+def _follows_a_number(word: Mention, links: Links) -> bool:
+    return any(number.end == word.start for number in links.all(Number))
 
 
 def _is_about_the_data(mention: Mention) -> bool:

@@ -53,6 +53,16 @@ class Term(Cue):
 
 
 @dataclass(frozen=True, eq=False)
+class Route(Term):
+    """A condition on how rows of one table stand to each other, as in "under Ada"."""
+
+    readings: tuple[tuple[Expression, Expression], ...] = field(kw_only=True)
+    """For each relationship that may be meant, a short form for the model and the condition."""
+    pairs: frozenset[str] = field(kw_only=True)
+    """The tables of pairs that it goes through."""
+
+
+@dataclass(frozen=True, eq=False)
 class Name(Mention):
     """Tables and columns that the words may name, each with a score up to 1."""
 
@@ -78,6 +88,13 @@ class Name(Mention):
     @property
     def table(self) -> str | None:
         return max(self.tables, key=lambda name: self.tables[name], default=None)
+
+
+@dataclass(frozen=True, eq=False)
+class Partners(Name):
+    """Pairs that are counted for each row of `rows`, as in "the most followers"."""
+
+    rows: str = field(kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)
