@@ -7,7 +7,9 @@ from contextlib import closing
 import pytest
 from five_engines import copy_of
 from scratch import ENGINES
+from scripted import ScriptedModel
 
+import rosesql
 from rosesql.state.describe import describe
 from rosesql.state.lift import lift
 from rosesql.state.query import (
@@ -96,6 +98,12 @@ def catalog(original):
 def test_every_engine_reaches_the_same_rows(loaded, case):
     condition, expected = CASES[case]
     assert sorted(key for (key,) in loaded.rows(staff(condition))) == sorted(expected)
+
+
+def test_a_stored_path_runs_again_on_every_engine(loaded):
+    with rosesql.connect(loaded.url, ScriptedModel()) as database:
+        reply = database.conversation().use_state(to_json(state_of_sql(staff(under(one(1))))))
+    assert sorted(reply.rows) == [[2], [3], [4]], reply.message
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -44,7 +44,9 @@ class Output(ABC):
 
     def approves(self, query: str) -> bool:
         """Asked on standard error, which leaves the output to the results."""
-        echo(f"{printable(query)}\nRun this query? [y/N] ", err=True, nl=False)
+        # Indented, so that no line of a query can pass for the question.
+        lines = "\n  ".join(map(printable, query.split("\n")))
+        echo(f"{lines}\nRun this query? [y/N] ", err=True, nl=False)
         return next(stdin_lines(), "").strip().lower() in ("y", "yes")
 
     def working(self, label: str) -> AbstractContextManager[object]:

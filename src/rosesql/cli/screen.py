@@ -78,7 +78,8 @@ class Screen(Output):
             self._code(reply.sql, "sql")
         if reply.query and reply.language and reply.language != "sql":
             self.gap()
-            self._code(reply.query, _LEXERS.get(reply.language, reply.language))
+            for line in reply.query.split("\n"):
+                self._code(line, _LEXERS.get(reply.language, reply.language))
         if reply.kind == "answer" and reply.columns:
             self.note(_footer(reply, most_rows))
 

@@ -90,6 +90,8 @@ def _headings(sql: str, tree: exp.Expr, catalog: Catalog) -> list[str]:
                 connection.execute(f"CREATE TABLE {_quoted(table.name)} ({columns})")
             return [column[0] for column in connection.execute(sql).description]
         except sqlite3.Error as error:
+            if str(error) == "interrupted":
+                raise InexpressibleError("The recursion does not end. Give it a bound.") from error
             raise QueryError(f"The query is not valid: {error}.") from error
 
 

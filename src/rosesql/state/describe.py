@@ -238,8 +238,8 @@ class _Reader:
                 return f"nothing is found for ({_query(query)})"
             case Exists(query):
                 return f"something is found for ({_query(query)})"
-            case Reachable(value, origins=origins):
-                row = _owner(value.source) if isinstance(value, Field) else self.say(value)
+            case Reachable(key, origins=origins):
+                row = _owner(key.source) if isinstance(key, Field) else self.say(key)
                 return say_path(node, row, f"({_query(origins)})")
             case Negation(condition):
                 return f"it is not true that ({self.say(condition)})"
