@@ -268,10 +268,10 @@ class _Reader:
         match node:
             case Bucket(time, grain):
                 return f"{grain} of {self.say(time)}"
-            case Ratio(Formula("_1 * _2", (part, Value(100))), denominator):
-                if [Shown(part), Shown(denominator)] == [*self.block.shown[-3:-1]]:
+            case Ratio(Formula("_1 * _2", (portion, Value(100))), denominator):
+                if [Shown(portion), Shown(denominator)] == [*self.block.shown[-3:-1]]:
                     return "the former as a percentage of the latter"
-                return f"{self.say(part)} as a percentage of {self.say(denominator)}"
+                return f"{self.say(portion)} as a percentage of {self.say(denominator)}"
             case Ratio(numerator, denominator):
                 whole = self.say(denominator)
                 whole = f"({whole})" if isinstance(denominator, Ratio) else whole
