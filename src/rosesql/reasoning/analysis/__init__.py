@@ -126,6 +126,9 @@ def _may_go_on(links: Links, dependency: Dependency) -> bool:
     is_a_series = bool(plan.block.groups) and aggregates(plan.block.shown)
     if _asks_for_a_description(links) or (_is_a_plain_grouping(plan) and _asks_for_names(links)):
         return False
+    only_names = not aggregates(plan.block.shown) and _is_a_plain_grouping(plan)
+    if only_names and not plan.is_analysis and not times_in(links) and not links.cues("each"):
+        return False
     if _is_analysis(plan) or (is_a_series and links.all(Number) and not links.all(Name)):
         asks_for_rows = not links.is_fragment and links.all(Name) and not times_in(links)
         return not asks_for_rows or bool(links.cues(*_SUMMARIES, *RANKING, *_EDITING))

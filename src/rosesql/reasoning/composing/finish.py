@@ -170,6 +170,8 @@ def _keep_rows_with_none(block: Block, evidence: Evidence) -> Block:
     if len(block.sources) != 2 or not block.groups:
         return block
     first, second = block.sources
+    if Aggregate("count", Star(first.name)) in lowest and second.join == "inner":
+        first, second = replace(second, on=()), replace(first, on=second.on)
     touched = {f.source for f in find(Field, (*block.filters, *block.groups))}
     if Aggregate("count", Star(second.name)) not in lowest or second.name in touched:
         return block
