@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from rosesql.catalog.names import singular
 from rosesql.sources.mongodb.kinds import Kind, Kinds
@@ -44,6 +45,8 @@ class Layout:
     parent: "Layout | None" = None
     array: Place | None = None
     """Where the parent holds these rows."""
+    indexes: list[dict[str, Any]] = field(default_factory=list)
+    """The collection's, as the server lists them. An array's table has none of its own."""
 
     @property
     def lineage(self) -> list["Layout"]:
@@ -52,6 +55,11 @@ class Layout:
     @property
     def parent_key(self) -> tuple[str, ...]:
         return self.key[:-1] if self.parent else ()
+
+    def is_indexed(self, column: str) -> bool:
+        place = self.columns.get(column)
+        firsts = ["_id", *(next(iter(index["key"])) for index in self.lineage[0].indexes)]
+        return place is not None and ".".join(self.dotted(place)) in firsts
 
     def dotted(self, place: Place) -> Path:
         """The path from the document, through its arrays."""

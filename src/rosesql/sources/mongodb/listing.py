@@ -28,14 +28,20 @@ def list_tables(found: Survey, connection: Connection) -> Catalog:
         if table.parent
     ]
     keys += find_references(found.tables, connection)
+    large = {table.name: table for table in found.tables if table.collection in found.partial}
+    slow = [k for k in keys if k.table in large and not large[k.table].is_indexed(k.columns[0])]
+    found.note(
+        "Some joins will be slow without an index on {}.",
+        [f"{key.table}.{key.columns[0]}" for key in slow if not key.declared],
+    )
     targets = {key.target for key in keys}
     for table in found.tables:
         if not table.parent and table.name not in targets:
-            _drop_incidental_id(table, found, connection)
+            _drop_incidental_id(table, found)
     return Catalog(tuple(map(_table, found.tables)), tuple(keys))
 
 
-def _drop_incidental_id(table: Layout, found: Survey, connection: Connection) -> None:
+def _drop_incidental_id(table: Layout, found: Survey) -> None:
     """Where a validator lists every field but an automatic `_id`, that is no part of the data."""
     declared = found.validators[table.collection].get("properties", {})
     if not (table.key and declared) or table.document.fields.keys() - declared.keys() != {"_id"}:
@@ -44,11 +50,9 @@ def _drop_incidental_id(table: Layout, found: Survey, connection: Connection) ->
         return
     del table.columns[table.key[0]]
     names = {".".join(place.path or ()): name for name, place in table.columns.items()}
-    with connection.reporting():
-        indexes = list(connection.database[table.collection].list_indexes())
     unique = (
         tuple(names[path] for path in index["key"])
-        for index in indexes
+        for index in table.indexes
         if index.get("unique") and not (index.get("sparse") or "partialFilterExpression" in index)
         if all(path in names for path in index["key"])
     )

@@ -10,7 +10,7 @@ from bson import ObjectId
 from rosesql.catalog.names import singular, words
 from rosesql.catalog.schema import ForeignKey
 from rosesql.errors import DeadlineError, QueryError
-from rosesql.sources.mongodb.connection import Connection
+from rosesql.sources.mongodb.connection import Connection, Document
 from rosesql.sources.mongodb.kinds import Kind
 from rosesql.sources.mongodb.layout import Layout, Place
 
@@ -58,7 +58,7 @@ def _data_agree(place: Place, target: Layout, connection: Connection) -> bool:
     kinds = _id_of(target).kinds
     if kinds == {Kind.ID}:
         values = [ObjectId(value) if ObjectId.is_valid(value) else value for value in values]
-    stages = [{"$match": {"_id": {"$in": values}}}, {"$count": "found"}]
+    stages: list[Document] = [{"$match": {"_id": {"$in": values}}}, {"$count": "found"}]
     needed = 0.5 if kinds <= _UNMISTAKABLE else _SHARE_THAT_MUST_MATCH
     with suppress(QueryError, DeadlineError):
         rows = connection.read(target.collection, stages, CHECKING_SECONDS)

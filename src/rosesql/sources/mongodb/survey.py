@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from pymongo.errors import OperationFailure
@@ -29,6 +30,8 @@ _MILLISECONDS_A_DAY = 86_400_000
 class Survey:
     tables: list[Layout] = field(default_factory=list)
     validators: dict[str, Document] = field(default_factory=dict)
+    partial: list[str] = field(default_factory=list)
+    """The collections that are larger than their sample."""
     notes: list[str] = field(default_factory=list)
 
     def note(self, sentence: str, names: list[str]) -> None:
@@ -40,7 +43,7 @@ class Survey:
 def survey(connection: Connection) -> Survey:
     listed = {entry["name"]: entry for entry in _collections(connection)}
     found, tabulator = Survey(), Tabulator(listed)
-    partial, empty = [], []
+    partial, empty = found.partial, []
     for name, entry in sorted(listed.items()):
         has_ids, shape = entry.get("type") == "collection", Shape()
         try:
@@ -58,6 +61,10 @@ def survey(connection: Connection) -> Survey:
         partial += [] if is_whole else [name]
         tabulator.add(name, shape, has_ids, entry.get("type") == "view")
     found.tables = tabulator.tables
+    for table in (table for table in found.tables if table.key and not table.parent):
+        # An account may read a collection and still not list its indexes.
+        with connection.reporting(), suppress(OperationFailure):
+            table.indexes = list(map(dict, connection.database[table.collection].list_indexes()))
     end = time.monotonic() + COUNTING_SECONDS
     sampled = [table for table in found.tables if table.collection in partial]
     uncounted = [table.name for table in sampled if not _count_types(connection, table, end)]
@@ -84,7 +91,9 @@ def _collections(connection: Connection) -> list[Document]:
             # An account with rights to only some collections may ask for just their names.
             own = connection.database.list_collections(nameOnly=True, authorizedCollections=True)
             listed = list(own)
-    return [entry for entry in listed if not entry["name"].startswith(("system.", "enxcol_."))]
+    return [
+        dict(entry) for entry in listed if not entry["name"].startswith(("system.", "enxcol_."))
+    ]
 
 
 def _sample(connection: Connection, name: str, has_ids: bool) -> tuple[list[Document], bool]:

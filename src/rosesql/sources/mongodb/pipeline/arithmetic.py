@@ -1,5 +1,7 @@
 """Numbers: whole ones divide to a whole one, and a division by zero is NULL."""
 
+from dataclasses import replace
+
 from sqlglot import exp
 
 from rosesql.sources.mongodb.kinds import Kind
@@ -94,9 +96,9 @@ def rounded(term: Term, places: Term | None) -> Term:
 
 def cast(term: Term, declared: str) -> Term:
     if "INT" in declared:
-        return Term(as_integer(term).value, frozenset({Kind.INTEGER}), "numeric")
+        return replace(as_integer(term), affinity="numeric")
     if any(word in declared for word in ("CHAR", "CLOB", "TEXT")):
-        return Term(as_text(term).value, frozenset({Kind.TEXT}), "text")
+        return replace(as_text(term), affinity="text")
     if any(word in declared for word in ("REAL", "FLOA", "DOUB")):
-        return Term(as_real(term).value, frozenset({Kind.REAL}), "numeric")
+        return replace(as_real(term), affinity="numeric")
     raise inexpressible(f"CAST to {declared}", "Cast to INTEGER, REAL or TEXT.")

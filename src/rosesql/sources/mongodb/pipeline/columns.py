@@ -24,6 +24,7 @@ from rosesql.sources.mongodb.pipeline.terms import (
     Stage,
     Term,
     computed,
+    constant,
     declining,
     field_at,
     known,
@@ -50,7 +51,7 @@ class Stored:
         if (place := self.table.columns.get(column)) is None:
             return None
         term = _read(self.raw(place), place)
-        if not self.is_optional:
+        if not self.is_optional or term.is_null:
             return term
         if place.level < len(self.frames) - 1:
             # The parent is still there when a left join has found no element in it.
@@ -103,6 +104,8 @@ def _read(raw: Expr, place: Place) -> Term:
     is_clean = not place.kinds & {Kind.NAN, Kind.OTHER} and not place.shape.fields
     if is_clean and (len(stored) < 2 or stored == kinds <= NUMBERS):
         return term
+    if not stored:
+        return constant(None)
 
     def by_type(value: Expr) -> Expr:
         branches = [

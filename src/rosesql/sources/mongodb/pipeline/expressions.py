@@ -8,7 +8,7 @@ from rosesql.sources.mongodb.pipeline.formulas import formula_term
 from rosesql.sources.mongodb.pipeline.nested import scalar
 from rosesql.sources.mongodb.pipeline.predicates import Predicate
 from rosesql.sources.mongodb.pipeline.scope import Context, Relation, Scope
-from rosesql.sources.mongodb.pipeline.terms import Term, constant, inexpressible
+from rosesql.sources.mongodb.pipeline.terms import Term, check_size, constant, inexpressible
 from rosesql.state.query import Expression, Formula, Nested, Query, Value
 
 Select = Callable[[Query, Context], Relation]
@@ -29,6 +29,7 @@ class Expressions(Scope):
     def term(self, expression: Expression) -> Term:
         if (key := repr(expression)) not in self._terms:
             self._terms[key] = self.own_term(expression) or self._computed(expression)
+            check_size(self._terms[key].expr)
         return self._terms[key]
 
     def holds(self, condition: Expression, truth: bool = True) -> Predicate:

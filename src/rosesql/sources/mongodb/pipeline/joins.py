@@ -7,6 +7,7 @@ from rosesql.sources.mongodb.layout import Layout
 from rosesql.sources.mongodb.pipeline.columns import Binding, Derived, Frame, Stored
 from rosesql.sources.mongodb.pipeline.comparisons import comparable
 from rosesql.sources.mongodb.pipeline.expressions import Expressions, Select
+from rosesql.sources.mongodb.pipeline.join_order import join_order
 from rosesql.sources.mongodb.pipeline.predicates import all_of, is_known
 from rosesql.sources.mongodb.pipeline.scope import Context, Link, Relation, field_names
 from rosesql.sources.mongodb.pipeline.terms import Term, inexpressible, is_plain_name
@@ -40,7 +41,7 @@ class Rows(Expressions):
         if outer := next((s for s in block.sources if s.join in ("right", "full")), None):
             raise inexpressible(f"a {outer.join.upper()} JOIN", "Use LEFT JOIN.")
         waiting = [*(c for s in block.sources if s.join == "inner" for c in s.on), *block.filters]
-        first, *rest = block.sources
+        first, *rest = join_order(block.sources, waiting, self._table)
 
         def due(absent: list[Source]) -> list[Expression]:
             names = {source.name for source in absent}
@@ -50,8 +51,7 @@ class Rows(Expressions):
 
         self.scan(first, due(rest))
         while rest:
-            source = self._next(rest, waiting)
-            rest.remove(source)
+            source = rest.pop(0)
             if source.join == "left":
                 self._join(source, list(source.on))
                 self.filter(due(rest))
@@ -79,12 +79,6 @@ class Rows(Expressions):
             self.taken |= {term.path or "" for term in rows.terms}
             self.bindings[source.name] = Derived(dict(zip(names, rows.terms, strict=True)))
         self.filter(conditions)
-
-    def _next(self, rest: list[Source], conditions: list[Expression]) -> Source:
-        """One that a key leads to, so that no two tables are paired row by row without need."""
-        pairs = [{f.source for f in pair} for c in conditions if (pair := joined_fields(c))]
-        linked = (s for s in rest if any(pair - self.bindings.keys() == {s.name} for pair in pairs))
-        return rest[0] if any(s.join == "left" for s in rest) else next(linked, rest[0])
 
     def _table(self, source: Source) -> Layout | None:
         name = (source.table or "").lower()
@@ -167,7 +161,9 @@ class Rows(Expressions):
             path = table.dotted(place)
             if compared != foreign or not foreign.path or place.path is None:
                 continue
-            if not all(map(is_plain_name, path)):
+            # A dotted name does not look into an array that is right inside another.
+            is_nested = any(t.array and not t.array.path for t in table.lineage)
+            if is_nested or not all(map(is_plain_name, path)):
                 continue
             keys = {"localField": self.path_of(local, "join_key"), "foreignField": ".".join(path)}
             if place.level:

@@ -26,7 +26,7 @@ def scalar(query: Query, scope: Scope) -> Term:
     rows, variables = scope.nested(query)
     term = rows.terms[0]
     if query.order or query.limit == 1 or _is_one_row(query):
-        tail: list[Stage] = [{"$limit": 1}, {"$project": {"_id": 0, "value": _field(term)}}]
+        tail: list[Stage] = [{"$limit": 1}, {"$project": {"_id": 0, "value": term.projection}}]
         name = _look_up(rows, tail, variables, scope)
         value: Expr = {"$first": f"${name}.value"}
     else:
@@ -51,7 +51,7 @@ def reachable(path: Reachable, scope: Scope) -> tuple[Predicate, Predicate]:
     (start, leaves), (end, arrives) = (_end(edges, column) for column in (path.start, path.end))
     origins, variables = scope.nested(path.origins)
     own, origin = comparable(start, origins.terms[0])
-    if origin.kinds != start.kinds and own != start:
+    if own != start:
         raise inexpressible("a path that starts from values of another type than its links")
     levels = {edges.columns[column].level for column in (path.start, path.end)}
     is_per_document = edges.parent is None or (levels == {0, 1} and len(edges.lineage) == 2)
@@ -59,7 +59,7 @@ def reachable(path: Reachable, scope: Scope) -> tuple[Predicate, Predicate]:
         raise inexpressible(f"a path from {path.start} to {path.end} of {edges.name}")
     search = {
         "from": edges.collection,
-        "startWith": "$origins",
+        "startWith": {"$setDifference": ["$origins", [None]]},
         "connectFromField": arrives,
         "connectToField": leaves,
         # A null would lead to every document that lacks the field.
@@ -112,10 +112,6 @@ def _look_up(rows: Relation, tail: list[Stage], variables: dict[str, Expr], scop
     stages = rows.stages + (tail[1:] if rows.stages[-1:] == tail[:1] == [{"$limit": 1}] else tail)
     scope.stages.append(replace(rows, stages=stages).lookup(name, variables))
     return name
-
-
-def _field(term: Term) -> Expr:
-    return {"$literal": term.literal} if term.is_constant else term.value
 
 
 def _is_one_row(query: Query) -> bool:

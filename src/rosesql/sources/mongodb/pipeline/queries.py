@@ -9,14 +9,18 @@ from rosesql.sources.mongodb.pipeline.groups import Figures, Groups
 from rosesql.sources.mongodb.pipeline.joins import Rows
 from rosesql.sources.mongodb.pipeline.predicates import NEVER, all_of
 from rosesql.sources.mongodb.pipeline.scope import Context, Relation
-from rosesql.sources.mongodb.pipeline.terms import Stage, Term, constant
+from rosesql.sources.mongodb.pipeline.terms import Stage, Term, constant, inexpressible
 from rosesql.state.query import Block, Combination, Expression, Output, Query
 from rosesql.state.tree import aggregates
 
+_MOST_QUERIES = 2000
 _SIDES_KEPT = {"intersect": {"first": 1, "last": 2}, "except": {"last": 1}}
 
 
 def select(query: Query, context: Context) -> Relation:
+    # A named query is written out wherever it is used.
+    if next(context.numbers) > _MOST_QUERIES:
+        raise inexpressible("this many nested queries", "Flatten them.")
     for definition in query.definitions:
         known = {**context.definitions, definition.name.lower(): (definition, context)}
         context = replace(context, definitions=known)

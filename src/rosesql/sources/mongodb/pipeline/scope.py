@@ -23,7 +23,7 @@ class Relation:
     def projected(self, names: list[str]) -> "Relation":
         fields: Stage = {"_id": 0}
         for name, term in zip(names, self.terms, strict=True):
-            fields[name] = {"$literal": term.literal} if term.is_constant else term.expr
+            fields[name] = term.projection
         terms = [term.at(name) for name, term in zip(names, self.terms, strict=True)]
         return Relation(self.collection, [*self.stages, {"$project": fields}], terms)
 
@@ -108,7 +108,7 @@ class Scope(ABC):
 
 
 def field_name(words: str) -> str:
-    return re.sub(r"[^A-Za-z0-9]+", "_", words).strip("_")[:60] or "value"
+    return re.sub(r"[\W_]+", "_", words).strip("_")[:60] or "value"
 
 
 def field_names(wanted: list[str]) -> list[str]:

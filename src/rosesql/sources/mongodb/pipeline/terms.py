@@ -14,6 +14,7 @@ Stage = dict[str, Any]
 Affinity = Literal["numeric", "text"]
 
 _DECLINED = "rosesql declines: "
+_MOST_PARTS = 200_000
 _depth: ContextVar[int] = ContextVar("depth", default=0)
 
 
@@ -36,6 +37,11 @@ class Term:
     @property
     def literal(self) -> Any:
         return self.expr["$literal"] if isinstance(self.expr, dict) else self.expr
+
+    @property
+    def projection(self) -> Expr:
+        """$project takes a bare number for a switch."""
+        return self.expr if isinstance(self.expr, dict | str) else {"$literal": self.expr}
 
     @property
     def is_null(self) -> bool:
@@ -100,6 +106,17 @@ def let(body: Callable[..., Expr], *values: Expr) -> Expr:
 
 def inexpressible(construct: str, advice: str = "Ask without it.") -> InexpressibleError:
     return InexpressibleError(f"MongoDB cannot give an exact answer for {construct}. {advice}")
+
+
+def check_size(expr: Expr) -> None:
+    """A value that is used twice is written twice, so each level of nesting may double it."""
+    waiting = [expr]
+    for _ in range(_MOST_PARTS):
+        if not waiting:
+            return
+        if isinstance(part := waiting.pop(), dict | list):
+            waiting += part.values() if isinstance(part, dict) else part
+    raise inexpressible("an expression that nests this deeply", "Flatten it.")
 
 
 def declining(construct: str, advice: str = "Ask without it.") -> Expr:

@@ -22,7 +22,8 @@ from rosesql.sources.mongodb.pipeline.terms import (
 )
 from rosesql.state.lift_expressions import FUNCTIONS
 
-_SO_FAR = ["unbounded", "current"]
+# In a range, MongoDB's "current" leaves out the later rows that tie, and 0 takes them in.
+_SO_FAR = ["unbounded", 0]
 
 
 class Window:
@@ -88,7 +89,7 @@ class Window:
             raise inexpressible("a window with GROUPS or EXCLUDE")
         if kind == "ROWS":
             return over("documents", bounds, {self._number[1:]: 1})
-        if all(isinstance(bound, str) for bound in bounds):
+        if set(bounds) <= {"unbounded", 0}:
             return over("range", bounds, {self._rank[1:]: 1})
         key, descending, _ = self._order[0]
         if "unbounded" in bounds or not is_number(key):
@@ -102,7 +103,7 @@ class Window:
     def _bound(self, spec: exp.WindowSpec, end: str) -> str | int:
         written = spec.args.get(end) or "CURRENT ROW"
         if isinstance(written, str):
-            return "current" if written.upper() == "CURRENT ROW" else "unbounded"
+            return 0 if written.upper() == "CURRENT ROW" else "unbounded"
         if not written.is_int:
             raise inexpressible("a window whose bound is not a whole number")
         is_before = str(spec.args.get(f"{end}_side")).upper() == "PRECEDING"
