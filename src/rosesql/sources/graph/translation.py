@@ -1,5 +1,6 @@
 """A state as one Cypher query that gives the rows that SQLite would."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -26,7 +27,6 @@ from rosesql.state.query import (
     Query,
     Source,
 )
-from rosesql.state.templates import parse_template
 from rosesql.state.tree import find, rewrite, rewrite_blocks, rewrite_children
 
 Keys = list[tuple[Term, Ordering]]
@@ -35,7 +35,8 @@ Keys = list[tuple[Term, Ordering]]
 def to_cypher(query: Query, graph: Graph) -> str:
     for formula in find(Formula, query, nested=True):
         if formula.aggregates:
-            raise inexpressible(f"the aggregate in {parse_template(formula).sql('sqlite')}")
+            written = re.sub(r"\b_\d+\b", "...", formula.template)
+            raise inexpressible(f"the aggregate in {written}")
     query = rewrite_blocks(rewrite(_inlined(query, {}), _simplified), without_windows)
     scope = Scope(Work(graph, term_of, _nested_rows))
     columns, keys = _rows(query, scope)
