@@ -9,6 +9,7 @@ from rosesql.reasoning.checks.problem import Problem
 from rosesql.reasoning.evidence import Evidence
 from rosesql.reasoning.evidence.choices import Choice, Clause
 from rosesql.reasoning.evidence.keys import RANKING
+from rosesql.reasoning.evidence.units import is_only_a_unit
 from rosesql.reasoning.lexicon import UNITS
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Term, Text
 from rosesql.state.describe import describe_role
@@ -110,7 +111,7 @@ def _cue_is_met(cue: Cue, query: Query, evidence: Evidence) -> bool:
     figures = {a.function for a in find(Aggregate, query, nested=True)}
     computes = bool(find(Formula, query, nested=True)) or has_operations(query)
     if cue.means("compute"):
-        return computes
+        return computes or is_only_a_unit(cue, evidence.links)
     if cue.means("average"):
         return "avg" in figures or computes
     if cue.means("not"):

@@ -25,6 +25,7 @@ from rosesql.reasoning.composing.joins import NoJoinError
 from rosesql.reasoning.composing.selection import Selection, is_within, reselect, select
 from rosesql.reasoning.draft import DraftLifter
 from rosesql.reasoning.evidence import Evidence
+from rosesql.reasoning.evidence.units import is_only_a_unit
 from rosesql.reasoning.grammar import START, Grammar
 from rosesql.reasoning.grounding import ground, mentions_without_role, roles_without_evidence
 from rosesql.reasoning.handles import Handles
@@ -174,7 +175,8 @@ class Solver:
         dependency = evidence.dependency
         return not (
             (dependency.base and not dependency.block)
-            or any(not isinstance(m, Cue | Name) or _is_a_computation(m) for m in evidence.unused)
+            or any(not isinstance(m, Cue | Name) for m in evidence.unused)
+            or _needs_a_computation(evidence)
             or any(choice.assumed for choice in evidence.choices)
             or Grammar(evidence, self._handles).leaves_a_choice
         )
@@ -186,7 +188,7 @@ class Solver:
         beyond_editing = evidence.dependency.base and not evidence.dependency.block
         if decoding == "free" or beyond_editing:
             return [True] * attempts
-        beyond_the_grammar = any(map(_is_a_computation, evidence.unused))
+        beyond_the_grammar = _needs_a_computation(evidence)
         if (
             self._profile.decoding == "free"
             or beyond_the_grammar
@@ -251,8 +253,9 @@ class Solver:
             return candidate
 
 
-def _is_a_computation(mention: Mention) -> bool:
-    return isinstance(mention, Cue) and mention.means("compute")
+def _needs_a_computation(evidence: Evidence) -> bool:
+    cues = (cue for cue in evidence.links.cues("compute") if cue in evidence.unused)
+    return any(not is_only_a_unit(cue, evidence.links) for cue in cues)
 
 
 def _must_have_a_role(mention: Mention) -> bool:

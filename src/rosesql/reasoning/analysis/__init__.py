@@ -19,6 +19,7 @@ from rosesql.reasoning.evidence.clocks import times_in
 from rosesql.reasoning.evidence.keys import RANKING
 from rosesql.reasoning.evidence.lapses import lapse_in
 from rosesql.reasoning.evidence.reading import Reading
+from rosesql.reasoning.evidence.units import is_only_a_unit
 from rosesql.reasoning.history import Plan
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Term, Text
@@ -91,8 +92,7 @@ def _is_asked_for(links: Links) -> bool:
     divides = any(cue.noun in ("per", "divided") for cue in links.cues("each", "compute"))
     is_dated = times_in(links) and (links.cues("versus", "sum", "each") or links.cues("by"))
     asks = links.cues(*OPERATIONS, "money", "units", "net", "earning")
-    # In "over 90 percent", the percent is only a unit.
-    asks = [c for c in asks if not (c.means("share") and _follows_a_number(c, links))]
+    asks = [cue for cue in asks if not is_only_a_unit(cue, links)]
     asks = asks or (links.cues("average", "sum") if wanted_unit(links) else [])
     bounds_a_total = links.cues("above", "below", "at_least", "at_most") and (
         links.cues("sum") or "overall" in links.question.text
@@ -101,11 +101,6 @@ def _is_asked_for(links: Links) -> bool:
     return bool(
         asks or (bounds_a_total and links.all(Number)) or ranks_within or divides or is_dated
     )
-
-
-def _follows_a_number(cue: Cue, links: Links) -> bool:
-    numbers = [n for n in links.all(Number) if n not in times_in(links)]
-    return any(number.end == cue.start for number in numbers)
 
 
 def _is_of_a_worth(cue: Cue, links: Links) -> bool:
@@ -156,10 +151,13 @@ def _is_a_plain_grouping(plan: Plan) -> bool:
 
 
 def _asks_for_a_description(links: Links) -> bool:
-    """As in "the emails of those"."""
+    """As in "the emails of those", and "the latest invoice date"."""
     return any(
         links.is_requested(name)
-        and links.question.folded(name.end) == "of"
+        and (
+            links.question.folded(name.end) == "of"
+            or (name.noun == "date" and links.cue_before(name, "superlative", "adjective"))
+        )
         and not (name.tables or any(column.part is Part.MEASURE for column in name.columns))
         for name in links.all(Name)
     )

@@ -79,6 +79,10 @@ def _phrase(links: Links, start: int, end: int) -> Phrase | None:
         return None  # "Which films did she rate?"
     if end == start + 1 and meaning in ("share", "ratio") and _is_stored(links, start):
         return None
+    if meaning == "share" and question.folded(end - 1, end + 1) in ("for each", "for every"):
+        return None  # "Accounts for each owner".
+    if meaning == "series" and _names_one_period(links, start, end):
+        return None
     if meaning == "earlier" and before == "same":
         return None
     if meaning == "series" and question.folded(start, end).split()[-1] in (unit, f"{unit}s"):
@@ -90,6 +94,19 @@ def _phrase(links: Links, start: int, end: int) -> Phrase | None:
     if any(_outranks(other, meaning, range(start, end), links) for other in others):
         return None
     return Phrase(start, end, question.written(start, end), frozenset({meaning}), unit=unit)
+
+
+def _names_one_period(links: Links, start: int, end: int) -> bool:
+    """ "After year 2005" and "in what year did it open?" ask for no series."""
+    said = links.question.folded
+    is_numbered = (
+        said(start, end) == "year"
+        and said(end).isdigit()
+        and said(start - 1) not in _BEFORE_A_GRAIN
+    )
+    return is_numbered or (
+        said(start - 1) in ("what", "which") and said(end, end + 2) in ("did it", "was it")
+    )
 
 
 def _is_stored(links: Links, at: int) -> bool:

@@ -5,7 +5,6 @@ from datetime import date, timedelta
 
 from rosesql.reasoning.audit.probe import Probe
 from rosesql.state.describe import listing
-from rosesql.state.operations.layers import MOST_EMPTY_PERIODS
 from rosesql.state.periods import (
     Span,
     as_day,
@@ -35,6 +34,8 @@ _QUIET_SHARE = 0.15
 _DAY = timedelta(days=1)
 _EDGES = ("starts", "ends")
 _MOST_NAMED = 4
+# Each is one more level of UNION, and the query must stay shallow enough to be lifted again.
+_MOST_FILLED = 50
 
 
 def empty_periods(probe: Probe) -> tuple[str, ...]:
@@ -60,7 +61,7 @@ def empty_periods(probe: Probe) -> tuple[str, ...]:
 
 
 def can_fill(block: Block, missing: tuple[str, ...]) -> bool:
-    return len(block.groups) == 1 and 0 < len(missing) <= MOST_EMPTY_PERIODS
+    return len(block.groups) == 1 and 0 < len(missing) <= _MOST_FILLED
 
 
 def skipped_periods(probe: Probe) -> Iterator[str]:

@@ -21,7 +21,8 @@ def read_texts(reading: Reading) -> None:
         host = _host(reading, text)
         if searched := _searched(reading, text):
             like = Value(f"%{text.text}%")
-            columns = _texts(reading.focus.columns(searched))
+            labels = reading.catalog[reading.subject].labels if searched.text == "name" else ()
+            columns = [*labels] if len(labels) == 1 else _texts(reading.focus.columns(searched))
             options = (option(Comparison(field(c), "like", (like,))) for c in columns)
             reading.offer(Clause.FILTER, text, options)
             reading.use(searched, *reading.links.cues("contains"))

@@ -13,6 +13,7 @@ from rosesql.state.query import Field
 from rosesql.state.tree import find
 
 _FAR = 10
+_SUMMING = re.compile(r"\b(totals?|sum|average|count|number of|how many|how much)\b", re.I)
 _IS = re.compile(r"\b(is|are|was|were)( still| currently| now)?$")
 
 
@@ -59,6 +60,8 @@ def _is_the_predicate(mention: Mention, links: Links) -> bool:
 
 def _is_a_lost_group(mention: Mention, links: Links) -> bool:
     if not isinstance(mention, Name) or mention.score < STRONG or mention.is_verb:
+        return False
+    if not _SUMMING.search(links.question.text):
         return False
     cue = links.cue_before(mention, "by", "each")
     is_passive = cue is not None and links.word_before(cue).endswith(("ed", "en"))
