@@ -9,6 +9,7 @@ import tempfile
 import threading
 import weakref
 from contextlib import suppress
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -82,9 +83,20 @@ def _check_is_gguf(path: Path) -> None:
         raise ModelError(f"{path} is not a model. Pass a GGUF file, a hub id or a server's URL.")
 
 
-def start_runtime(path: Path, socket: str | None, key: str, slots: int, fronts: Path | None) -> Any:
-    import xllamacpp
+def _import_runtime() -> Any:
+    """Ladybug lends its C++ library to the whole process, and binding to that would abort."""
+    if sys.platform != "linux" or "ladybug" not in sys.modules:
+        return import_module("xllamacpp")
+    flags = sys.getdlopenflags()
+    sys.setdlopenflags(flags | getattr(os, "RTLD_DEEPBIND", 0))
+    try:
+        return import_module("xllamacpp")
+    finally:
+        sys.setdlopenflags(flags)
 
+
+def start_runtime(path: Path, socket: str | None, key: str, slots: int, fronts: Path | None) -> Any:
+    xllamacpp = _import_runtime()
     params = xllamacpp.CommonParams()
     params.model.path = str(path)
     params.hostnames = [socket or "127.0.0.1"]
