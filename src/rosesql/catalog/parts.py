@@ -6,6 +6,7 @@ from rosesql.catalog.names import is_family_name, singular, words
 from rosesql.catalog.schema import Catalog, Column, Holds, Part, Table
 
 _TIME_WORDS = frozenset({"date", "year", "time", "datetime", "timestamp"})
+_GRAINS = frozenset({"year", "quarter", "month", "week", "day"})
 _SURROGATES = frozenset({"key", "sk"})
 _ONLY_END_IN_ID = ("paid", "valid", "_bid", "acid", "liquid")
 _NAMES = frozenset({"name", "title", "label", "fullname"})
@@ -38,6 +39,12 @@ def own_words(column: Column) -> list[str]:
     ]
 
 
+def is_calendar(table: Table) -> bool:
+    """A warehouse's table of days, each with its month or quarter spelled out."""
+    has_days = any(column.holds is Holds.DATE for column in table.columns)
+    return has_days and sum(column.name.lower() in _GRAINS for column in table.columns) > 1
+
+
 def _part(column: Column, table: Table, foreign: set[str]) -> Part:
     name = words(column.name)
     is_id = name[-1:] == ("id",) or (column.unique and column.name.lower().endswith("id"))
@@ -46,6 +53,8 @@ def _part(column: Column, table: Table, foreign: set[str]) -> Part:
     if column.name in foreign or table.primary_key == (column.name,) or is_id:
         return Part.KEY
     if column.holds is Holds.DATE or column.part is Part.TIME or _TIME_WORDS & set(name):
+        return Part.TIME
+    if is_calendar(table) and column.name.lower() in _GRAINS:
         return Part.TIME
     if column.is_numeric:
         return Part.MEASURE

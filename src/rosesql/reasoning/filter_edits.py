@@ -85,6 +85,10 @@ class _Editor:
                 yield start, done + (self._said(done) in EDITS["off"])
 
     def restore(self) -> Iterator[tuple[int, int]]:
+        for text in self._links.all(Text):
+            is_bare = not text.start and self._said(text.end, text.end + 2) == "back in"
+            if is_bare and self._put_back([text], False):
+                yield text.start, text.end + 2
         for start, opening in self._places("restore"):
             end = self._links.clause_end(start)
             said = self._said(start, end).split()

@@ -94,6 +94,7 @@ def _is_asked_for(links: Links) -> bool:
     asks = links.cues(*OPERATIONS, "money", "units", "net", "earning")
     asks = [cue for cue in asks if not is_only_a_unit(cue, links)]
     asks = asks or (links.cues("average", "sum") if wanted_unit(links) else [])
+    asks = asks or (links.cues("by") if _takes_the_first_few(links) else [])
     bounds_a_total = links.cues("above", "below", "at_least", "at_most") and (
         links.cues("sum") or "overall" in links.question.text
     )
@@ -101,6 +102,11 @@ def _is_asked_for(links: Links) -> bool:
     return bool(
         asks or (bounds_a_total and links.all(Number)) or ranks_within or divides or is_dated
     )
+
+
+def _takes_the_first_few(links: Links) -> bool:
+    """The "top 3 members by amount" are ranked by their totals, and not by single rows."""
+    return any(links.touch(c, n) for c in links.cues("high") for n in links.all(Number))
 
 
 def _is_of_a_worth(cue: Cue, links: Links) -> bool:

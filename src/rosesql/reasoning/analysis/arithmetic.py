@@ -163,7 +163,10 @@ def _operands(mentions: list[Mention], links: Links, knowledge: Knowledge) -> li
         distances = (knowledge.graph.distance(columns[0].table, c.table) for c in columns)
         apart = sum(9 if distance is None else distance for distance in distances)
         fit = sum(scores[column] for scores, column in zip(named_as, columns, strict=True))
-        return apart - 12 * fit - 0.1 * sum(column.table in named for column in columns)
+        repeats = len({*columns}) < len({m.text.lower() for m in mentions if _measures(m)})
+        return (
+            9 * repeats + apart - 12 * fit - 0.1 * sum(column.table in named for column in columns)
+        )
 
     readings = islice(product(*filter(None, candidates)), _MOST_READINGS)
     columns = iter(min(readings, key=spread) if any(candidates) else ())

@@ -70,7 +70,11 @@ def _per_unit(reading: Reading, figures: list[Expression]) -> list[Expression]:
     if not unit or not isinstance(total, Aggregate) or total.function != "sum":
         return []
     for column in reading.catalog[sources_used(total)[0]].columns:
-        if column.part is Part.MEASURE and (size := stored_units_in(unit.noun, column)):
+        if (
+            total.argument != field(column)
+            and column.part is Part.MEASURE
+            and (size := stored_units_in(unit.noun, column))
+        ):
             reading.use(unit, reading.links.cue_before(unit, "each"))
             if reading.links.question.folded(unit.end) == "of":
                 reading.use(*reading.links.within(unit.end, reading.links.clause_end(unit.end)))

@@ -122,7 +122,10 @@ def _name_before(opening: int, links: Links) -> tuple[int, int] | None:
         start -= 1
         if question.words[start].gap.strip(" -"):
             break
-    return (start, end) if start < end else None
+    is_a_group = (
+        question.folded(start - 1) in ("per", "by", "each") and ":" in question.words[opening].gap
+    )
+    return (start, end) if start < end and not is_a_group else None
 
 
 def _name_after(calculation: Calculation, links: Links) -> tuple[int, int] | None:

@@ -21,6 +21,8 @@ def with_durations(links: Links, knowledge: Knowledge) -> Links:
     names = [name for name in links.all(Name) if name.start > opening][:2]
     if not opening or len(names) < 2 or _JOINING[said[opening]] not in links.words_between(*names):
         return links
+    if len(links.words_between(*names)) > 2:
+        return links
     starts, ends = (_dates(name, knowledge) for name in names)
     pairs = [(a, b) for a in starts for b in ends if a != b and a.table == b.table]
     start = opening - 1

@@ -148,7 +148,7 @@ def read_leftover_dimensions(reading: Reading, wishes: Wishes, fact: str, is_new
             name = reading.focus.owner(name) or name
         is_listed = is_listed or is_compared or is_subject
         is_listed = is_listed or (
-            bool(wishes.replaced) and not wishes.dimensions and name.is_plural
+            bool(wishes.replaced) and not wishes.dimensions and not name.is_verb
         )
         leads = (
             isinstance(following, Cue) and following.means("share") and following.start == name.end

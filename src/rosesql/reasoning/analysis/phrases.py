@@ -83,6 +83,8 @@ def _phrase(links: Links, start: int, end: int) -> Phrase | None:
         return None  # "Accounts for each owner".
     if meaning == "series" and _names_one_period(links, start, end):
         return None
+    if meaning == "running" and before in ("still", "currently", "are", "is", "were"):
+        return None
     if meaning == "earlier" and before == "same":
         return None
     if meaning == "series" and question.folded(start, end).split()[-1] in (unit, f"{unit}s"):
@@ -140,6 +142,13 @@ def _outranks(other: Mention, meaning: str, span: range, links: Links) -> bool:
 def _name_outranks(name: Name, meaning: str, length: int, reaches_out: bool) -> bool:
     best = [column for column, score in name.columns.items() if score == name.score]
     if meaning in ("series", "earlier") and best and all(c.holds is Holds.DATE for c in best):
+        return False
+    if (
+        meaning == "series"
+        and best
+        and all(c.part is Part.TIME for c in best)
+        and name.noun != "year"
+    ):
         return False
     if meaning == "units" and name.score < STRONG and not name.tables:
         return False

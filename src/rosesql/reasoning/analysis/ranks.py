@@ -11,7 +11,7 @@ from rosesql.reasoning.evidence.choices import field
 from rosesql.reasoning.evidence.reading import Reading
 from rosesql.reasoning.lexicon import ORDINALS, SETBACKS
 from rosesql.reasoning.linking.mentions import Name
-from rosesql.state.query import Aggregate, Comparison, Field, Value
+from rosesql.state.query import Aggregate, Comparison, Field, Formula, Value
 from rosesql.state.tree import find
 
 _SORTING = ("sort", "ascending", "descending", "alphabetical")
@@ -32,6 +32,9 @@ def read_order(reading: Reading, wishes: Wishes, earlier: Frame) -> None:
     is_a_range = len(cues) == 2 and links.words_between(*cues) == ["to"]
     wishes.ranks = len(cues) > len(firsts) and not is_a_range
     is_low = cue.means("low", "ascending") or any(not scale.high for scale in cue.scales[:1])
+    is_a_duration = any("JULIANDAY" in f.template for f in find(Formula, earlier.figures))
+    if is_a_duration and cue.noun in ("slowest", "fastest", "quickest"):
+        is_low = cue.noun != "slowest"
     if cue.noun in ("best", "worst") and not wishes.figures and _is_of_a_setback(earlier):
         is_low = not is_low
     wishes.descending = bool(links.cues("descending")) or not (

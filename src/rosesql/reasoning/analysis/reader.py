@@ -39,7 +39,7 @@ _CONDITION_READERS = (
 def read_frame(reading: Reading, wishes: Wishes, earlier: Frame | None) -> Frame | None:
     """None where there is no figure, or a ranking with nothing to rank."""
     links, frame = reading.links, earlier or Frame()
-    periods = times_in(links)
+    frame, periods = times.with_other_clock(frame, reading), times_in(links)
     reading.use(*periods, *links.cues("that_period", "plain", "closer"))
     if frame.part:
         # A number in a follow-up may be a new bound for the part.

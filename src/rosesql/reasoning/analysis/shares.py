@@ -65,6 +65,9 @@ def read_done(reading: Reading) -> None:
             "that have",
             "that were",
         )
+        is_a_clause = is_a_clause or (
+            bool(links.cues("share")) and links.word_before(name) in ("have", "has")
+        )
         ends = describes or (is_a_clause and links.clause_end(name.start) == name.end)
         for column in reading.focus.columns(name)[:1] if ends else ():
             if column.holds is Holds.DATE and reading.knowledge.values.may_be_null(column):
@@ -95,7 +98,7 @@ def numerator(reading: Reading, wishes: Wishes, earlier: Frame) -> list[Choice]:
     filters = (choice for choice in reading.choices if choice.clause is Clause.FILTER)
     choices = [choice for choice in filters if not aggregates(choice.options[0].meant)]
     if choices[1:] or earlier.filters:
-        choices = [choice for choice in choices if not _only_says_it_is_done(choice)]
+        choices = [choice for choice in choices if not _only_says_it_is_done(choice, links)]
     undated = [choice for choice in choices if not is_dated(choice.options[0].meant[0], reading)]
     cue = next((c for c in cues if c.means("rate")), cues[0])
     before = [c for c in undated if c.mention.start < cue.start < links.clause_end(c.mention.start)]
@@ -118,13 +121,13 @@ def numerator(reading: Reading, wishes: Wishes, earlier: Frame) -> list[Choice]:
     return [] if is_of_the_last or (wishes.dimensions and not _describes(first, reading)) else first
 
 
-def _only_says_it_is_done(choice: Choice) -> bool:
-    condition = choice.options[0].meant[0]
-    return (
-        choice.mention.is_verb
-        and isinstance(condition, Comparison)
-        and condition.operator == "is not"
+def _only_says_it_is_done(choice: Choice, links: Links) -> bool:
+    condition, word = choice.options[0].meant[0], choice.mention
+    is_the_predicate = (
+        word is links.mentions[-1] and links.question.folded(word.start - 2) != "that"
     )
+    is_there = isinstance(condition, Comparison) and condition.operator == "is not"
+    return word.is_verb and is_there and not is_the_predicate
 
 
 def _predicate(cue: Cue, links: Links) -> range:

@@ -3,18 +3,19 @@
 from dataclasses import replace
 from typing import cast
 
+from rosesql.catalog.schema import Column, Holds
 from rosesql.reasoning.analysis.frame import Dimension, Frame
 from rosesql.reasoning.analysis.phrases import Phrase
 from rosesql.reasoning.evidence.bounds import bounds
 from rosesql.reasoning.evidence.choices import Clause, field
-from rosesql.reasoning.evidence.clocks import clock_for
+from rosesql.reasoning.evidence.clocks import clock_for, times_in
 from rosesql.reasoning.evidence.quantities import comparing_cue, operators, with_companions
 from rosesql.reasoning.evidence.reading import Reading
 from rosesql.reasoning.linking.links import Links
 from rosesql.reasoning.linking.mentions import Cue, Number, Period
 from rosesql.state.periods import MONTHS_IN, Span, as_span, span_of
 from rosesql.state.query import AnyOf, Bucket, Comparison, Expression, Field, Grain, Operator
-from rosesql.state.tree import find
+from rosesql.state.tree import find, rewrite
 
 _DAYS_IN = {"day": 1, "week": 7}
 _WEEKS_IN = {"year": 52, "quarter": 13}
@@ -58,6 +59,39 @@ def _is_a_benchmark(reading: Reading, mention: Number | Period) -> bool:
     )
 
 
+def with_other_clock(frame: Frame, reading: Reading) -> Frame:
+    """ "By due date instead" and "how many ended that year?" go by another date."""
+    links = reading.links
+    used = [
+        f for f in find(Field, (*frame.filters, *frame.keys)) if _is_a_date(reading.column_of(f))
+    ]
+    if len(set(used)) != 1 or times_in(links) or links.cues("series"):
+        return frame
+    for name in reading.free_names():
+        dates = [c for c in reading.focus.columns(name)[:1] if _is_a_date(c)]
+        asks = (
+            links.cues("that_period")
+            if name.is_verb
+            else links.cues("again") or links.question.folded(0) in ("use", "go")
+        )
+        if dates and asks and dates[0].table == used[0].source:
+            reading.use(name, links.cue_before(name, "by"))
+            return _moved(frame, used[0], field(dates[0]))
+    return frame
+
+
+def _is_a_date(column: Column | None) -> bool:
+    return column is not None and column.holds is Holds.DATE
+
+
+def _moved(frame: Frame, old: Field, new: Field) -> Frame:
+    def move(parts: tuple[Expression, ...]) -> tuple[Expression, ...]:
+        return tuple(rewrite(part, lambda node: new if node == old else node) for part in parts)
+
+    dimensions = (replace(d, keys=move(d.keys), shown=move(d.shown)) for d in frame.dimensions)
+    return replace(frame, filters=move(frame.filters), dimensions=tuple(dimensions))
+
+
 def with_series(frame: Frame, reading: Reading, cue: Cue, unit: str = "") -> Frame:
     """An operation over time needs periods, though the question names none."""
     clock = None if frame.series else clock_for(reading, reading.subject, cue)
@@ -75,7 +109,8 @@ def with_comparison(frame: Frame, reading: Reading, compared: list[Expression]) 
     cues = links.cues("change", "fall", "versus", "earlier")
     compared, unit = _terms_of_comparison(frame, links, compared)
     own = None if frame.series else _period(frame)
-    if own and unit and links.mentions == (cues[0],) and cues[0].text.lower().count(unit) == 1:
+    is_alone = [m for m in links.mentions if m not in links.cues("pointer", "pronoun")] == [cues[0]]
+    if own and unit and is_alone and cues[0].text.lower().count(unit) == 1:
         # "And the year before?" asks for that year, and for no comparison.
         others = (c for c in frame.filters if own.time not in find(Field, c))
         frame = replace(frame, filters=(*others, own.shifted(unit, -1).condition))

@@ -7,7 +7,7 @@ from rosesql.indexing import Knowledge
 from rosesql.reasoning.dependency import Dependency, Relation
 from rosesql.reasoning.evidence.choices import Choice, Clause, Option
 from rosesql.reasoning.evidence.comparisons import read_comparisons
-from rosesql.reasoning.evidence.deadlines import read_deadlines, read_unfinished
+from rosesql.reasoning.evidence.deadlines import read_deadlines, read_in_force, read_unfinished
 from rosesql.reasoning.evidence.defaults import default_shown
 from rosesql.reasoning.evidence.degrees import read_degrees
 from rosesql.reasoning.evidence.figures import read_figures
@@ -33,6 +33,7 @@ _READERS = (
     read_limit,
     read_texts,
     read_lapses,
+    read_in_force,
     read_quantities,
     read_flags,
     read_paths,

@@ -1,6 +1,6 @@
 """Which date column a year, a period or a grain is about."""
 
-from rosesql.catalog.parts import own_words
+from rosesql.catalog.parts import is_calendar, own_words
 from rosesql.catalog.schema import Column, Holds, Part
 from rosesql.reasoning.evidence.choices import field
 from rosesql.reasoning.evidence.reading import Reading, has_word
@@ -63,6 +63,12 @@ def _is_time(mention: Number | Period, links: Links) -> bool:
 def _hints(links: Links, mention: Mention) -> list[tuple[Name, float]]:
     """ "Shipped in 2020" names its date. In "shipped to Peru in 2020" it does not."""
     beside = [m for m in links.before(mention, 3) if not isinstance(m, Cue)][:1]
+    # "By quarter closed".
+    beside += [
+        m
+        for m in links.after(mention, 1)
+        if m.is_verb and links.touch(mention, m) and isinstance(mention, Cue)
+    ]
     hints = []
     for name in links.all(Name):
         is_a_date = any(c.part is Part.TIME and s >= STRONG for c, s in name.columns.items())
@@ -86,5 +92,9 @@ def _dates_near(reading: Reading, table: str) -> list[tuple[Column, float]]:
         (column, distance)
         for name, distance in distances.items()
         for column in reading.catalog[name].columns
-        if column.part is Part.TIME and (column.holds is Holds.DATE or has_word(column, ["year"]))
+        if column.part is Part.TIME
+        and (
+            column.holds is Holds.DATE
+            or (has_word(column, ["year"]) and not is_calendar(reading.catalog[name]))
+        )
     ]

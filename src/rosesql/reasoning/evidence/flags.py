@@ -21,6 +21,8 @@ def read_flags(reading: Reading) -> None:
         wonders = "whether" in links.question.folded(0, name.start).split()
         if not (asked_for or wonders or links.cue_before(name, "each", "by")):
             columns = reading.focus.columns(name)
+            # "Clients" are not repeat clients, where a column fits the word better.
+            columns = columns if columns and reading.knowledge.values.flag(columns[0]) else []
             reversed_names = {prefix + name.noun for prefix in _NEGATING_PREFIXES}
             is_reversed = any(reversed_names & set(words(c.name)) for c in columns[:1])
             _offer(reading, name, columns, truth=not is_reversed)

@@ -57,6 +57,7 @@ def _summarise_unasked(reading: Reading) -> bool:
     links = reading.links
     for cue in reading.free_cues("each", "by"):
         asked = [m for m in links.before(cue) if isinstance(m, Name) and m not in reading.used]
+        asked = [name for name in asked if not name.is_verb] or asked
         asked = [n for n in asked if not any(reading.focus.owner(m) is n for m in asked)]
         key = links.next_of(Name, cue)
         of_them = cue.means("each") and links.word_before(cue) == "by"
@@ -78,7 +79,11 @@ def _summarise_unasked(reading: Reading) -> bool:
 
 
 def _is_passive(reading: Reading, cue: Cue) -> bool:
-    return cue.means("by") and reading.links.word_before(cue).endswith(("ed", "en"))
+    """ "Tonnes shipped by port" is not: it names a measure, and nobody who did it."""
+    links = reading.links
+    measures = any(c.part is Part.MEASURE for c in reading.focus.columns(links.mentions[0]))
+    is_a_breakdown = measures and links.is_fragment and not links.all(Text)
+    return cue.means("by") and links.word_before(cue).endswith(("ed", "en")) and not is_a_breakdown
 
 
 def _stands_for_earlier_rows(reading: Reading, cue: Cue, name: Name | None) -> bool:

@@ -21,7 +21,9 @@ def read_texts(reading: Reading) -> None:
         host = _host(reading, text)
         if searched := _searched(reading, text):
             like = Value(f"%{text.text}%")
-            labels = reading.catalog[reading.subject].labels if searched.text == "name" else ()
+            labels = (
+                reading.catalog[_owner(reading, text)].labels if searched.text == "name" else ()
+            )
             columns = [*labels] if len(labels) == 1 else _texts(reading.focus.columns(searched))
             options = (option(Comparison(field(c), "like", (like,))) for c in columns)
             reading.offer(Clause.FILTER, text, options)
@@ -174,6 +176,10 @@ def _is_asked_for(reading: Reading, host: Name, text: Text) -> bool:
         return True
     introduced = reading.links.question.folded(host.start - 2, host.start).split()
     return is_first and bool({"of", "for"} & set(between)) and not {"in", "with"} & set(introduced)
+
+
+def _owner(reading: Reading, text: Text) -> str:
+    return next(filter(None, map(reading.focus.table, reading.links.before(text))), reading.subject)
 
 
 def _searched(reading: Reading, text: Text) -> Name | None:

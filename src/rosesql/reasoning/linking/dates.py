@@ -21,6 +21,7 @@ _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
 _TO_A_DAY = r"(?: to | through | ?[-\u2013] ?)(?P<last>[0-3]?\d)(?:st|nd|rd|th)?"
 _UNIT = r"(?P<unit>day|week|month|quarter|year)"
 _COUNT = rf"(?P<count>\d{{1,4}}|{'|'.join(NUMBER_WORDS)})"
+_WHICH_YEAR = r"(?:of )?(?P<step>last|this) year"
 _QUARTERS = ("first", "second", "third", "fourth")
 _STEPS = {"last": -1, "previous": -1, "this": 0, "current": 0, "next": 1}
 _DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
@@ -51,6 +52,7 @@ def _is_bare_month(question: Question, index: int) -> bool:
     )
     return (
         opens_a_range
+        or question.folded(index + 1) in ("onward", "onwards")
         or question.folded(index - 1) in _BEFORE_A_BARE_MONTH
         or len(question.words) <= 2
     )
@@ -77,6 +79,10 @@ def _quarter(parts: dict[str, str], today: date) -> Span:
     number = int(parts["digit"]) if "digit" in parts else _QUARTERS.index(parts["ordinal"]) + 1
     first, _ = _calendar({**parts, "month": str(3 * number - 2)}, today)
     return first, shift(first, "quarter", 1)
+
+
+def _dated(parts: dict[str, str], today: date) -> dict[str, str]:
+    return {**parts, "year": str(today.year + _STEPS[parts["step"]])}
 
 
 def _half(parts: dict[str, str], today: date) -> Span:
@@ -123,6 +129,8 @@ _FORMS: tuple[tuple[str, Callable[[dict[str, str], date], Span]], ...] = (
         rf"(?:q(?P<digit>[1-4])|(?P<ordinal>{'|'.join(_QUARTERS)}) quarter)(?: (?:of )?{_YEAR})?",
         _quarter,
     ),
+    (rf"{_MONTH} {_WHICH_YEAR}", lambda p, t: _calendar(_dated(p, t), t)),
+    (rf"q(?P<digit>[1-4]) {_WHICH_YEAR}", lambda p, t: _quarter(_dated(p, t), t)),
     (rf"{_YEAR}[ -]q(?P<digit>[1-4])", _quarter),
     (rf"(?:h(?P<digit>[12])|(?P<ordinal>first|second) half)(?: (?:of )?{_YEAR})?", _half),
     (r"(?P<year>[12]\d\d0)'?s", _decade),

@@ -9,7 +9,7 @@ from rosesql.catalog.schema import Column
 from rosesql.reasoning.lexicon import Scale
 from rosesql.state.query import Expression
 
-_PARTICIPLE = re.compile(r"\w{2,}[^e]ed|\w{3,}ing|\w+[ao]ught|built")
+_PARTICIPLE = re.compile(r"\w{2,}[^e]ed|\w{3,}ing|\w+[ao]ught|built|paid")
 
 
 @dataclass(frozen=True, eq=False)

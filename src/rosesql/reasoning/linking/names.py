@@ -10,7 +10,7 @@ from rosesql.catalog.names import singular, table_words, words
 from rosesql.catalog.parts import own_words
 from rosesql.catalog.schema import Catalog, Column, Part, Table
 from rosesql.indexing.glossary import Glossary
-from rosesql.reasoning.lexicon import CUES, FILLER, GRAMMAR_WORDS, SYNONYMS
+from rosesql.reasoning.lexicon import CUES, FILLER, GRAMMAR_WORDS, PEOPLE, SYNONYMS
 from rosesql.reasoning.linking.likeness import Vocabulary
 from rosesql.reasoning.linking.mentions import Name
 from rosesql.reasoning.linking.relevance import WIDE
@@ -170,6 +170,8 @@ def _element(target: str | Column, parts: list[str], own: list[str], trust: floa
     # "Billed" is enough for amount_billed.
     is_a_deed = any(word.endswith(("ed", "paid", "spent")) for word in own)
     light = _LIGHT_WORDS | ({"amount": 0.2} if is_a_deed else {})
+    # A flat export's clients are in "Client Name".
+    light |= {"name": 0.45} if not PEOPLE.isdisjoint(own) else {}
     weights = [
         0.02 if part not in own else light.get(part, 1.0) if len(own) > 1 else 1.0 for part in parts
     ]
