@@ -75,9 +75,27 @@ def test_pointing(case, shop):
         ("sales in 2024", "sold at", "between", ["abc", "2024-01-01"], '"abc" is not a date'),
         ("sales in 2024", "sold at", "<", ["2024-02-30"], "not a date"),
         ("sales in 2024", "sold at", "between", ["2024-02-01", "2024-01-01"], "ends before"),
-        ("top 2 customers by total amount", "first 2", "=", ["0"], "number of rows"),
-        ("top 2 customers by total amount", "sort", "sideways", [], "ascending or descending"),
-        ("top 2 customers by total amount", "show", "=", ["x"], "cannot be edited"),
+        (
+            "Which 2 customers have the highest total amount?",
+            "first 2",
+            "=",
+            ["0"],
+            "number of rows",
+        ),
+        (
+            "Which 2 customers have the highest total amount?",
+            "sort",
+            "sideways",
+            [],
+            "ascending or descending",
+        ),
+        (
+            "Which 2 customers have the highest total amount?",
+            "show",
+            "=",
+            ["x"],
+            "cannot be edited",
+        ),
     ],
 )
 def test_a_bad_edit_says_why_and_saves_nothing(chat, question, words, operator, values, error):

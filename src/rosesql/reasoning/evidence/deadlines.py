@@ -10,7 +10,7 @@ from rosesql.reasoning.evidence.reading import Reading, has_word
 from rosesql.reasoning.evidence.texts import equals
 from rosesql.reasoning.lexicon import BEGINNINGS, COMPLETIONS, DEADLINES
 from rosesql.reasoning.linking.mentions import Cue, Name
-from rosesql.state.query import AnyOf, Comparison, Expression, Field, Operator, Value
+from rosesql.state.query import AllOf, AnyOf, Comparison, Expression, Field, Operator, Value
 from rosesql.state.tree import find
 
 _UNFINISHED = ("open", "unresolved", "unfinished", "ongoing", "running")
@@ -62,7 +62,9 @@ def read_in_force(reading: Reading) -> None:
         if words and begun and lasts:
             by_then, not_before = (cast(Expression, each[0].meant[0]) for each in (begun, lasts))
             goes_on = AnyOf((Comparison(ends[0], "is", (Value(None),)), not_before))
-            reading.offer(Clause.FILTER, words[0], [option(by_then, goes_on)], assumed=True)
+            reading.offer(
+                Clause.FILTER, words[0], [option(AllOf((by_then, goes_on)))], assumed=True
+            )
             reading.use(time)
 
 
