@@ -120,7 +120,7 @@ class Tie:
 
 
 def ties_in(catalog: Catalog) -> Iterator[Tie]:
-    for table in catalog.stored:
+    for table in catalog.self_relating:
         keys = [key for key in catalog.keys_of(table.name) if len(key.columns) == 1]
         for key in (key for key in keys if key.target == table.name):
             own, held = key.target_columns[0], key.columns[0]
