@@ -23,7 +23,7 @@ CONVERSATIONS = {
     ],
     "dates": [("How many follows are there?", [[5]]), ("How many follows since 2024?", [[3]])],
 }
-NEEDS_THE_MODEL = [("Which person has the most cash?", [["Ada"]])]
+NEEDS_THE_MODEL = [("What is the average savings of persons?", [[5.25]])]
 
 
 def play(path, turns, model):
