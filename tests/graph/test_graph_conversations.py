@@ -11,4 +11,4 @@ def test_a_conversation_holds_on_a_graph(social, name):
 def test_the_model_is_asked_about_a_word_that_the_graph_lacks(social):
     model = ScriptedModel("balance", "yes", "yes")
     play(social, NEEDS_THE_MODEL, model)
-    assert "cash" in model.requests[0].messages[-1]["content"]
+    assert "savings" in model.requests[0].messages[-1]["content"]
