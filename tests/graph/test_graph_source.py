@@ -167,7 +167,7 @@ def test_a_query_can_be_ended_from_another_thread(chain, how):
     with closing(open_source(chain, 60)) as source, ThreadPoolExecutor() as pool:
         running = pool.submit(ask)
         while not running.done():
-            if source._running:
+            if source._watchdog.running:
                 source.cancel() if how == "cancel" else stop.set()
         assert isinstance(running.exception(), errors.CancelledError)
 

@@ -17,13 +17,12 @@ from rosesql.sources.base import BATCH_ROWS, Result, Source
 from rosesql.sources.batches import Batches
 from rosesql.sources.duckdb_engine import explain, quote_name, start_reading
 from rosesql.sources.duckdb_schema import read_catalog, read_views
+from rosesql.sources.file_stamp import file_stamp
 from rosesql.sources.guard import check_read_only
 from rosesql.sources.hiding import HiddenColumns
-from rosesql.sources.stopping import cancelled, past_deadline
-from rosesql.turn_control import on_stop
+from rosesql.sources.watchdog import Watchdog
 
 _ROWS_PER_FETCH = 100
-_SECONDS_BETWEEN_INTERRUPTS = 0.05
 
 
 class DuckDBSource(Source):
@@ -32,11 +31,9 @@ class DuckDBSource(Source):
     dialect = "duckdb"
 
     def __init__(self, timeout: float) -> None:
-        self._timeout = min(timeout, threading.TIMEOUT_MAX)
+        self._watchdog = Watchdog(timeout, duckdb.Error)
         self._lock = threading.Lock()
-        self._running: set[threading.Event] = set()
         self._closed = False
-        self._cancellations = 0
         self._to_hide: set[tuple[str, str]] = set()
         self._hidden = HiddenColumns()
         self._scratch = TemporaryDirectory(prefix="rosesql-")
@@ -58,12 +55,12 @@ class DuckDBSource(Source):
         return self._hidden.remove_from(catalog)
 
     def run(self, sql: str, max_rows: int) -> Result:
-        with self._cursor() as cursor, self._deadline(cursor, self._cancellations):
+        with self._cursor() as cursor, self._deadline(cursor, self._watchdog.cancellations):
             columns, batches = self._execute(cursor, sql)
             return Result(columns, batches.take(max_rows), batches.has_more)
 
     def stream(self, sql: str) -> Generator[Result, None, None]:
-        cancellations = self._cancellations
+        cancellations = self._watchdog.cancellations
         with self._cursor() as cursor:
             with self._deadline(cursor, cancellations):
                 columns, batches = self._execute(cursor, sql)
@@ -75,9 +72,7 @@ class DuckDBSource(Source):
                     return
 
     def cancel(self) -> None:
-        self._cancellations += 1
-        for stop in list(self._running):
-            stop.set()
+        self._watchdog.cancel()
 
     def hide(self, columns: Collection[tuple[str, str]]) -> None:
         self._to_hide.update(columns)
@@ -133,41 +128,15 @@ class DuckDBSource(Source):
 
     @contextmanager
     def _deadline(self, cursor: DuckDBPyConnection, cancellations: int) -> Iterator[None]:
-        stop, done = threading.Event(), threading.Event()
-        late = False
-
-        def watch() -> None:
-            nonlocal late
-            late = not stop.wait(self._timeout)
-            # DuckDB forgets an interrupt that comes just before the query starts.
-            while not done.is_set():
-                cursor.interrupt()
-                done.wait(_SECONDS_BETWEEN_INTERRUPTS)
-
-        watcher = threading.Thread(target=watch, daemon=True)
-        self._running.add(stop)
-        watcher.start()
         try:
-            if self._cancellations != cancellations:
-                raise cancelled()
-            with on_stop(stop.set):
+            with self._watchdog.watching(cursor.interrupt):
+                self._watchdog.check_not_cancelled_since(cancellations)
                 yield
-        except duckdb.Error as error:
-            if late:
-                raise past_deadline(self._timeout) from error
-            if stop.is_set():
-                raise cancelled() from error
-            raise
         except RuntimeError as error:
             if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
                 cursor.interrupt()
                 raise KeyboardInterrupt from None
             raise
-        finally:
-            self._running.discard(stop)
-            done.set()
-            stop.set()
-            watcher.join()
 
 
 class DuckDBFile(DuckDBSource):
@@ -178,13 +147,7 @@ class DuckDBFile(DuckDBSource):
         super().__init__(timeout)
 
     def fingerprint(self) -> str:
-        log = Path(f"{self.location}.wal")
-        try:
-            stats = [self._file().stat(), *([log.stat()] if log.exists() else [])]
-        except OSError as error:
-            reason = f"cannot be read ({error.strerror}). Check the path"
-            raise SourceError(f"{self.path} {reason}.") from error
-        return " ".join(f"{s.st_ino}:{s.st_size}:{s.st_mtime_ns}" for s in stats)
+        return file_stamp(self._file(), self.path)
 
     def _file(self) -> Path:
         return Path(self.location)

@@ -12,6 +12,7 @@ from rosesql.errors import QueryError, RoseSQLError, SourceError
 from rosesql.extras import require
 from rosesql.sources.base import BATCH_ROWS, Result
 from rosesql.sources.batches import Batches
+from rosesql.sources.file_stamp import file_stamp
 from rosesql.sources.graph import MAGIC
 from rosesql.sources.graph.guard import check_reading
 from rosesql.sources.graph.paths import LONGEST_PATH
@@ -19,9 +20,8 @@ from rosesql.sources.graph.schema import Graph, read_graph
 from rosesql.sources.graph.syntax import DECLINED, inexpressible
 from rosesql.sources.graph.translation import to_cypher
 from rosesql.sources.native import NativeSource
-from rosesql.sources.stopping import cancelled, past_deadline
+from rosesql.sources.watchdog import Watchdog
 from rosesql.state.query import Query
-from rosesql.turn_control import SECONDS_BETWEEN_LOOKS, on_stop
 
 _BUFFER_BYTES = 2**30
 _MOST_THREADS = 4
@@ -37,10 +37,8 @@ class GraphSource(NativeSource):
         self.name = path.name
         self.path = path
         self.location = str(path.resolve())
-        self._timeout = min(timeout, threading.TIMEOUT_MAX)
+        self._watchdog = Watchdog(timeout, RuntimeError)
         self._lock = threading.Lock()
-        self._running: set[threading.Event] = set()
-        self._cancellations = 0
         self._closed = False
         self._stamp = ""
         self._current()
@@ -61,29 +59,20 @@ class GraphSource(NativeSource):
             return batches.take(max_rows), batches.has_more
 
     def stream(self, sql: str) -> Generator[Result, None, None]:
-        translation, cancellations = self.translation(sql), self._cancellations
+        translation, cancellations = self.translation(sql), self._watchdog.cancellations
         check_reading(translation.text)
         with self._rows(self._current()[0], translation.text) as rows:
             batches = Batches(rows)
             yield Result(translation.columns, batches.take(BATCH_ROWS))
             while batches.has_more:
-                if self._cancellations != cancellations:
-                    raise cancelled()
+                self._watchdog.check_not_cancelled_since(cancellations)
                 yield Result(translation.columns, batches.take(BATCH_ROWS))
 
     def cancel(self) -> None:
-        self._cancellations += 1
-        for stop in list(self._running):
-            stop.set()
+        self._watchdog.cancel()
 
     def fingerprint(self) -> str:
-        log = Path(f"{self.location}.wal")
-        try:
-            stats = [os.stat(self.location), *([log.stat()] if log.exists() else [])]
-        except OSError as error:
-            reason = f"cannot be read ({error.strerror}). Check the path"
-            raise SourceError(f"{self.path} {reason}.") from error
-        return " ".join(f"{s.st_ino}:{s.st_size}:{s.st_mtime_ns}" for s in stats)
+        return file_stamp(Path(self.location), self.path)
 
     def close(self) -> None:
         self.cancel()
@@ -143,40 +132,14 @@ class GraphSource(NativeSource):
     def _rows(self, database: Any, text: str) -> Iterator[Iterator[list[Any]]]:
         """The engine works out the whole result, and hands the rows to Python one by one."""
         with closing(self._ladybug.Connection(database)) as connection:
-            with self._deadline(connection):
-                connection.execute(f"CALL var_length_extend_max_depth={LONGEST_PATH}")
-                result = connection.execute(text)
+            try:
+                with self._watchdog.watching(connection.interrupt):
+                    connection.execute(f"CALL var_length_extend_max_depth={LONGEST_PATH}")
+                    result = connection.execute(text)
+            except RuntimeError as error:
+                raise _explained(error) from error
             with closing(result):
                 yield result
-
-    @contextmanager
-    def _deadline(self, connection: Any) -> Iterator[None]:
-        stop, done = threading.Event(), threading.Event()
-        late = False
-
-        def watch() -> None:
-            nonlocal late
-            late = not stop.wait(self._timeout)
-            # The engine forgets an interrupt that comes just before the query starts.
-            while not done.is_set():
-                connection.interrupt()
-                done.wait(SECONDS_BETWEEN_LOOKS)
-
-        watcher = threading.Thread(target=watch, daemon=True)
-        self._running.add(stop)
-        watcher.start()
-        try:
-            with on_stop(stop.set):
-                yield
-        except RuntimeError as error:
-            if stop.is_set() or late:
-                raise (past_deadline(self._timeout) if late else cancelled()) from error
-            raise _explained(error) from error
-        finally:
-            self._running.discard(stop)
-            done.set()
-            stop.set()
-            watcher.join()
 
 
 def _explained(error: RuntimeError) -> RoseSQLError:
