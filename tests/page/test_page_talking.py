@@ -16,6 +16,8 @@ def test_a_starter_is_answered_and_confirmed_and_survives_a_reload(user):
     user.page.reload()
     expect(user.turns).to_have_count(2)
     expect(user.turn).to_contain_text("country is 'Germany'")
+    expect(user.turn).to_contain_text("Confirmed")
+    expect(user.turns.first).not_to_contain_text("Confirmed")
     expect(user.question).to_have_value("half a thought")
     assert user.marks() == ["COUNT(*): 2"]
 

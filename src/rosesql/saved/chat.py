@@ -93,7 +93,10 @@ class SavedChat:
             record = self._store.record(self.id, number)
             if not record.stands or fit.missing(record.uses, self._outline):
                 return False
-        return self._start(number).conversation.confirm()
+        saved = self._start(number).conversation.confirm()
+        if saved and number is not None:
+            self._store.revise(self.id, number, replace(record, confirmed=True))
+        return saved
 
     def set_chart(self, number: int, chart: dict[str, Any]) -> SavedTurn:
         record = self._store.record(self.id, number)

@@ -40,6 +40,7 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     """Whatever the reply may hold values of."""
     hidden: tuple[Place, ...] = ()
     """What the glossary hid at the time."""
+    confirmed: bool = False
 
     @property
     def reading(self) -> str:

@@ -37,6 +37,7 @@ class SavedTurn:
             "chart": msgspec.json.decode(msgspec.json.encode(chart)),
             "pointable": pointable(live, len(columns), catalog) if live and rows else [],
             "has_rows_behind": bool(live and rows and _is_figure(live)),
+            "confirmed": record.confirmed,
         }
 
 

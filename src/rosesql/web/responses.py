@@ -73,6 +73,7 @@ class Turn(Reply):
     chart: Chart | None
     pointable: list[int] = Field(description="The columns for which `point` works.")
     has_rows_behind: bool
+    confirmed: bool
 
 
 class Summary(BaseModel):

@@ -61,23 +61,31 @@ function toolRow(conversation, turn, route) {
     },
   });
 
-  async function confirm({ currentTarget }) {
+  async function confirm() {
     const { saved } = await call("POST", `${route}/confirm`);
     if (!saved) return toast("There is no typed question here to remember the answer for.");
-    currentTarget.lastChild.textContent = "Confirmed";
-    currentTarget.classList.add("confirmed");
+    turn.confirmed = true;
+    markConfirmed();
     toast("Confirmed. This answer will guide similar questions.");
+  }
+
+  function markConfirmed() {
+    confirmation.lastChild.textContent = "Confirmed";
+    confirmation.classList.add("confirmed");
   }
 
   const tool = (label, icon, onclick, more) =>
     button(el("span", {}, label), onclick, { icon, class: "quiet", title: label, ...more });
   const formats = opensMenu("Every row, as", Object.entries(FORMATS).map(exportAs));
+  const title = "This answer is right: remember it";
+  const confirmation = tool("Confirm", "check", toasting(confirm), { title });
+  if (turn.confirmed) markConfirmed();
   return el(
     "div",
     { class: "tools" },
     turn.has_rows_behind && tool("Rows behind", "rows", () => showRowsBehind(route)),
     tool("Export", "download", null, formats),
     tool("Save report", "bookmark", () => saveReport(conversation, turn)),
-    tool("Confirm", "check", toasting(confirm), { title: "This answer is right: remember it" }),
+    confirmation,
   );
 }
