@@ -147,7 +147,7 @@ class DuckDBFile(DuckDBSource):
         super().__init__(timeout)
 
     def fingerprint(self) -> str:
-        return file_stamp(self._file(), self.path)
+        return file_stamp(self._file())
 
     def _file(self) -> Path:
         return Path(self.location)

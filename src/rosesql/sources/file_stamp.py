@@ -5,11 +5,10 @@ from pathlib import Path
 from rosesql.errors import SourceError
 
 
-def file_stamp(file: Path, named: Path) -> str:
-    """`named` is the file as the user gave it."""
+def file_stamp(file: Path) -> str:
     log = Path(f"{file}.wal")
     try:
         stats = [file.stat(), *([log.stat()] if log.exists() else [])]
     except OSError as error:
-        raise SourceError(f"{named} cannot be read ({error.strerror}). Check the path.") from error
+        raise SourceError(f"{file} cannot be read ({error.strerror}). Check the path.") from error
     return " ".join(f"{s.st_ino}:{s.st_size}:{s.st_mtime_ns}" for s in stats)

@@ -72,7 +72,7 @@ class GraphSource(NativeSource):
         self._watchdog.cancel()
 
     def fingerprint(self) -> str:
-        return file_stamp(Path(self.location), self.path)
+        return file_stamp(Path(self.location))
 
     def close(self) -> None:
         self.cancel()
