@@ -13,6 +13,9 @@ DROP = """([name, text]) => {
 }"""
 OVERFLOWING = """() => [document.documentElement, ...document.querySelectorAll("#scroller, dialog")]
     .filter(box => box.scrollWidth > box.clientWidth).map(box => box.tagName)"""
+# In one step, because a chart is drawn again when its width settles.
+BARS = """() => [...document.querySelectorAll(".bar")].map(bar => bar.getBoundingClientRect())
+    .map(({x, width}) => ({x, width}))"""
 READINGS = """CREATE TABLE readings (place TEXT, day DATE, amount REAL, total INTEGER);
     INSERT INTO readings VALUES ('', '2025-01-01', -2.5, 9007199254740993),
         (NULL, '2025-01-02', NULL, 9007199254740992), ('Oslo', '2025-01-03', 10, NULL),
@@ -50,7 +53,7 @@ def test_a_chart_with_gaps_and_losses_is_changed_kept_and_saved(readings):
     expect(readings.turn.get_by_label("Bar chart")).to_be_visible()
     readings.page.reload()
     expect(readings.turn.get_by_label("2025-01-02: NULL")).to_be_visible()
-    loss, _, gain, _ = (bar.bounding_box() for bar in readings.turn.locator(".bar").all())
+    loss, _, gain, _ = readings.page.evaluate(BARS)
     assert loss["x"] + loss["width"] == pytest.approx(gain["x"], abs=0.1)
     assert gain["width"] == pytest.approx(4 * loss["width"], rel=0.01)
 
