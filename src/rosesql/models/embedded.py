@@ -96,19 +96,6 @@ def _import_runtime() -> Any:
 
 
 def start_runtime(path: Path, socket: str | None, key: str, slots: int, fronts: Path | None) -> Any:
-    params = runtime_params(path, socket, key, slots, fronts)
-    try:
-        return _import_runtime().Server(params)
-    except RuntimeError as error:
-        raise ModelError(
-            f"Cannot load {path}: it is damaged, of an unknown kind, or too large for the free "
-            "memory. Download it again, or choose another model."
-        ) from error
-
-
-def runtime_params(
-    path: Path, socket: str | None, key: str, slots: int, fronts: Path | None
-) -> Any:
     xllamacpp = _import_runtime()
     params = xllamacpp.CommonParams()
     params.model.path = str(path)
@@ -128,7 +115,13 @@ def runtime_params(
         params.slot_save_path = f"{fronts}{os.sep}"
     if limit := _cpu_limit():
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = limit
-    return params
+    try:
+        return xllamacpp.Server(params)
+    except RuntimeError as error:
+        raise ModelError(
+            f"Cannot load {path}: it is damaged, of an unknown kind, or too large for the free "
+            "memory. Download it again, or choose another model."
+        ) from error
 
 
 def _stop(running: list[Any], folder: str) -> None:
