@@ -89,12 +89,12 @@ class SavedChat:
 
     def confirm(self, number: int | None = None) -> bool:
         """Without `number`, the answer that the conversation stands at."""
-        if number is not None:
-            record = self._store.record(self.id, number)
-            if not record.stands or fit.missing(record.uses, self._outline):
-                return False
-        saved = self._start(number).conversation.confirm()
-        if saved and number is not None:
+        if number is None:
+            return self._start(None).conversation.confirm()
+        record = self._store.record(self.id, number)
+        if not record.stands or fit.missing(record.uses, self._outline):
+            return False
+        if saved := self._start(number).conversation.confirm():
             self._store.revise(self.id, number, replace(record, confirmed=True))
         return saved
 
