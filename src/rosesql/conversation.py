@@ -70,6 +70,7 @@ class Conversation:
         clarify: bool,
         today: date | None,
         approve: Callable[[str], bool] | None = None,
+        read_ahead: Callable[[Turn | None], None] | None = None,
     ) -> None:
         self._source = source
         self._interpreter = interpreter
@@ -78,6 +79,7 @@ class Conversation:
         self._clarify = clarify
         self._today = today
         self._approve = approve
+        self._read_ahead = read_ahead
         self._memory = Memory()
         self._notes: list[str] = []
 
@@ -125,6 +127,8 @@ class Conversation:
             is_refusal = isinstance(error, RefusedError) and not question
             reply = Reply("refused" if is_refusal else "error", str(error))
         reply = replace(reply, seconds=round(time.perf_counter() - began, 3))
+        if self._read_ahead:
+            self._read_ahead(self._memory.turns[-1] if self._memory.turns else None)
         return exportable(reply, self._source, question, self._today)
 
     def _run_given(self, sql: str) -> Reply:

@@ -19,9 +19,12 @@ from rosesql.indexing import Knowledge, study
 from rosesql.indexing.glossary_file import apply_glossary
 from rosesql.models import load_model
 from rosesql.models.base import Model
+from rosesql.models.reading_ahead import ReadsAhead, reading_ahead
 from rosesql.reasoning.handles import Handles
+from rosesql.reasoning.history import Turn
 from rosesql.reasoning.linking import Linker
 from rosesql.reasoning.notes import notes_on_source
+from rosesql.reasoning.openings import openings
 from rosesql.reasoning.settings import Decoding, Effort, Settings
 from rosesql.reasoning.solver import Solver
 from rosesql.reasoning.understanding import Interpreter
@@ -95,6 +98,7 @@ class Workings:
     interpreter: Interpreter
     solver: Solver
     examples: Examples | None
+    read_ahead: Callable[[Turn | None], None] | None
     may_edit_glossary: bool = True
 
 
@@ -147,6 +151,7 @@ class Database:
             clarify=clarify,
             today=today,
             approve=approve,
+            read_ahead=built.read_ahead,
         )
 
     def sql(self, query: str) -> Reply:
@@ -205,13 +210,15 @@ class Database:
             knowledge, settings = self._learn(), self._settings
         linker = Linker(knowledge, literal=not settings.uses("linking"))
         handles = Handles(knowledge.catalog)
-        return Workings(
-            self._source,
-            knowledge,
-            Interpreter(knowledge, linker, self._model, settings),
-            Solver(self._source, self._model, handles, settings, self._max_rows),
-            self._examples,
-        )
+        interpreter = Interpreter(knowledge, linker, self._model, settings)
+        solver = Solver(self._source, self._model, handles, settings, self._max_rows)
+
+        def read_ahead(last: Turn | None) -> None:
+            if isinstance(model := self._loaded or self._choice, ReadsAhead):
+                model.read_ahead(partial(openings, interpreter, handles, last))
+
+        read_ahead(None)
+        return Workings(self._source, knowledge, interpreter, solver, self._examples, read_ahead)
 
     def _model(self) -> Model:
         """A model that the caller loaded stays the caller's to close."""
@@ -231,6 +238,13 @@ def workings(database: Database) -> Workings:
         return database._built
 
 
+def expect_typing(database: Database) -> None:
+    """A conversation is about to begin. From now on, a loaded model reads ahead between turns."""
+    database._loaded = database._loaded and reading_ahead(database._loaded)
+    if read_ahead := workings(database).read_ahead:
+        read_ahead(None)
+
+
 def without_a_model(database: Database) -> Workings:
     """A turn that would ask the model ends in an error, and no model is ever loaded."""
 
@@ -243,6 +257,7 @@ def without_a_model(database: Database) -> Workings:
         built,
         interpreter=replace(built.interpreter, model=absent),
         solver=Solver(built.source, absent, handles, Settings(), database._max_rows),
+        read_ahead=None,
     )
 
 

@@ -170,22 +170,35 @@ def test_the_built_in_runtime_is_locked_and_leaves_nothing(load, tmp_path, monke
     assert not os.path.exists(socket_file or "")
 
 
-def test_a_fixed_front_is_read_once_and_holds_nothing_of_the_users(load, monkeypatch):
-    front = ({"role": "system", "content": "Answer in few words. " * 10},)
-    request = replace(CAPITAL, messages=(*front, *CAPITAL.messages), fixed_messages=1)
-    read, post = [], Endpoint.post
+@pytest.fixture
+def read(monkeypatch):
+    """How many tokens of each prompt the runtime had to read."""
+    counts, post = [], Endpoint.post
 
     def watched(endpoint, path, body):
         reply = post(endpoint, path, body)
-        read.extend([reply["timings"]["prompt_n"]] if path == "/completion" else [])
+        counts.extend([reply["timings"]["prompt_n"]] if path == "/completion" else [])
         return reply
+
+    monkeypatch.setattr(Endpoint, "post", watched)
+    return counts
+
+
+def behind(front, before=""):
+    question = {"role": "user", "content": before + CAPITAL.messages[0]["content"]}
+    messages = ({"role": "system", "content": front}, question)
+    return replace(CAPITAL, messages=messages, fixed_messages=1)
+
+
+def test_a_fixed_front_is_read_once_and_holds_nothing_of_the_users(load, read):
+    request = behind("Answer in few words. " * 10)
+    front = request.messages[:1]
 
     def tokens_read_by_a_new_start():
         read.clear()
         assert load(model_file_or_skip(TINY)).complete(request) == PARIS
         return sum(read)
 
-    monkeypatch.setattr(Endpoint, "post", watched)
     at_first = tokens_read_by_a_new_start()
     [saved] = (home() / "prompts").iterdir()
     assert tokens_read_by_a_new_start() <= at_first - 50
@@ -194,3 +207,23 @@ def test_a_fixed_front_is_read_once_and_holds_nothing_of_the_users(load, monkeyp
     request = replace(request, messages=(*front, {"role": "user", "content": "France's capital?"}))
     assert tokens_read_by_a_new_start() > 50
     assert saved.read_bytes() == kept
+
+
+def test_what_was_read_ahead_outlasts_other_fronts_and_stays_off_the_disk(load, read):
+    model, notes = load(model_file_or_skip(TINY)), "Europe has many old cities.\n" * 30
+    request = behind("Be brief.", notes)
+    model.read(replace(request, messages=(request.messages[0], {"role": "user", "content": notes})))
+    assert read[-1] > 200
+    for front in ("Be kind.", "Be exact."):
+        assert model.complete(behind(front)) == PARIS
+    assert model.complete(request) == PARIS
+    assert read[-1] < 25
+    sizes = [path.stat().st_size for path in (home() / "prompts").iterdir()]
+    assert max(sizes) < 1.5 * min(sizes)
+
+
+def test_more_fronts_than_slots_and_more_text_than_context_only_cost_time(load, monkeypatch):
+    monkeypatch.setattr(embedded, "CONTEXT_TOKENS", 256)
+    model, notes = load(model_file_or_skip(TINY)), "Europe has many old cities.\n" * 25
+    for front in ("Be brief.", "Be kind.", "Be exact.", "Be quick.", "Be brief.", "Be quick."):
+        assert model.complete(behind(front, notes)) == PARIS

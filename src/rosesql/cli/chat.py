@@ -10,7 +10,7 @@ from rosesql.cli.option_groups import exported
 from rosesql.cli.output import Output
 from rosesql.cli.prompt import typed_lines
 from rosesql.cli.streams import stdin_lines
-from rosesql.database import Database
+from rosesql.database import Database, expect_typing
 from rosesql.errors import InputError
 from rosesql.reply import Reply
 
@@ -36,19 +36,23 @@ class Chat:
         self._last_answer: Reply | None = None
         self._recalled: Callable[[], Reply] | None = None
         self._is_over = False
+        self._at_terminal = False
 
     def go_on_from(self, answer: Callable[[], Reply] | None) -> None:
         """The last answer of a resumed conversation is run again only if a command needs it."""
         self._recalled = answer
 
     def run(self, output: Output, at_terminal: bool) -> None:
+        self._at_terminal = at_terminal
+        if at_terminal:
+            expect_typing(self._database)
         for line in typed_lines(self._words()) if at_terminal else stdin_lines():
             if not line.strip():
                 continue
             if not at_terminal:
                 output.question(line)
             try:
-                self._turn(line.strip(), output, at_terminal)
+                self._turn(line.strip(), output)
             except KeyboardInterrupt:
                 # Behind a pipe nobody is there to type /quit.
                 if not at_terminal:
@@ -58,13 +62,13 @@ class Chat:
                 return
             output.gap()
 
-    def _turn(self, line: str, output: Output, at_terminal: bool) -> None:
+    def _turn(self, line: str, output: Output) -> None:
         with output.working("Working. Ctrl-C cancels."):
             reply = attempt(self._respond, line)
         is_new_answer = reply.kind == "answer" and reply is not self._last_answer
         if is_new_answer:
             self._last_answer = reply
-        output.reply(reply, _ROWS_AT_FIRST if is_new_answer and at_terminal else None)
+        output.reply(reply, _ROWS_AT_FIRST if is_new_answer and self._at_terminal else None)
 
     def _respond(self, line: str) -> Reply:
         word, *rest = line.split(maxsplit=1)
@@ -101,6 +105,8 @@ class Chat:
 
     def new(self) -> Reply:
         self._conversation = self._start()
+        if self._at_terminal:
+            expect_typing(self._database)
         self._last_answer = self._recalled = None
         return Reply("chat", "This is a new conversation.")
 

@@ -18,7 +18,7 @@ from rosesql.errors import InputError, ModelError
 from rosesql.home import home
 from rosesql.models.base import Request
 from rosesql.models.endpoint import Endpoint
-from rosesql.models.fronts import Fronts
+from rosesql.models.fronts import SLOTS, Fronts
 from rosesql.models.llama_server import LlamaServer
 from rosesql.turn_control import holding
 
@@ -27,6 +27,7 @@ CONTEXT_TOKENS = 6144
 _BATCH_TOKENS = 64
 _PROMPT_CACHE_MIB_A_SLOT = 128
 _LONGEST_SOCKET_PATH = 100
+_ANY_SLOT = -1
 
 
 class Embedded(LlamaServer):
@@ -45,25 +46,37 @@ class Embedded(LlamaServer):
         running: list[Any] = []
         self._stop = weakref.finalize(self, _stop, running, folder)
         fronts = _folder_for_fronts() if slots == 1 else None
-        running.append(start_runtime(path, socket, key, slots, fronts))
+        running.append(_start(path, runtime_params(path, socket, key, slots, fronts)))
         url = "http://localhost" if socket else running[0].listening_address
         super().__init__(Endpoint(url, key, socket), name)
         self._endpoint.label = "The built-in runtime"
         stat = path.stat()
         identity = (str(path.resolve()), stat.st_size, stat.st_mtime_ns, version("xllamacpp"))
         self._fronts = Fronts(self._endpoint, fronts, identity) if fronts else None
-        self._slot = threading.Lock()
+        self._in_use = threading.Lock()
+        self._slot = _ANY_SLOT
 
     def complete(self, request: Request) -> str:
         if not self._fronts:
             return super().complete(request)
-        with holding(self._slot):
-            self._fronts.load(request.messages[: request.fixed_messages])
+        with holding(self._in_use):
+            self._slot = self._fronts.load(request.messages[: request.fixed_messages])
             return super().complete(request)
+
+    def read(self, opening: Request) -> None:
+        """So that a request which begins the same way has less left to read."""
+        if self._fronts:
+            with holding(self._in_use):
+                slot = self._fronts.load(opening.messages[: opening.fixed_messages])
+                if opening.messages[opening.fixed_messages :]:
+                    self._fronts.read(opening.messages, slot)
 
     def close(self) -> None:
         super().close()
         self._stop()
+
+    def _generate(self, prompt: str, body: dict[str, Any]) -> dict[str, Any]:
+        return super()._generate(prompt, body | {"id_slot": self._slot})
 
 
 def _folder_for_fronts() -> Path | None:
@@ -95,7 +108,9 @@ def _import_runtime() -> Any:
         sys.setdlopenflags(flags)
 
 
-def start_runtime(path: Path, socket: str | None, key: str, slots: int, fronts: Path | None) -> Any:
+def runtime_params(
+    path: Path, socket: str | None, key: str, slots: int, fronts: Path | None
+) -> Any:
     xllamacpp = _import_runtime()
     params = xllamacpp.CommonParams()
     params.model.path = str(path)
@@ -113,10 +128,17 @@ def start_runtime(path: Path, socket: str | None, key: str, slots: int, fronts: 
     params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
     if fronts:
         params.slot_save_path = f"{fronts}{os.sep}"
+        # The slots share the one context, and keep what they have read in it.
+        params.n_parallel, params.kv_unified = SLOTS, True
+        params.cache_idle_slots, params.cache_ram_mib = False, 0
     if limit := _cpu_limit():
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = limit
+    return params
+
+
+def _start(path: Path, params: Any) -> Any:
     try:
-        return xllamacpp.Server(params)
+        return _import_runtime().Server(params)
     except RuntimeError as error:
         raise ModelError(
             f"Cannot load {path}: it is damaged, of an unknown kind, or too large for the free "

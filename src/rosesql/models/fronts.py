@@ -10,46 +10,66 @@ from rosesql.errors import ModelError
 from rosesql.models.base import Message
 from rosesql.models.endpoint import Endpoint
 
-# Three fronts for each of a few models, at 20 to 40 MB each.
+# A slot for each of rosesql's fronts, so that asking about a word does not cost the conversation.
+SLOTS = 3
+# The fronts of a few models, at 20 to 40 MB each.
 _MOST_FILES = 9
-_WHERE_THE_USER_BEGINS = "\ue000"
+_WHERE_IT_GOES_ON = "\ue000"
 
 
 class Fronts:
-    """For a runtime with one slot, which nothing else uses meanwhile."""
+    """For a runtime that nothing else uses meanwhile."""
 
     def __init__(self, endpoint: Endpoint, folder: Path, model: object) -> None:
         """`model` differs wherever a saved state would not fit."""
         self._endpoint = endpoint
         self._folder = folder
         self._model = model
-        self._in_the_slot = ""
+        self._slots_by_last_use: dict[str, int] = {}
+        self._loaded: set[str] = set()
 
-    def load(self, front: Sequence[Message]) -> None:
+    def load(self, front: Sequence[Message]) -> int:
+        """The slot that now begins with `front`."""
         name = hashlib.sha256(repr((self._model, front)).encode()).hexdigest()[:32] + ".front"
-        if front and name != self._in_the_slot:
+        slot = self._slot_for(name)
+        if front and name not in self._loaded:
             # A damaged file or a full disk only costs the time that the file would have saved.
             with suppress(ModelError, OSError):
-                if not self._restore(name):
-                    self._read_and_save(front, name)
-        self._in_the_slot = name
+                if not self._restore(name, slot):
+                    self.read([*front, Message(role="user", content="")], slot)
+                    self._save(name, slot)
+            self._loaded.add(name)
+        return slot
 
-    def _restore(self, name: str) -> bool:
+    def read(self, messages: Sequence[Message], slot: int) -> None:
+        """Up to the end of the last message's text, which a later prompt may go on from."""
+        *before, last = messages
+        unended = Message(role=last["role"], content=last["content"] + _WHERE_IT_GOES_ON)
+        prompt = self._endpoint.post("/apply-template", {"messages": [*before, unended]})["prompt"]
+        begun = prompt.rpartition(_WHERE_IT_GOES_ON)[0]
+        self._endpoint.post("/completion", {"prompt": begun, "n_predict": 1, "id_slot": slot})
+
+    def _slot_for(self, name: str) -> int:
+        slots = self._slots_by_last_use
+        if name in slots:
+            slots[name] = slots.pop(name)
+        elif len(slots) < SLOTS:
+            slots[name] = len(slots)
+        else:
+            self._loaded.discard(oldest := next(iter(slots)))
+            slots[name] = slots.pop(oldest)
+        return slots[name]
+
+    def _restore(self, name: str, slot: int) -> bool:
         with suppress(ModelError):
             if (self._folder / name).is_file():
-                self._endpoint.post("/slots/0?action=restore", {"filename": name})
+                self._endpoint.post(f"/slots/{slot}?action=restore", {"filename": name})
                 return True
         return False
 
-    def _read_and_save(self, front: Sequence[Message], name: str) -> None:
-        messages = [*front, Message(role="user", content=_WHERE_THE_USER_BEGINS)]
-        prompt = self._endpoint.post("/apply-template", {"messages": messages})["prompt"]
-        self._endpoint.post(
-            "/completion",
-            {"prompt": prompt.partition(_WHERE_THE_USER_BEGINS)[0], "n_predict": 1},
-        )
+    def _save(self, name: str, slot: int) -> None:
         partial = f"{secrets.token_hex(8)}.part"
-        self._endpoint.post("/slots/0?action=save", {"filename": partial})
+        self._endpoint.post(f"/slots/{slot}?action=save", {"filename": partial})
         (self._folder / partial).replace(self._folder / name)
         newest_first = sorted(self._folder.iterdir(), key=lambda path: -path.stat().st_mtime)
         for path in newest_first[_MOST_FILES:]:

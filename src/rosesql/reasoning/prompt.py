@@ -51,8 +51,14 @@ class Prompt:
         return (*self.messages, _said("assistant", reply), _said("user", correction))
 
 
-def build_prompt(evidence: Evidence, handles: Handles, free: bool, example: str = "") -> Prompt:
-    """A free writer also gets the other tables, the keys, the comments and the stored values."""
+def build_prompt(
+    evidence: Evidence, handles: Handles, free: bool, example: str = "", schema_first: bool = False
+) -> Prompt:
+    """A free writer also gets the other tables, the keys, the comments and the stored values.
+
+    With `schema_first`, a schema that fits opens the first question, so that every conversation
+    on the database begins alike.
+    """
     catalog, context = evidence.knowledge.catalog, _context(evidence.dependency.base, handles)
     messages = [_said("system", _INSTRUCTION)]
     for question, sql in _WORKED_DIALOGUE:
@@ -67,13 +73,15 @@ def build_prompt(evidence: Evidence, handles: Handles, free: bool, example: str 
             for table in new
         ]
 
+    schema = _whole_schema(catalog, handles) if schema_first else ()
     for turn in context:
-        asked = "\n".join([*introduce(turn.tables_shown), turn.question])
+        asked = "\n".join([*introduce(schema), *introduce(turn.tables_shown), turn.question])
         messages += [_said("user", asked), _said("assistant", handles.sketch(turn.plan.query))]
     tables = _all_that_fit(evidence, handles) if free else evidence.tables
     hints = _stored_values(evidence, handles) if free else ""
     comments = _comments(evidence, handles) if free else ""
-    lines = [*introduce(tables), comments, example, evidence.links.question.text, hints]
+    question = evidence.links.question.text
+    lines = [*introduce(schema), *introduce(tables), comments, example, question, hints]
     messages.append(_said("user", "\n".join(filter(None, lines))))
     return Prompt(tuple(messages), tables, context)
 
@@ -90,6 +98,13 @@ def _context(base: Turn | None, handles: Handles) -> tuple[Turn, ...]:
     turns = (*base.context, base)
     size = sum(len(turn.question) + len(handles.sketch(turn.plan.query)) for turn in turns)
     return turns if size <= _HISTORY_CHARACTERS else (base,)
+
+
+def _whole_schema(catalog: Catalog, handles: Handles) -> tuple[str, ...]:
+    """Nothing, where the question has to choose among the tables."""
+    names = tuple(table.name for table in catalog.stored) if len(catalog.tables) <= WIDE else ()
+    size = sum(len(_table_line(name, catalog, handles, True)) for name in names)
+    return names if size <= _SCHEMA_CHARACTERS else ()
 
 
 def _all_that_fit(evidence: Evidence, handles: Handles) -> tuple[str, ...]:

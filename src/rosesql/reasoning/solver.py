@@ -188,19 +188,16 @@ class Solver:
         beyond_editing = evidence.dependency.base and not evidence.dependency.block
         if decoding == "free" or beyond_editing:
             return [True] * attempts
-        beyond_the_grammar = _needs_a_computation(evidence)
-        if (
-            self._profile.decoding == "free"
-            or beyond_the_grammar
-            or not self._model().takes_grammar
-        ):
+        if writes_freely_first(self._model(), self._settings) or _needs_a_computation(evidence):
             return [True, True, False] if attempts > 2 else [True, False][:attempts]
         return [False, True, True][:attempts]
 
     def _prompt(self, evidence: Evidence, free: bool, examples: Sequence[Example]) -> Prompt:
         guided = self._settings.uses("trajectories")
         step = worked_step(evidence, examples, self._handles, free) if guided else ""
-        return build_prompt(evidence, self._handles, free, step)
+        # After an attempt under the grammar, its order of tables has been read already.
+        schema_first = free and writes_freely_first(self._model(), self._settings)
+        return build_prompt(evidence, self._handles, free, step, schema_first)
 
     def _choose(self, prompt: Prompt, evidence: Evidence) -> tuple[Plan, Selection | None]:
         """Under the grammar. Where the evidence leaves no choice, the model is not asked."""
@@ -251,6 +248,12 @@ class Solver:
             return candidate if self._holds_back else self.release(candidate)
         except InexpressibleError:
             return candidate
+
+
+def writes_freely_first(model: Model, settings: Settings) -> bool:
+    if settings.decoding != "auto":
+        return settings.decoding == "free"
+    return profile_for(model.name).decoding == "free" or not model.takes_grammar
 
 
 def _needs_a_computation(evidence: Evidence) -> bool:

@@ -44,17 +44,34 @@ _VERIFIED = (
 )
 
 
+def _listed(terms: str, word: str) -> str:
+    return f'List: {terms}\nSynonym of "{word}"?'
+
+
+def _front(task: str, shots: Iterable[tuple[str, str]]) -> tuple[Message, ...]:
+    messages = [Message(role="system", content=task)]
+    for asked, answered in shots:
+        messages += [
+            Message(role="user", content=asked),
+            Message(role="assistant", content=answered),
+        ]
+    return tuple(messages)
+
+
+_PICK_FRONT = _front(_PICK, ((_listed(listed, word), pick) for listed, word, pick in _PICKED))
+_VERIFY_FRONT = _front(_VERIFY, ((f'"{a}" and "{b}"', verdict) for a, b, verdict in _VERIFIED))
+FRONTS = (_PICK_FRONT, _VERIFY_FRONT)
+
+
 def find_synonym(gap: Gap, evidence: Evidence, model: Model) -> Name | None:
     said, terms = " ".join(words(gap.text)), _terms(evidence)
-    shots = [(_listed(listed, word), pick) for listed, word, pick in _PICKED]
-    pick = _ask(model, _PICK, shots, _listed(", ".join(terms), said), [*terms, _NONE])
+    pick = _ask(model, _PICK_FRONT, _listed(", ".join(terms), said), [*terms, _NONE])
     tables = {target: STRONG for target in terms.get(pick, ()) if isinstance(target, str)}
     columns = {target: STRONG for target in terms.get(pick, ()) if isinstance(target, Column)}
     if not (tables or columns) or not said or _are_known_apart(said, pick, bool(tables)):
         return None
-    shots = [(f'"{one}" and "{other}"', verdict) for one, other, verdict in _VERIFIED]
     for pair in (f'"{said}" and "{pick}"', f'"{pick}" and "{said}"'):
-        if _ask(model, _VERIFY, shots, pair, ["yes", "no"]) != "yes":
+        if _ask(model, _VERIFY_FRONT, pair, ["yes", "no"]) != "yes":
             return None
     return Name(gap.start, gap.end, gap.text, tables, {} if tables else columns, guessed=True)
 
@@ -95,26 +112,12 @@ def _terms(evidence: Evidence) -> dict[str, list[str | Column]]:
     return {term: terms[term] for term in list(filter(None, terms))[:_MOST_TERMS]}
 
 
-def _listed(terms: str, word: str) -> str:
-    return f'List: {terms}\nSynonym of "{word}"?'
-
-
-def _ask(
-    model: Model, task: str, shots: Iterable[tuple[str, str]], question: str, answers: list[str]
-) -> str:
-    messages = [Message(role="system", content=task)]
-    for asked, answered in shots:
-        messages += [
-            Message(role="user", content=asked),
-            Message(role="assistant", content=answered),
-        ]
-    messages.append(Message(role="user", content=question))
+def _ask(model: Model, front: tuple[Message, ...], question: str, answers: list[str]) -> str:
+    messages = (*front, Message(role="user", content=question))
     choices = " | ".join(json.dumps(answer, ensure_ascii=False) for answer in answers)
     grammar = f"root ::= ({choices})\n" if model.takes_grammar else None
     try:
-        reply = model.complete(
-            Request(tuple(messages), "", grammar, 32, fixed_messages=len(messages) - 1)
-        )
+        reply = model.complete(Request(messages, "", grammar, 32, fixed_messages=len(front)))
     except UnfinishedError:
         return _NONE
     return " ".join(words(reply))

@@ -32,9 +32,8 @@ class Resumed(Conversation):
         approve: Callable[[str], bool] | None = None,
     ) -> None:
         solver = built.solver.holding_back() if approve else built.solver
-        super().__init__(
-            built.source, built.interpreter, solver, built.examples, clarify, today, approve
-        )
+        shared = built.source, built.interpreter, solver, built.examples
+        super().__init__(*shared, clarify, today, approve, built.read_ahead)
         self._may_edit_glossary = built.may_edit_glossary
 
     def blank(self) -> Evidence:

@@ -7,6 +7,7 @@ from concurrent.futures import Future, wait
 
 from rosesql.errors import ModelError, RoseSQLError
 from rosesql.models.base import Model, Request
+from rosesql.models.reading_ahead import Openings, ReadsAhead, reading_ahead
 from rosesql.turn_control import SECONDS_BETWEEN_LOOKS, announce
 
 _log = logging.getLogger("rosesql")
@@ -39,6 +40,14 @@ class SharedModel:
     def complete(self, request: Request) -> str:
         return self._model().complete(request)
 
+    def read_ahead(self, openings: Openings) -> None:
+        def begin(loading: Future[Model]) -> None:
+            if not loading.exception() and isinstance(model := loading.result(), ReadsAhead):
+                model.read_ahead(openings)
+
+        if self._loading:
+            self._loading.add_done_callback(begin)
+
     def close(self) -> None:
         if self._loading and self._loading.done() and not self._loading.exception():
             self._loading.result().close()
@@ -52,7 +61,7 @@ class SharedModel:
 
     def _attempt(self, loading: Future[Model]) -> None:
         try:
-            model = self._load()
+            model = reading_ahead(self._load())
         except Exception as error:
             unforeseen = ModelError(f"The model does not load ({error}). Check --model.")
             failure = error if isinstance(error, RoseSQLError) else unforeseen
