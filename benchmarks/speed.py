@@ -2,10 +2,10 @@
 
     python benchmarks/speed.py FILE DATABASES [--model M] [--sample N] [--peers FOLDER]
 
-The dialogues are drawn from a few databases, and each method plays them database by database, so
-that the plain prompt reads each schema only once. rosesql starts with an empty home folder, so it
-pays for reading its fixed prompts. With --peers, Vanna and smolagents are installed under FOLDER,
-and play the first dialogues too. Run it on a quiet Linux machine.
+Each method plays the dialogues database by database, so that the plain prompt reads each schema
+only once. rosesql starts with an empty home folder and reads nothing ahead, so it pays for every
+token. With --peers, Vanna and smolagents are installed under FOLDER, and play the first dialogues
+too. Run it on a quiet Linux machine.
 """
 
 import argparse
@@ -25,6 +25,7 @@ from statistics import median, quantiles
 
 import gguf
 import peers
+import xllamacpp
 
 from rosesql.evaluation.dataset import Dialogue, read_dialogues
 from rosesql.evaluation.methods import Full, Plain
@@ -35,8 +36,8 @@ from rosesql.models.base import Model, Request
 from rosesql.reasoning.settings import Settings
 from rosesql.sources import open_source
 
-DATABASES = 6
 PEER_TURNS = 12
+PEER_CONTEXT_TOKENS = 8192
 MB = 2**20
 
 
@@ -62,14 +63,13 @@ class Timed:
 
 
 def draw(file: Path, databases: Path, sample: int) -> list[Dialogue]:
-    every, chance = read_dialogues(file, databases, None, 1), random.Random(1)
-    chosen = chance.sample(sorted({each.database for each in every}), DATABASES)
-    drawn = chance.sample([each for each in every if each.database in chosen], sample)
-    return sorted(drawn, key=lambda each: chosen.index(each.database))
+    drawn = random.Random(1).sample(read_dialogues(file, databases, None, 1), sample)
+    order = [each.database for each in drawn]
+    return sorted(drawn, key=lambda each: order.index(each.database))
 
 
 def play(method: Method, dialogues: list[Dialogue], model: Timed) -> list[Played]:
-    played = []
+    played, turns = [], sum(len(each.turns) for each in dialogues)
     for database in dict.fromkeys(each.database for each in dialogues):
         before = len(played)
         with method(database) as start, closing(open_source(database, 60)) as judge:
@@ -81,6 +81,7 @@ def play(method: Method, dialogues: list[Dialogue], model: Timed) -> list[Played
                     times = time.perf_counter() - began, model.seconds
                     correct = is_correct(judge, turn, kind, sql)
                     played.append(Played(len(played) == before, correct, *times))
+                    print(f"{len(played)} of {turns}", end="\r", file=sys.stderr, flush=True)
     return played
 
 
@@ -105,6 +106,9 @@ def compare(full: list[Played], plain: list[Played]) -> None:
     print(f"  without each database's first turn: {total(later[0]) / total(later[1]):.3f}")
     own = median(turn.seconds - turn.model_seconds for turn in full)
     print(f"own code and queries: median {1000 * own:.1f} ms")
+    asked = [turn for turn in full if turn.model_seconds]
+    waited = sum(turn.model_seconds for turn in asked)
+    print(f"with the model: {len(asked)} turns, {waited:.1f} s in it")
     spared = [pair for pair in zip(full, plain, strict=True) if not pair[0].model_seconds]
     ours, theirs = map(list, zip(*spared, strict=True))
     print(f"with no model call: {len(ours) / len(full):.0%}; {right(ours)}; plain {right(theirs)}")
@@ -123,6 +127,14 @@ def context_bytes(path: Path) -> int:
     return 2 * 2 * width * number("block_count") * embedded.CONTEXT_TOKENS
 
 
+def runtime_for_peers(path: Path, key: str) -> xllamacpp.Server:
+    """Their prompts are long and take turns, so they get llama-server's own batches and cache."""
+    params, usual = embedded.runtime_params(path, None, key, 1, None), xllamacpp.CommonParams()
+    params.n_batch, params.n_ubatch = usual.n_batch, usual.n_ubatch
+    params.cache_ram_mib, params.n_ctx = usual.cache_ram_mib, PEER_CONTEXT_TOKENS
+    return xllamacpp.Server(params)
+
+
 def seconds_for_help() -> float:
     began = time.perf_counter()
     subprocess.run([sys.executable, "-m", "rosesql", "--help"], check=True, capture_output=True)
@@ -134,7 +146,7 @@ def main() -> None:
     parser.add_argument("file", type=Path)
     parser.add_argument("databases", type=Path)
     parser.add_argument("--model", default="")
-    parser.add_argument("--sample", type=int, default=36)
+    parser.add_argument("--sample", type=int, default=120)
     parser.add_argument("--peers", type=Path)
     options = parser.parse_args()
     dialogues = draw(options.file, options.databases, options.sample)
@@ -156,7 +168,7 @@ def main() -> None:
         for label, played in (("full", full), ("plain", plain)):
             report(f"few, {label}", played[: sum(len(each.turns) for each in few)])
         key = secrets.token_urlsafe()
-        runtime = embedded.start_runtime(path, None, key, 1, None)
+        runtime = runtime_for_peers(path, key)
         for peer in peers.NAMES:
             method = peers.peer(peer, runtime.listening_address, key, options.peers)
             report(f"few, {peer}", play(method, few, model))
