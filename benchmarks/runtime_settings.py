@@ -24,7 +24,7 @@ from rosesql.evaluation.dataset import read_dialogues
 from rosesql.evaluation.methods import Full
 from rosesql.models import embedded, find_file, load_model
 from rosesql.models.base import Model, Request
-from rosesql.reasoning.settings import Settings
+from rosesql.turns.settings import Settings
 
 
 def larger_batches(params: Any) -> None:

@@ -33,8 +33,8 @@ from rosesql.evaluation.runner import Method
 from rosesql.evaluation.verdict import is_correct
 from rosesql.models import embedded, find_file
 from rosesql.models.base import Model, Request
-from rosesql.reasoning.settings import Settings
 from rosesql.sources import open_source
+from rosesql.turns.settings import Settings
 
 PEER_TURNS = 12
 PEER_CONTEXT_TOKENS = 8192

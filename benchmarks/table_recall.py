@@ -17,11 +17,11 @@ from pathlib import Path
 from statistics import mean
 
 from rosesql.indexing import study
-from rosesql.reasoning.dependency import Dependency, Relation
-from rosesql.reasoning.evidence import gather
-from rosesql.reasoning.handles import Handles
-from rosesql.reasoning.linking import Linker
-from rosesql.reasoning.prompt import build_prompt
+from rosesql.linking import Linker
+from rosesql.reading.handles import Handles
+from rosesql.reading.prompt import build_prompt
+from rosesql.rules.dependency import Dependency, Relation
+from rosesql.rules.evidence import gather
 from rosesql.sources import open_source
 
 SETS = {"dev_dw.json": "warehouse", "dev_nw.json": "applications"}

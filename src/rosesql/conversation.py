@@ -8,6 +8,17 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
+from rosesql.answering.about import answer_about, overview, small_talk
+from rosesql.answering.notes import explain
+from rosesql.answering.presenting import all_notes, answer, offer, probe_of, with_empty_periods
+from rosesql.deciding.ambiguity import Alternative, find_doubt
+from rosesql.deciding.declining import nearest_questions, say_missing, say_unread, without
+from rosesql.deciding.memory import Memory
+from rosesql.deciding.solver import Candidate, Solver
+from rosesql.editing.detail import asks_for_detail, row_named, rows_behind
+from rosesql.editing.exchange import steps_of
+from rosesql.editing.given_sql import turn_of_query, turn_of_sql, turn_of_state
+from rosesql.editing.replies import read_pick
 from rosesql.errors import (
     InexpressibleError,
     InputError,
@@ -18,38 +29,27 @@ from rosesql.errors import (
 )
 from rosesql.export import exportable
 from rosesql.indexing.glossary_saving import save_metric
-from rosesql.reasoning.about import answer_about, overview, small_talk
-from rosesql.reasoning.ambiguity import Alternative, find_doubt
-from rosesql.reasoning.analysis.definitions import read_definitions
-from rosesql.reasoning.composing.joins import NoJoinError
-from rosesql.reasoning.declining import nearest_questions, say_missing, say_unread, without
-from rosesql.reasoning.dependency import Dependency, Relation
-from rosesql.reasoning.detail import asks_for_detail, row_named, rows_behind
-from rosesql.reasoning.evidence import Evidence, gather
-from rosesql.reasoning.evidence.choices import Clause
-from rosesql.reasoning.exchange import steps_of
-from rosesql.reasoning.gaps.gap import Gap
-from rosesql.reasoning.gaps.left_out import left_out
-from rosesql.reasoning.gaps.unknown_words import is_idle
-from rosesql.reasoning.given_sql import turn_of_query, turn_of_sql, turn_of_state
-from rosesql.reasoning.history import Turn
-from rosesql.reasoning.intent import classify, has_content
-from rosesql.reasoning.lexicon import COMMANDS
-from rosesql.reasoning.linking.links import Links
-from rosesql.reasoning.memory import Memory
-from rosesql.reasoning.notes import explain
-from rosesql.reasoning.preferences import Preferences
-from rosesql.reasoning.presenting import all_notes, answer, offer, probe_of, with_empty_periods
-from rosesql.reasoning.replies import read_pick
-from rosesql.reasoning.solver import Candidate, Solver
-from rosesql.reasoning.trajectory import Example, confirmed_plan
-from rosesql.reasoning.understanding import Interpreter, Understanding
+from rosesql.linking.lexicon import COMMANDS
+from rosesql.linking.links import Links
+from rosesql.reading.trajectory import Example, confirmed_plan
 from rosesql.reply import Reply, ReplyKind
+from rosesql.rules.analysis.definitions import read_definitions
+from rosesql.rules.dependency import Dependency, Relation
+from rosesql.rules.evidence import Evidence, gather
+from rosesql.rules.evidence.choices import Clause
+from rosesql.rules.gaps.gap import Gap
+from rosesql.rules.gaps.left_out import left_out
+from rosesql.rules.gaps.unknown_words import is_idle
+from rosesql.rules.intent import classify, has_content
+from rosesql.rules.understanding import Interpreter, Understanding
 from rosesql.sources.base import Source
 from rosesql.sources.guard import check_read_only
 from rosesql.state.describe import describe
 from rosesql.store.examples import Examples
 from rosesql.turn_control import announce
+from rosesql.turns.history import Turn
+from rosesql.turns.preferences import Preferences
+from rosesql.verifying.joins import NoJoinError
 
 MAX_QUESTION_LENGTH = 2_000
 _SAVING = re.compile(

@@ -10,32 +10,32 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
+from rosesql.answering.notes import notes_on_source
 from rosesql.catalog.schema import Catalog
 from rosesql.conversation import Conversation
+from rosesql.deciding.solver import Solver
 from rosesql.demo import demo_path
 from rosesql.errors import InputError, ModelError, RefusedError, RoseSQLError
 from rosesql.export import exportable
 from rosesql.indexing import Knowledge, study
 from rosesql.indexing.glossary_file import apply_glossary
+from rosesql.linking import Linker
 from rosesql.models import load_model
 from rosesql.models.base import Model
 from rosesql.models.reading_ahead import ReadsAhead, reading_ahead
-from rosesql.reasoning.handles import Handles
-from rosesql.reasoning.history import Turn
-from rosesql.reasoning.linking import Linker
-from rosesql.reasoning.notes import notes_on_source
-from rosesql.reasoning.openings import openings
-from rosesql.reasoning.settings import Decoding, Effort, Settings
-from rosesql.reasoning.solver import Solver
-from rosesql.reasoning.understanding import Interpreter
+from rosesql.reading.handles import Handles
+from rosesql.reading.openings import openings
 from rosesql.reply import Reply
 from rosesql.reports import report_of, rerun, shelf
+from rosesql.rules.understanding import Interpreter
 from rosesql.sources import open_source
 from rosesql.sources.base import Source
 from rosesql.sources.frames import is_frames, open_frames
 from rosesql.sources.reading_options import DateOrder, DecimalMark, ReadingOptions
 from rosesql.store.examples import Examples
 from rosesql.turn_control import announce, controlled, holding
+from rosesql.turns.history import Turn
+from rosesql.turns.settings import Decoding, Effort, Settings
 
 
 def connect(

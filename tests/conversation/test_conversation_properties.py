@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 import rosesql
 from rosesql.errors import UnfinishedError
-from rosesql.reasoning.lexicon import CUES, FILLER
+from rosesql.linking.lexicon import CUES, FILLER
 
 NAMES = "employees salary name departments orders status price products manager hire date".split()
 VALUES = ["Engineering", "Hardware", "pending", "Germany", "Narnia", "3", "2024", "last month"]

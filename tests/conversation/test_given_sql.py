@@ -5,7 +5,7 @@ import rosesql
 from rosesql.demo import demo_path
 from rosesql.evaluation.dataset import Exchange
 from rosesql.evaluation.methods import Full
-from rosesql.reasoning.settings import Settings
+from rosesql.turns.settings import Settings
 
 BY_DEPARTMENT = """SELECT d.name, COUNT(*) FROM employees e
 JOIN departments d ON e.department_id = d.id GROUP BY d.id"""

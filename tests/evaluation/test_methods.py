@@ -4,7 +4,7 @@ from scripted import ScriptedModel
 from rosesql.database import Database
 from rosesql.errors import ModelError, UnfinishedError
 from rosesql.evaluation.methods import Full, Plain
-from rosesql.reasoning.settings import Settings
+from rosesql.turns.settings import Settings
 
 FREE = Settings(decoding="free", effort="low")
 

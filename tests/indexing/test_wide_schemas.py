@@ -7,14 +7,14 @@ from scripted import ScriptedModel
 
 import rosesql
 from rosesql.indexing import study
-from rosesql.reasoning.dependency import Dependency, Relation
-from rosesql.reasoning.evidence import gather
-from rosesql.reasoning.handles import Handles
-from rosesql.reasoning.lexicon import SYNONYMS
-from rosesql.reasoning.linking import Linker
-from rosesql.reasoning.linking.likeness import Vocabulary, likeness
-from rosesql.reasoning.linking.mentions import Loose, Name
-from rosesql.reasoning.prompt import build_prompt
+from rosesql.linking import Linker
+from rosesql.linking.lexicon import SYNONYMS
+from rosesql.linking.likeness import Vocabulary, likeness
+from rosesql.linking.mentions import Loose, Name
+from rosesql.reading.handles import Handles
+from rosesql.reading.prompt import build_prompt
+from rosesql.rules.dependency import Dependency, Relation
+from rosesql.rules.evidence import gather
 from rosesql.sources import open_source
 
 OTHERS = "".join(

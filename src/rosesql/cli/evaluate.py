@@ -16,7 +16,7 @@ from rosesql.cli.failures import failure
 from rosesql.cli.output import JsonLines
 from rosesql.cli.streams import printable
 from rosesql.errors import RoseSQLError
-from rosesql.reasoning.settings import Settings, Switch
+from rosesql.turns.settings import Settings, Switch
 
 _PARTS: tuple[Switch, ...] = get_args(Switch)
 _MOST_JOBS = 64

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from typer import BadParameter, Option
 
-from rosesql.reasoning import settings
+from rosesql.turns import settings
 
 MAX_ROWS = 1000
 TIMEOUT = 30.0

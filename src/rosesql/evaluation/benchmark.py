@@ -14,7 +14,7 @@ from rosesql.evaluation.summary import Lift, Scores, Summary
 from rosesql.models import load_model
 from rosesql.models.base import Model
 from rosesql.models.cache import CachedModel
-from rosesql.reasoning.settings import Settings
+from rosesql.turns.settings import Settings
 
 ModelChoice = tuple[str | None, str | None]
 """What to load, and its name on a server."""

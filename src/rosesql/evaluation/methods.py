@@ -12,9 +12,9 @@ from rosesql.evaluation.dataset import Exchange
 from rosesql.evaluation.plain import PlainChat
 from rosesql.evaluation.runner import Ask
 from rosesql.models.base import Model, Request
-from rosesql.reasoning.settings import Settings
 from rosesql.sources import open_source
 from rosesql.state.parsing import close_operator_gaps
+from rosesql.turns.settings import Settings
 
 _TIMEOUT = 30.0
 _MAX_ROWS = 1000

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from itertools import permutations
 
-from rosesql.reasoning.linking.dates import Span, find_periods
-from rosesql.reasoning.linking.words import Question
+from rosesql.linking.dates import Span, find_periods
+from rosesql.linking.words import Question
 from rosesql.state.periods import period_name, shift, start_of
 
 _YEAR = re.compile(r"\b[12]\d{3}\b")

@@ -6,10 +6,10 @@ from typing import Any
 import msgspec
 
 from rosesql.catalog.schema import Catalog, Part
+from rosesql.editing.pointing.blocks import expressions_shown
 from rosesql.errors import InputError
-from rosesql.reasoning.columns import column_of
-from rosesql.reasoning.pointing.blocks import expressions_shown
 from rosesql.saved.records import Chart
+from rosesql.state.columns import column_of
 from rosesql.state.query import (
     Block,
     Bucket,

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 
 from rosesql.conversation import checked
 from rosesql.database import Workings
+from rosesql.deciding.memory import Memory
+from rosesql.editing.pointing.cells import Seen, point_at
+from rosesql.editing.pointing.editing import edit
+from rosesql.editing.pointing.removing import remove
 from rosesql.errors import InputError
-from rosesql.reasoning.memory import Memory
-from rosesql.reasoning.pointing.cells import Seen, point_at
-from rosesql.reasoning.pointing.editing import edit
-from rosesql.reasoning.pointing.removing import remove
 from rosesql.reply import Option, Reply
 from rosesql.saved import actions, fit
 from rosesql.saved.charts import read_chart

@@ -5,16 +5,16 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from rosesql.deciding.ambiguity import Alternative
+from rosesql.deciding.memory import Memory
 from rosesql.indexing import Knowledge
-from rosesql.reasoning.ambiguity import Alternative
-from rosesql.reasoning.history import Turn
-from rosesql.reasoning.memory import Memory
-from rosesql.reasoning.preferences import Preferences
 from rosesql.saved.records import Outline, Place, Record
 from rosesql.state.describe import listing
 from rosesql.state.paths import without_paths
 from rosesql.state.query import Block, Definition, Field, Node, Source, Star
 from rosesql.state.tree import find
+from rosesql.turns.history import Turn
+from rosesql.turns.preferences import Preferences
 
 _ROW_NUMBERS = ("rowid", "oid", "_rowid_")
 

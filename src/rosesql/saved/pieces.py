@@ -12,18 +12,18 @@ from typing import TypeVar, cast
 import msgspec
 
 from rosesql.catalog.schema import ForeignKey
-from rosesql.reasoning.ambiguity import Alternative
-from rosesql.reasoning.checks.problem import Problem
-from rosesql.reasoning.dependency import Dependency, Relation
-from rosesql.reasoning.evidence import Analysis, Evidence
-from rosesql.reasoning.history import Plan, Turn
-from rosesql.reasoning.linking.mentions import Loose
-from rosesql.reasoning.memory import Memory
-from rosesql.reasoning.preferences import Preferences
-from rosesql.reasoning.solver import Candidate
+from rosesql.deciding.ambiguity import Alternative
+from rosesql.deciding.memory import Memory
+from rosesql.deciding.solver import Candidate
+from rosesql.linking.mentions import Loose
+from rosesql.rules.dependency import Dependency, Relation
+from rosesql.rules.evidence import Analysis, Evidence
 from rosesql.state.query import Expression, Query
 from rosesql.state.roles import RoleState
 from rosesql.state.tree import first_block
+from rosesql.turns.history import Plan, Turn
+from rosesql.turns.preferences import Preferences
+from rosesql.verifying.checks.problem import Problem
 
 T = TypeVar("T")
 _DIGEST_LENGTH = 24

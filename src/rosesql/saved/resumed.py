@@ -7,20 +7,20 @@ from datetime import date
 
 from msgspec.structs import replace as with_fields
 
+from rosesql.answering.presenting import seen_base, with_empty_periods
 from rosesql.conversation import Conversation
 from rosesql.database import Workings
+from rosesql.deciding.ambiguity import Alternative, differing, other_routes, readings_of
+from rosesql.deciding.memory import Memory
+from rosesql.deciding.solver import Candidate
+from rosesql.editing.pointing import Gesture, turn_after
+from rosesql.editing.pointing.cells import Seen
 from rosesql.errors import DeadlineError, InexpressibleError, InputError, QueryError
-from rosesql.reasoning.ambiguity import Alternative, differing, other_routes, readings_of
-from rosesql.reasoning.dependency import Dependency, Relation
-from rosesql.reasoning.evidence import Evidence, gather
-from rosesql.reasoning.history import Turn
-from rosesql.reasoning.memory import Memory
-from rosesql.reasoning.pointing import Gesture, turn_after
-from rosesql.reasoning.pointing.cells import Seen
-from rosesql.reasoning.presenting import seen_base, with_empty_periods
-from rosesql.reasoning.solver import Candidate
 from rosesql.reply import Reply
+from rosesql.rules.dependency import Dependency, Relation
+from rosesql.rules.evidence import Evidence, gather
 from rosesql.state.query import Block, Query
+from rosesql.turns.history import Turn
 
 
 class Resumed(Conversation):

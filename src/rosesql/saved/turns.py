@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
+from rosesql.editing.pointing.cells import pointable
+from rosesql.editing.pointing.chips import chips_of
 from rosesql.indexing import Knowledge
-from rosesql.reasoning.pointing.cells import pointable
-from rosesql.reasoning.pointing.chips import chips_of
 from rosesql.saved.charts import chart_for
 from rosesql.saved.fit import missing
 from rosesql.saved.records import Outline, Record

@@ -8,9 +8,9 @@ import msgspec
 
 from rosesql.errors import InputError
 from rosesql.home import home, unwritable
-from rosesql.reasoning.history import Plan
-from rosesql.reasoning.trajectory import Example
+from rosesql.reading.trajectory import Example
 from rosesql.state.query import Query
+from rosesql.turns.history import Plan
 
 FORMAT_VERSION = 1
 # Each turn looks through them all.

@@ -1,0 +1,1 @@
+"""The reading in English, its notes and its audit."""

@@ -1,0 +1,51 @@
+"""What a reply must own up to: assumptions, unused words and remaining doubts."""
+
+from rosesql.deciding.solver import Candidate
+from rosesql.sources.base import Source
+from rosesql.state.describe import listing
+from rosesql.turns.history import Turn
+from rosesql.verifying.grounding import described_traces
+
+_MOST_SOURCE_NOTES = 4
+_REASONS = {
+    "question": 'you said "{words}"',
+    "earlier turn": "kept from answer {number}",
+    "key": "the other parts need it",
+    "glossary": 'the glossary defines "{words}"',
+    "inference": 'my reading of "{words}"',
+    "sql": "it is in the query that was given",
+    "none": "nothing in the question asks for it",
+}
+
+
+def notes_on(candidate: Candidate) -> list[str]:
+    assumed: dict[str, list[str]] = {}
+    for trace, text in described_traces(candidate.turn.state):
+        if trace.evidence.basis == "inference":
+            assumed.setdefault(trace.evidence.words, []).append(text.removeprefix("show "))
+    notes = [
+        f'I took "{words}" to mean: {listing(texts[:1] if candidate.evidence.analysis else texts)}.'
+        for words, texts in assumed.items()
+    ]
+    if unused := list(dict.fromkeys(f'"{mention.text}"' for mention in candidate.unplaced)):
+        notes.append(f"I did not use {listing(unused, 'or')}.")
+    return notes + [f"Check this answer. {problem.message}" for problem in candidate.problems]
+
+
+def notes_on_source(source: Source) -> list[str]:
+    more = ["`rosesql schema` lists more such notes."] * (len(source.notes) > _MOST_SOURCE_NOTES)
+    return [*source.notes[:_MOST_SOURCE_NOTES], *more]
+
+
+def explain(turn: Turn) -> str:
+    """Each role of an answer, with its evidence."""
+    reasons = []
+    for trace, text in described_traces(turn.state):
+        words = trace.evidence.words
+        reason = _REASONS[trace.evidence.basis].format(words=words, number=trace.turn + 1)
+        if trace.evidence.basis == "earlier turn" and trace.turn == turn.number:
+            reason = "it is in the reading that you chose"
+        reasons.append(f"{text[0].upper()}{text[1:]}: {reason}.")
+    lines = [f'For "{turn.question}":', *reasons]
+    # A line break in a stored value must not pass for a reason of its own.
+    return "\n".join(line.replace("\n", "\\n") for line in lines)

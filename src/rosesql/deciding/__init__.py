@@ -1,0 +1,1 @@
+"""Compares candidates by their results, and answers, asks or declines."""

@@ -1,0 +1,40 @@
+"""What a conversation carries from one message to the next."""
+
+from dataclasses import dataclass, replace
+
+from rosesql.deciding.ambiguity import Alternative
+from rosesql.deciding.solver import Candidate
+from rosesql.rules.analysis.definitions import Metrics
+from rosesql.turns.history import Turn
+from rosesql.turns.preferences import Preferences
+
+
+@dataclass(frozen=True)
+class Memory:
+    """All that a conversation knows. It is replaced whole, so a failed turn changes nothing."""
+
+    turns: tuple[Turn, ...] = ()
+    preferences: tuple[Preferences, ...] = ()
+    """What held after each turn."""
+    last: Candidate | None = None
+    passed_over: tuple[Alternative, ...] = ()
+    """The options that were not chosen for the last answer."""
+    rivals: tuple[tuple[Alternative, ...], ...] = ()
+    """Each set of other readings of the last answer, where its evidence is no longer at hand."""
+    options: tuple[Alternative, ...] = ()
+    asked_back: bool = False
+    unsettled: Turn | None = None
+    """The best reading of a question that got no answer, for a reply in other words."""
+    metrics: Metrics = ()
+    """Those defined in this conversation; the latest first."""
+
+    @property
+    def chosen(self) -> Preferences:
+        last = self.preferences[-1] if self.preferences else Preferences()
+        return replace(last, metrics=self.metrics)
+
+    def after(self, turn: Turn, chosen: Preferences) -> "Memory":
+        return Memory((*self.turns, turn), (*self.preferences, chosen), metrics=self.metrics)
+
+    def undone(self) -> "Memory":
+        return Memory(self.turns[:-1], self.preferences[:-1], metrics=self.metrics)

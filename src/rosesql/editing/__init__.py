@@ -1,0 +1,1 @@
+"""Turns that need no model: pointing, given SQL, the rows behind, and commands."""

@@ -1,0 +1,65 @@
+"""Takes a query or a state that someone wrote as a turn, from which later questions go on."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from rosesql.indexing import Knowledge
+from rosesql.rules.evidence.choices import count_of
+from rosesql.state.compiling import compile_query
+from rosesql.state.describe import describe
+from rosesql.state.lift import lift
+from rosesql.state.paths import without_paths
+from rosesql.state.query import Aggregate, Block, Field, Node, Query, Star
+from rosesql.state.roles import from_json, state_of_sql
+from rosesql.state.tree import joined_fields, rewrite, sources_used
+from rosesql.turns.history import Plan, Turn
+
+
+def turn_of_sql(sql: str, question: str, number: int, knowledge: Knowledge) -> Turn:
+    return turn_of_query(lift(sql, knowledge.catalog), question or sql, number, knowledge)
+
+
+def turn_of_state(data: Any, number: int, knowledge: Knowledge) -> Turn:
+    query = from_json(data).query
+    # JSON can name anything. Lifting binds every name to this database, or says which is unknown.
+    lift(compile_query(without_paths(query), knowledge.catalog), knowledge.catalog)
+    if isinstance(query, Block):
+        query = replace(query, empty_periods=())
+    return turn_of_query(query, describe(query), number, knowledge)
+
+
+def turn_of_query(query: Query, question: str, number: int, knowledge: Knowledge) -> Turn:
+    return Turn(number, question, _plan_of(query, knowledge), state_of_sql(query, number))
+
+
+def _plan_of(query: Query, knowledge: Knowledge) -> Plan:
+    """A follow-up joins its tables afresh, so it may only edit a query that joins on keys."""
+    block = Plan(query).block
+    if not block:
+        return Plan(query)
+    if not _joins_on_keys(block, knowledge):
+        return Plan(query, is_editable=False)
+    tables = [source.name for source in block.sources]
+    finest = min(tables, key=lambda t: sum(knowledge.graph.reaches_many(t, o) for o in tables))
+
+    def name_rows(node: Node) -> Node:
+        if node == Aggregate("count"):
+            return count_of(finest)
+        return Star(finest) if node == Star() and len(tables) == 1 else node
+
+    block = rewrite(block, name_rows, nested=False)
+    used = sources_used((*block.shown, *block.filters, *block.groups, *block.order))
+    return Plan(block, tuple(table for table in tables if table not in used))
+
+
+def _joins_on_keys(block: Block, knowledge: Knowledge) -> bool:
+    keys = {
+        frozenset((Field(key.table, own), Field(key.target, other)))
+        for key in knowledge.catalog.foreign_keys
+        for own, other in zip(key.columns, key.target_columns, strict=True)
+    }
+    return all(
+        source.on and all(frozenset(joined_fields(c) or ()) in keys for c in source.on)
+        for source in block.sources[1:]
+    )

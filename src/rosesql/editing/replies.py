@@ -1,0 +1,77 @@
+"""Reads the user's reply to a question that was asked back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rosesql.catalog.names import singular
+from rosesql.linking.lexicon import AGREEMENT, FILLER, NUMBER_WORDS, ORDINALS, SYNONYMS
+from rosesql.linking.links import Links
+from rosesql.linking.words import Question, stem
+
+_AROUND_A_NUMBER = frozenset("option number choice no by first last".split())
+_POSITIONS = NUMBER_WORDS | ORDINALS | {"first": 1, "former": 1, "latter": 2}
+_BETWEEN_OPTION_WORDS = frozenset({"by", "of", "their", "the"})
+
+
+@dataclass(frozen=True)
+class Pick:
+    index: int
+    """From 0. It may lie beyond the options."""
+    rest: str = ""
+    """What the user added, such as a further condition."""
+
+
+def read_pick(links: Links, labels: Sequence[str], was_asked: bool) -> Pick | None:
+    """An offer that was only made in passing is taken by its number alone."""
+    pick = _by_position(links.question, len(labels))
+    return pick or (_by_words(links, labels) if was_asked else None)
+
+
+def _by_position(question: Question, count: int) -> Pick | None:
+    said = [word.folded for word in question.words]
+    if count == 1 and " ".join(said).removesuffix(" please") in AGREEMENT:
+        return Pick(0)
+    for index, word in enumerate(said[:4]):
+        position = count if word == "last" else _POSITIONS.get(word)
+        position = int(word) if word.isascii() and word.isdigit() and len(word) < 3 else position
+        end = index + 1 + (said[index + 1 : index + 2] in (["one"], ["option"], ["please"]))
+        stands_apart = (
+            end == len(said)
+            or question.words[end].gap.strip()
+            or said[end] in ("but", "and", "in", "for", "only")
+        )
+        if position is not None and stands_apart:
+            return Pick(position - 1, question.written(end, len(said)) if end < len(said) else "")
+        if word not in FILLER and word not in _AROUND_A_NUMBER:
+            break
+    return None
+
+
+def _by_words(links: Links, labels: Sequence[str]) -> Pick | None:
+    if not links.is_fragment and not links.cues("pronoun", "again"):
+        return None
+    question = links.question
+    meanings = [
+        {root for w in Question(label).words for root in _roots(w.folded)} for label in labels
+    ]
+    common = set.intersection(*meanings) if len(meanings) > 1 else set()
+    hits = [
+        {i for i, word in enumerate(question.words) if (meaning - common) & _roots(word.folded)}
+        for meaning in meanings
+    ]
+    sizes = [len(found) for found in hits]
+    if not max(sizes) or sizes.count(max(sizes)) > 1:
+        return None
+    index = sizes.index(max(sizes))
+    used = {i for i, word in enumerate(question.words) if meanings[index] & _roots(word.folded)}
+    for i in range(max(used), -1, -1):
+        if i + 1 in used and question.folded(i) in _BETWEEN_OPTION_WORDS:
+            used.add(i)
+    rest = "".join(w.gap + w.text for i, w in enumerate(question.words) if i not in used)
+    return Pick(index, rest.strip(" ,"))
+
+
+def _roots(word: str) -> set[str]:
+    if word in FILLER or word in _BETWEEN_OPTION_WORDS:
+        return set()
+    return {stem(form) for form in (singular(word), *SYNONYMS.get(singular(word), ()))}

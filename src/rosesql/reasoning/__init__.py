@@ -1,1 +1,0 @@
-"""From a question and the turns before it to a checked state."""

@@ -1,0 +1,1 @@
+"""A hand-written reader: a second opinion that costs milliseconds."""

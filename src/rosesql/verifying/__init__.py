@@ -1,0 +1,1 @@
+"""Joins, spellings, checks and evidence for any proposal, whoever made it."""

@@ -1,0 +1,78 @@
+"""A sum, an average or a list whose rows a join has repeated."""
+
+from msgspec.structs import replace
+
+from rosesql.rules.evidence import Evidence
+from rosesql.state.columns import column_of, table_of
+from rosesql.state.query import Aggregate, Block, Comparison, Field, Nested, Shown, Star
+from rosesql.state.tree import aggregates, find, joined_fields, sources_used
+from rosesql.verifying.checks.problem import Problem
+from rosesql.verifying.multiplicity import repeated_sources
+
+
+def multiplied_by_join(block: Block, evidence: Evidence) -> Problem | None:
+    repeated = repeated_sources(block, evidence.knowledge)
+    output = (*block.shown, *block.groups, *block.group_filters, *block.order)
+    for figure in find(Aggregate, output):
+        sources = {field.source for field in find(Field, figure)}
+        if (
+            figure.function in ("sum", "avg")
+            and not figure.distinct
+            and sources
+            and sources <= repeated
+        ):
+            message = f"A join repeats rows of {min(sources)}, so their {figure.function} is off."
+            return Problem(message, _filter_without_joining(block, evidence))
+    listed = set(sources_used(output))
+    if Star() in find(Star, output):
+        return None
+    if block.distinct or block.groups or aggregates(output) or not listed or not listed <= repeated:
+        return None
+    columns = [
+        column_of(item.expression, block, evidence.knowledge.catalog) for item in block.shown
+    ]
+    ordered_by_others = not set(find(Field, block.order)) <= set(find(Field, block.shown))
+    if len(listed) == 1 and any(c and c.unique for c in columns) and not ordered_by_others:
+        return Problem("A join repeats the rows.", replace(block, distinct=True))
+    mended = _filter_without_joining(block, evidence)
+    return Problem("A join repeats the rows.", mended) if mended else None
+
+
+def _filter_without_joining(block: Block, evidence: Evidence) -> Block | None:
+    """Move the tables that only filter into an IN, where they cannot repeat anything."""
+    output = (*block.shown, *block.groups, *block.group_filters, *block.order)
+    needed = sources_used(output)
+    if Star() in find(Star, output) or Aggregate("count") in find(Aggregate, output):
+        return None
+    if any(source.join != "inner" or not source.table for source in block.sources):
+        return None
+    kept = [source for source in block.sources if source.name in needed]
+    names = {source.name for source in kept}
+    if not all(field.source in names for source in kept[1:] for field in find(Field, source.on)):
+        return None
+    catalog = evidence.knowledge.catalog
+    inner_filters = tuple(c for c in block.filters if {f.source for f in find(Field, c)} - names)
+    key = _link_to_the_rest(block, names)
+    crossing = any(f.source in names for f in find(Field, inner_filters))
+    if crossing or key is None:
+        table = table_of(kept[0].name, block, catalog)
+        if len(kept) > 1 or not table or len(table.identity) != 1:
+            return None
+        key = Field(kept[0].name, table.identity[0].name)
+    partners = Nested(Block((Shown(key),), block.sources, inner_filters))
+    filters = (
+        *(c for c in block.filters if c not in inner_filters),
+        Comparison(key, "in", (partners,)),
+    )
+    return replace(block, sources=(replace(kept[0], on=()), *kept[1:]), filters=filters)
+
+
+def _link_to_the_rest(block: Block, kept: set[str]) -> Field | None:
+    pairs = [p for source in block.sources for c in source.on if (p := joined_fields(c))]
+    ends = {
+        f
+        for pair in pairs
+        for f in pair
+        if f.source in kept and not {p.source for p in pair} <= kept
+    }
+    return ends.pop() if len(ends) == 1 else None

@@ -1,0 +1,282 @@
+"""Turns a plan into a state that the engine will answer rightly. Each step is exact."""
+
+from collections.abc import Callable, Iterator
+from functools import reduce
+
+from msgspec.structs import replace
+
+from rosesql.catalog.joins import Step
+from rosesql.linking.mentions import Name
+from rosesql.rules.evidence import Evidence
+from rosesql.rules.evidence.texts import equals
+from rosesql.state.columns import column_of, table_of
+from rosesql.state.compiling.grouping import own_name
+from rosesql.state.operations.labels import free_name
+from rosesql.state.query import (
+    Aggregate,
+    AllOf,
+    AnyOf,
+    Block,
+    Combination,
+    Comparison,
+    Expression,
+    Field,
+    Formula,
+    Nested,
+    Node,
+    Ordering,
+    Query,
+    Shown,
+    Source,
+    Star,
+    Value,
+)
+from rosesql.state.tree import find, joined_fields, rewrite, rewrite_blocks
+from rosesql.verifying.joins import connect
+from rosesql.verifying.multiplicity import repeated_sources
+from rosesql.verifying.numeric_text import read_text_as_numbers
+
+_NAMED_KEY, _NAMED_TABLE, _EARLIER_KEY, _BRIDGE = 0.35, 0.35, 0.15, 0.12
+_AVOIDED_KEY = 0.02
+
+
+def finish(query: Query, evidence: Evidence) -> Query:
+    def settle(block: Block) -> Query:
+        return _as_difference(reduce(lambda b, step: step(b, evidence), _STEPS, block))
+
+    return _with_short_headings(rewrite_blocks(query, settle))
+
+
+def _with_short_headings(query: Query) -> Query:
+    """An engine would head the column of a computed figure with its whole formula."""
+    if not isinstance(query, Block):
+        return query
+    shown, taken = list(query.shown), [own_name(item) or "" for item in query.shown]
+    for at, item in enumerate(shown):
+        if isinstance(item.expression, Aggregate) and find(Formula, item) and not item.label:
+            taken.append(free_name(item.expression, taken))
+            shown[at] = replace(item, label=taken[-1])
+    return replace(query, shown=tuple(shown))
+
+
+def _as_difference(block: Block) -> Query:
+    """ "The cities that have no big shop" wants each city once, and not once for each shop."""
+    match block:
+        case Block((item,), (rows,), (Comparison(key, "not in", (Nested(Block() as inner),)),)):
+            plain = Block((item,), (rows,))
+            is_all = replace(block, filters=(), distinct=False) == plain
+            if is_all and item.expression == key and inner.shown == (Shown(key),):
+                return Combination("except", plain, inner)
+    return block
+
+
+def join_tables(block: Block, evidence: Evidence) -> Block:
+    names = evidence.links.all(Name)
+    named_keys = {(c.table, c.name): s for n in names for c, s in n.columns.items()}
+    named_tables = {evidence.focus.table(name) for name in names}
+    base = evidence.dependency.base
+    earlier = (
+        {(f.source, f.column) for f in find(Field, base.state.query, nested=True)} if base else ()
+    )
+
+    used = {node.source for node in find(Field, replace(block, sources=()))}
+    bridges = {source.table for source in block.sources[1:] if source.name not in used}
+    # A table that is named for no other reason is there to be joined through.
+    rest = sorted(block.sources[1:], key=lambda source: source.table not in bridges)
+    if not any(source.on for source in rest):
+        block = replace(block, sources=(*block.sources[:1], *rest))
+
+    def discount(step: Step) -> float:
+        key = (step.key.table, step.key.columns[0])
+        named = _NAMED_KEY * named_keys.get(key, 0) + _NAMED_TABLE * (step.end in named_tables)
+        carried = _EARLIER_KEY * (key in earlier) + _BRIDGE * (step.start in bridges)
+        return named + carried - _AVOIDED_KEY * (step.key in evidence.avoided_keys)
+
+    return connect(block, evidence.knowledge.graph, discount)
+
+
+def _look_up_by_joining(block: Block, evidence: Evidence) -> Block:
+    """A plan fetches "the manager's name" with a nested query. A join reads better."""
+    sources, shown = list(block.sources), []
+    for item in block.shown:
+        match item.expression:
+            case Nested(Block((Shown(Field() as name),), (other,), (same,)) as inner) if (
+                inner == Block(inner.shown, inner.sources, inner.filters)
+                and (pair := joined_fields(same))
+                and pair[0].source == other.name != other.table
+                and (key := column_of(pair[0], inner, evidence.knowledge.catalog))
+                and key.unique
+            ):
+                joined = replace(other, join="left", on=(same,))
+                sources += [] if joined in sources else [joined]
+                shown.append(Shown(name, item.label or f"{other.name}_{name.column}"))
+            case _:
+                shown.append(item)
+    return replace(block, sources=tuple(sources), shown=tuple(shown))
+
+
+def _flatten(block: Block, evidence: Evidence) -> Block:
+    def parts(condition: Expression) -> tuple[Expression, ...]:
+        return condition.conditions if isinstance(condition, AllOf) else (condition,)
+
+    def as_list(node: Node) -> Node:
+        if not isinstance(node, AnyOf):
+            return node
+        equalities = [
+            c for c in node.conditions if isinstance(c, Comparison) and c.operator in ("=", "in")
+        ]
+        values = [value for c in equalities for value in c.right]
+        if len(equalities) < len(node.conditions) or len({c.left for c in equalities}) > 1:
+            return node
+        listed = all(isinstance(value, Value) for value in values)
+        return (
+            Comparison(equalities[0].left, "in", tuple(dict.fromkeys(values))) if listed else node
+        )
+
+    filters = (rewrite(part, as_list, nested=False) for c in block.filters for part in parts(c))
+    return replace(block, filters=tuple(dict.fromkeys(filters)))
+
+
+def _spell_values(block: Block, evidence: Evidence) -> Block:
+    """Every stored spelling of a value stands in for the one that was written."""
+    knowledge = evidence.knowledge
+
+    def spell(node: Node) -> Node:
+        if not isinstance(node, Comparison) or node.operator not in ("=", "!=", "in", "not in"):
+            return node
+        column = column_of(node.left, block, knowledge.catalog)
+        texts = [v.value for v in node.right if isinstance(v, Value) and isinstance(v.value, str)]
+        if (
+            not column
+            or not isinstance(node.left, Field)
+            or not texts
+            or len(texts) < len(node.right)
+        ):
+            return node
+        spelled = equals(
+            node.left, [s for t in texts for s in knowledge.values.exactly(t).get(column, [t])]
+        )
+        if node.operator in ("=", "in"):
+            return spelled
+        return replace(spelled, operator="!=" if spelled.operator == "=" else "not in")
+
+    return rewrite(block, spell, nested=False)
+
+
+def _keep_rows_with_none(block: Block, evidence: Evidence) -> Block:
+    """The row with the fewest partners may have none, and an inner join would lose it."""
+    lowest = [o.expression for o in block.order if not o.descending and block.limit is not None]
+    lowest += [c.left for c in block.group_filters if isinstance(c, Comparison) and _admits_zero(c)]
+    if len(block.sources) != 2 or not block.groups:
+        return block
+    first, second = block.sources
+    if Aggregate("count", Star(first.name)) in lowest and second.join == "inner":
+        first, second = replace(second, on=()), replace(first, on=second.on)
+    touched = {f.source for f in find(Field, (*block.filters, *block.groups))}
+    if Aggregate("count", Star(second.name)) not in lowest or second.name in touched:
+        return block
+    key = next(f for f in find(Field, second.on) if f.source == second.name)
+    block = rewrite(block, lambda node: key if node == Star(second.name) else node, nested=False)
+    return replace(block, sources=(first, replace(second, join="left")))
+
+
+def _admits_zero(condition: Comparison) -> bool:
+    return condition.operator in ("<", "<=") or (condition.operator, condition.right) == (
+        "=",
+        (Value(0),),
+    )
+
+
+def _count_groups(block: Block, evidence: Evidence) -> Block:
+    """ "How many customers have several orders" counts the groups that HAVING keeps."""
+    [first, *others] = [item.expression for item in block.shown]
+    if (
+        others
+        or not block.group_filters
+        or evidence.links.cues("each")
+        or not isinstance(first, Aggregate)
+    ):
+        return block
+    grouped = [*block.groups, *(Star(f.source) for f in find(Field, block.groups))]
+    if (
+        first.function != "count"
+        or first.argument not in grouped
+        or first in find(Aggregate, block.group_filters)
+    ):
+        return block
+    groups = _count_rows(replace(block, shown=tuple(map(Shown, block.groups))), evidence)
+    return Block((Shown(Aggregate("count")),), (Source("groups", query=groups),))
+
+
+def _count_rows(block: Block, evidence: Evidence) -> Block:
+    """Count a table's rows by its key wherever a join repeats them."""
+    repeated = repeated_sources(block, evidence.knowledge)
+
+    def count(node: Node) -> Node:
+        if not (
+            isinstance(node, Aggregate) and isinstance(node.argument, Star) and node.argument.source
+        ):
+            return node
+        table = table_of(node.argument.source, block, evidence.knowledge.catalog)
+        if table and node.argument.source in repeated and len(table.identity) == 1:
+            return Aggregate("count", Field(node.argument.source, table.identity[0].name), True)
+        return Aggregate("count")
+
+    block = rewrite(block, count, nested=False)
+    if len(block.sources) > 1:
+        return block
+    return replace(
+        block,
+        shown=tuple(Shown(Star()) if isinstance(s.expression, Star) else s for s in block.shown),
+    )
+
+
+def _rank_missing_values_last(block: Block, evidence: Evidence) -> Block:
+    """A row with no price is not the cheapest."""
+    knowledge = evidence.knowledge
+
+    def place(ordering: Ordering) -> Ordering:
+        columns = (column_of(f, block, knowledge.catalog) for f in find(Field, ordering))
+        counts = any(a.function == "count" for a in find(Aggregate, ordering))
+        is_marked = any(f.template.startswith("NULLIF") for f in find(Formula, ordering))
+        gaps = not counts and any(c and knowledge.values.may_be_null(c) for c in columns)
+        gaps = gaps or is_marked
+        return (
+            replace(ordering, nulls_first=False) if gaps and not ordering.descending else ordering
+        )
+
+    return block if block.limit is None else replace(block, order=tuple(map(place, block.order)))
+
+
+def _leave_out_hidden(block: Block, evidence: Evidence) -> Block:
+    knowledge = evidence.knowledge
+    partly_hidden = {table for table, _ in knowledge.glossary.hidden}
+
+    def spelled_out(item: Shown) -> Iterator[Shown]:
+        star = item.expression
+        sources = [
+            s for s in block.sources if isinstance(star, Star) and star.source in (None, s.name)
+        ]
+        if partly_hidden.isdisjoint(source.table for source in sources):
+            yield item
+            return
+        for source in sources:
+            table = table_of(source.name, block, knowledge.catalog)
+            columns = [Field(source.name, column.name) for column in table.columns] if table else []
+            yield from map(Shown, columns) if table else [Shown(Star(source.name))]
+
+    return replace(block, shown=tuple(part for item in block.shown for part in spelled_out(item)))
+
+
+_STEPS: tuple[Callable[[Block, Evidence], Block], ...] = (
+    _flatten,
+    _spell_values,
+    join_tables,
+    _keep_rows_with_none,
+    read_text_as_numbers,
+    _rank_missing_values_last,
+    _count_groups,
+    _count_rows,
+    _look_up_by_joining,
+    _leave_out_hidden,
+)
