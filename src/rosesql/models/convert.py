@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import gguf
 import ml_dtypes  # noqa: F401  (teaches numpy bfloat16, which safetensors needs)
@@ -19,6 +19,20 @@ _Quant = gguf.GGMLQuantizationType
 _WEIGHTS = _Quant.Q4_0
 # The embedding doubles as the output layer, where rounding costs the most.
 _EMBEDDING = _Quant.Q8_0
+
+
+class _Family(NamedTuple):
+    """By llama.cpp's names."""
+
+    architecture: str
+    pre_tokenizer: str
+
+
+# By the model's type and its tokenizer's steps.
+_FAMILIES: dict[tuple[object, ...], _Family] = {
+    ("llama", "Digits", "ByteLevel"): _Family("llama", "smollm"),
+    ("smollm3", "Split", "ByteLevel"): _Family("smollm3", "smaug-bpe"),
+}
 
 
 def convert(folder: Path, target: Path, on_progress: Callable[[int, int], None]) -> None:
@@ -38,29 +52,27 @@ def convert(folder: Path, target: Path, on_progress: Callable[[int, int], None])
         partial.unlink(missing_ok=True)
 
 
-def check_convertible(config: dict[str, Any], tokenizer: dict[str, Any]) -> None:
+def family_of(config: dict[str, Any], tokenizer: dict[str, Any]) -> _Family:
     """Refuse what would convert without an error and then write nonsense."""
     steps = (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", [])
-    if (
-        config.get("model_type") != "llama"
-        or config.get("rope_scaling")
-        or config.get("attention_bias")
-        or [step["type"] for step in steps] != ["Digits", "ByteLevel"]
-    ):
+    family = _FAMILIES.get((config.get("model_type"), *(step["type"] for step in steps)))
+    if not family or config.get("rope_scaling") or config.get("attention_bias"):
         raise ModelError(
-            "Only SmolLM2-style safetensors can be converted. "
+            "Only SmolLM2- and SmolLM3-style safetensors can be converted. "
             "Pass this model's GGUF file, or the id of a repository that holds one."
         )
+    return family
 
 
 def _write(folder: Path, path: Path, on_progress: Callable[[int, int], None]) -> None:
     config = _read_json(folder / "config.json")
     tokenizer = _read_json(folder / "tokenizer.json")
-    check_convertible(config, tokenizer)
-    writer = gguf.GGUFWriter(path, "llama")
+    family = family_of(config, tokenizer)
+    writer = gguf.GGUFWriter(path, family.architecture)
     try:
         _add_architecture(writer, config)
-        _add_tokenizer(writer, config, tokenizer, _read_json(folder / "tokenizer_config.json"))
+        _add_tokenizer(writer, config, tokenizer, family.pre_tokenizer)
+        writer.add_chat_template(_chat_template(folder))
         _add_tensors(writer, folder, config, on_progress)
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
@@ -71,6 +83,12 @@ def _write(folder: Path, path: Path, on_progress: Callable[[int, int], None]) ->
 
 def _read_json(path: Path) -> dict[str, Any]:
     return dict(json.loads(path.read_text(encoding="utf-8")))
+
+
+def _chat_template(folder: Path) -> str:
+    if (own_file := folder / "chat_template.jinja").is_file():
+        return own_file.read_text(encoding="utf-8")
+    return str(_read_json(folder / "tokenizer_config.json")["chat_template"])
 
 
 def _add_architecture(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
@@ -92,7 +110,7 @@ def _add_tokenizer(
     writer: gguf.GGUFWriter,
     config: dict[str, Any],
     tokenizer: dict[str, Any],
-    settings: dict[str, Any],
+    pre_tokenizer: str,
 ) -> None:
     added = {token["id"]: token for token in tokenizer["added_tokens"]}
     texts = {number: text for text, number in tokenizer["model"]["vocab"].items()}
@@ -107,7 +125,7 @@ def _add_tokenizer(
     numbers = range(config["vocab_size"])
     merges = tokenizer["model"]["merges"]
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(pre_tokenizer)
     writer.add_token_list([texts.get(number, f"[PAD{number}]") for number in numbers])
     writer.add_token_types([kind(number) for number in numbers])
     writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in merges])
@@ -115,7 +133,6 @@ def _add_tokenizer(
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
     writer.add_add_space_prefix(False)
-    writer.add_chat_template(settings["chat_template"])
 
 
 def _add_tensors(

@@ -16,12 +16,13 @@ from tqdm import tqdm
 from rosesql.errors import ModelError
 
 DEFAULT = "Qwen/Qwen3-4B-GGUF"
-FALLBACK = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+FALLBACK = "HuggingFaceTB/SmolLM3-3B"
 _PREFERRED_QUANTISATIONS = ("q4_k_m", "q4_0", "q8_0")
 _KNOWN_FILES = {
     f"Qwen/Qwen3-{size}-GGUF": f"Qwen3-{size}-Q4_K_M.gguf" for size in ("4B", "8B", "14B")
 }
 _DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json")
+_TEMPLATE = "chat_template.jinja"
 
 _log = logging.getLogger(__name__)
 
@@ -106,13 +107,15 @@ def _download(repo: str, file: str) -> Path:
 
 
 def _download_safetensors(repo: str, files: list[str]) -> Path:
-    from rosesql.models.convert import check_convertible
+    from rosesql.models.convert import family_of
 
     shards = [file for file in files if file.endswith(".safetensors") and "/" not in file]
     if not shards or not set(_DESCRIPTIONS) <= set(files):
         raise ModelError(f"{repo} holds no GGUF file and no chat model. Choose another model.")
     config, tokenizer, _ = (Path(hub.hf_hub_download(repo, file)) for file in _DESCRIPTIONS)
-    check_convertible(json.loads(config.read_bytes()), json.loads(tokenizer.read_bytes()))
+    family_of(json.loads(config.read_bytes()), json.loads(tokenizer.read_bytes()))
+    if _TEMPLATE in files:
+        hub.hf_hub_download(repo, _TEMPLATE)
     for shard in shards:
         _download(repo, shard)
     return config.parent
