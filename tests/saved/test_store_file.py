@@ -3,17 +3,14 @@ import stat
 import subprocess
 import sys
 from contextlib import closing, nullcontext
-from pathlib import Path
 
 import pytest
-from saved_support import act, ask, opened
+from saved_support import act, opened
 
-from rosesql.demo import demo_path
 from rosesql.errors import SourceError
 from rosesql.home import home
 from rosesql.saved import file
 
-FORMAT_1 = Path(__file__).with_name("format_1.sql")
 TALKER = """
 import sys, rosesql
 from rosesql.saved import Library
@@ -35,31 +32,17 @@ def run_script(script):
         raw.executescript(script)
 
 
-@pytest.fixture
-def format_1():
-    run_script(FORMAT_1.read_text(encoding="utf-8").replace("DEMO", str(demo_path().resolve())))
-
-
-def test_format_1_opens_and_goes_on(format_1):
-    with opened() as library:
-        chat = library.open(library.list()[0].id)
-        turns = [turn.to_dict() for turn in chat.turns()]
-        assert [turn["kind"] for turn in turns] == ["chat", "answer", "answer", "clarify"]
-        assert turns[1]["chart"]["kind"] == "line"
-        assert chat.misfits() == []
-        assert act(chat, "choose", option=1)["sql"] == turns[3]["options"][1]["sql"]
-        assert "cost" in ask(chat, "Which product has the highest margin?")["sql"]
-        assert "'pending'" in ask(chat, "only pending ones", after=2)["sql"]
-
-
 @pytest.mark.parametrize("fails", [False, True])
-def test_a_migration_runs_once_and_whole_or_not_at_all(format_1, monkeypatch, fails):
-    def to_format_2(connection):
+def test_a_migration_runs_once_and_whole_or_not_at_all(monkeypatch, fails):
+    with opened() as library:
+        library.create()
+
+    def migrate(connection):
         connection.execute("UPDATE conversations SET title = title || '!'")
         connection.execute("SELECT nonsense" if fails else "SELECT 1")
 
     with monkeypatch.context() as patch:
-        patch.setattr(file, "MIGRATIONS", (*file.MIGRATIONS, to_format_2))
+        patch.setattr(file, "MIGRATIONS", (*file.MIGRATIONS, migrate))
         for _ in range(2):
             with pytest.raises(SourceError) if fails else nullcontext(), opened():
                 pass
@@ -67,7 +50,7 @@ def test_a_migration_runs_once_and_whole_or_not_at_all(format_1, monkeypatch, fa
         [(title, version)] = raw.execute(
             "SELECT title, user_version FROM conversations, pragma_user_version"
         )
-    assert (title.count("!"), version) == ((0, 1) if fails else (1, 2))
+    assert (title.count("!"), version) == (not fails, len(file.MIGRATIONS) + (not fails))
 
 
 @pytest.mark.parametrize(
@@ -84,17 +67,17 @@ def test_a_migration_runs_once_and_whole_or_not_at_all(format_1, monkeypatch, fa
 def test_a_newer_or_damaged_file_is_refused_and_left_alone(spoil, says):
     with opened() as library:
         id = library.create().id
-        ask(library.open(id), "List the products")
+        act(library.open(id), "sql", sql="SELECT name FROM products")
     spoil(path := home() / "conversations.sqlite")
     before = path.read_bytes()
     with pytest.raises(SourceError, match=says), opened() as library:
-        ask(library.open(id), "List the products")
+        act(library.open(id), "sql", sql="SELECT name FROM products")
     assert path.read_bytes() == before
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such rights")
 def test_the_files_are_private(library):
-    ask(library.create(), "List the products")
+    act(library.create(), "sql", sql="SELECT name FROM products")
     modes = {p.suffix: stat.S_IMODE(p.stat().st_mode) for p in home().glob("conversations.sqlite*")}
     assert modes == dict.fromkeys((".sqlite", ".sqlite-wal", ".sqlite-shm"), 0o600)
 
@@ -108,7 +91,7 @@ def test_finished_turns_survive_a_kill():
         chat = library.open(ids[0])
         rows = [turn.to_dict()["rows"][0] for turn in chat.turns()]
         assert rows[: len(ids)] == [[number] for number in range(len(ids))]
-        assert ask(chat, "How many customers are there?")["rows"] == [[8]]
+        assert act(chat, "sql", sql="SELECT COUNT(*) FROM customers")["rows"] == [[8]]
 
 
 def test_processes_share_a_new_file_and_one_conversation():

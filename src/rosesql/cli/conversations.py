@@ -41,15 +41,15 @@ def list_conversations(as_json: options.Json = False) -> None:
 def show(id: Id, as_json: options.Json = False) -> None:
     """Show a conversation as it was saved."""
     from rosesql.saved.fit import misfits
+    from rosesql.saved.redact import redacted, under_todays_glossary
     from rosesql.saved.turns import transcript
-    from rosesql.saved.veil import under_todays_glossary, veiled
 
     with _opened(as_json) as (store, output):
         head, records = store.head(id), store.records(id)
         last_seen = store.outline(head.location)
         outline = under_todays_glossary(last_seen) if last_seen else None
         unfit = misfits(records, outline) if outline else []
-        shown = (veiled(record, outline) if outline else record for record in records)
+        shown = (redacted(record, outline) if outline else record for record in records)
         turns = [transcript(number, record) for number, record in enumerate(shown)]
         if as_json:
             data = {"kind": "answer", **_summary(head), "turns": turns, "misfits": unfit}

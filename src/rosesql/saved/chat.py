@@ -21,10 +21,10 @@ from rosesql.saved import actions, fit
 from rosesql.saved.charts import read_chart
 from rosesql.saved.pieces import Pieces
 from rosesql.saved.records import Outline, Place, Record
+from rosesql.saved.redact import redacted
 from rosesql.saved.resumed import Resumed
 from rosesql.saved.store import Store, Summary, now
 from rosesql.saved.turns import SavedTurn
-from rosesql.saved.veil import veiled
 from rosesql.state.roles import from_json, to_json
 from rosesql.turn_control import check_stopped, controlled, holding
 
@@ -100,7 +100,7 @@ class SavedChat:
 
     def set_chart(self, number: int, chart: dict[str, Any]) -> SavedTurn:
         record = self._store.record(self.id, number)
-        record = replace(record, chart=read_chart(chart, veiled(record, self._outline).reply))
+        record = replace(record, chart=read_chart(chart, redacted(record, self._outline).reply))
         self._store.revise(self.id, number, record)
         return self._shown(number, record)
 

@@ -11,7 +11,7 @@ from rosesql.indexing import Knowledge
 from rosesql.saved.charts import chart_for
 from rosesql.saved.fit import missing
 from rosesql.saved.records import Outline, Record
-from rosesql.saved.veil import veiled
+from rosesql.saved.redact import redacted
 from rosesql.state.query import Aggregate, Block, Query
 from rosesql.state.roles import from_json
 from rosesql.state.tree import find
@@ -25,7 +25,7 @@ class SavedTurn:
     _outline: Outline
 
     def to_dict(self) -> dict[str, Any]:
-        record = veiled(self._record, self._outline)
+        record = redacted(self._record, self._outline)
         state = from_json(record.reply["state"]) if record.stands else None
         fits = not missing(record.uses, self._outline)
         chips = chips_of(state, record.before, self._knowledge if fits else None) if state else []
@@ -43,10 +43,7 @@ class SavedTurn:
 
 def transcript(number: int, record: Record) -> dict[str, Any]:
     """The part that needs no database."""
-    # Turns that were saved before replies had these two all ran as SQL.
-    sql = record.reply["sql"]
-    native = {"query": sql, "language": sql and "sql"}
-    return (native | record.reply) | {
+    return record.reply | {
         "number": number,
         "parent": record.parent,
         "action": record.action,

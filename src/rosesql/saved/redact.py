@@ -16,7 +16,7 @@ _WITHHELD = "This is no longer shown, because it used a column that the glossary
 _NOTES_WITHHELD = "The notes on this answer may quote a hidden column. Ask again to see them."
 
 
-def veiled(record: Record, outline: Outline) -> Record:
+def redacted(record: Record, outline: Outline) -> Record:
     if not (hidden := set(outline.hidden) - set(record.hidden)):
         return record
     tables = {table for table, _ in hidden}
