@@ -3,6 +3,7 @@
 from collections import defaultdict, namedtuple
 from datetime import date, timedelta
 from itertools import accumulate
+from statistics import median
 
 import pytest
 from five_engines import loaded_shop, plain
@@ -110,6 +111,48 @@ def test_a_ratio_of_integers_keeps_its_fraction(engine, sales):
     groups = grouped(sales, lambda sale: sale.product_id)
     expected = ((key, units(rows) / len(rows), None) for key, rows in groups.items())
     check(engine, query([PRODUCT], Ratio(UNITS, COUNT), Ratio(UNITS, none)), expected)
+
+
+def middle(sales, column):
+    known = [cell for sale in sales if (cell := getattr(sale, column)) is not None]
+    return median(known) if known else None
+
+
+@pytest.mark.parametrize("last", [0, 1, 4, 17, 120])
+def test_a_median_of_any_number_of_rows(engine, sales, last):
+    rows = [sale for sale in sales if sale.id <= last]
+    figures = (Aggregate("median", QUANTITY), Aggregate("median", PRICE), COUNT)
+    state = query([], *figures, filters=(Comparison(ID, "<=", (Value(last),)),))
+    check(engine, state, [(middle(rows, "quantity"), middle(rows, "unit_price"), len(rows))])
+
+
+def test_medians_filter_and_sort_their_groups(engine, sales):
+    typical, quarter = Aggregate("median", ID), Bucket(SOLD, "quarter")
+    large = Subtotal(Aggregate("median", PRICE), Comparison(QUANTITY, ">", (Value(3),)))
+    expected = [
+        (name, middle(rows, "id"), middle([s for s in rows if (s.quantity or 0) > 3], "unit_price"))
+        for name, rows in grouped(sales, lambda sale: period(sale.sold_on, "quarter")).items()
+        if middle(rows, "id") < 90
+    ]
+    rest = {"group_filters": (Comparison(typical, "<", (Value(90),)),), "limit": 7}
+    state = query([quarter], typical, large, order=(Ordering(typical, True),), **rest)
+    check(engine, state, sorted(expected, key=lambda row: -row[1])[:7])
+
+
+def test_a_median_beside_a_name_that_its_key_settles(engine, sales):
+    key, name = Field("products", "id"), Field("products", "name")
+    products = Source("products", "products", on=(Comparison(PRODUCT, "=", (key,)),))
+    shown = (Shown(name), Shown(Aggregate("median", ID)))
+    state = Block(shown, (Source("sales", "sales"), products), groups=(key,))
+    groups = grouped(sales, lambda sale: ["Kettle", "Lamp", "Mug", "Rug"][sale.product_id - 1])
+    check(engine, state, ((name, middle(rows, "id")) for name, rows in groups.items()))
+    sql = engine.source.compile(state, engine.catalog)
+    assert engine.source.run(sql, 1).columns == ["name", "median_id"]
+
+
+def test_rows_above_the_median(engine, sales):
+    above = Comparison(ID, ">", (Nested(query([], Aggregate("median", ID))),))
+    check(engine, query([], COUNT, filters=(above,)), [[len(sales) // 2]])
 
 
 def test_a_subtotal_and_a_rate(engine, sales):

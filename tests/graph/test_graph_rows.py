@@ -75,6 +75,11 @@ def test_a_path_gives_the_rows_of_sqlite(twins, ends, origins):
     assert_same_rows(twins, sql.replace("id = 'origins'", origins))
 
 
+def test_a_median_is_declined_by_name(twins):
+    with pytest.raises(InexpressibleError, match="a median"):
+        twins[1].compile(by((TEAM,), Aggregate("median", AGE)), twins[1].catalog())
+
+
 def test_random_queries_give_the_rows_of_sqlite_or_are_declined(twins):
     declined = 0
     for seed in range(100):

@@ -70,6 +70,7 @@ STATES = {
         f"change by {grain}": by(over := Bucket(HIRED, grain), figure=Change(PAY, over, 2, True))
         for grain in "day week month quarter year".split()
     },
+    "median": by(TEAM, figure=Aggregate("median", AGE)),
     "share": by(TEAM, AGE, figure=Share(PAY, (TEAM,))),
     "running": by(TEAM, MONTH, figure=Running(PAY, MONTH)),
     "change by row": by(AGE, figure=Change(PAY, AGE)),

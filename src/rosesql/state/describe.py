@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from rosesql.catalog.names import singular, spoken
 from rosesql.state.join_reading import has_unjoined_sources, unexpected_conditions
+from rosesql.state.operations.labels import FUNCTION_NAMES
 from rosesql.state.path_reading import say_path
 from rosesql.state.periods import as_span
 from rosesql.state.query import (
@@ -65,7 +66,6 @@ _PATTERNS = {
     (False, True): ("starts with", "does not start with"),
     (True, False): ("ends with", "does not end with"),
 }
-_FUNCTIONS = {"sum": "total", "avg": "average", "min": "lowest", "max": "highest"}
 _COMBINATIONS = {
     "union": "together with",
     "union all": "followed by",
@@ -224,9 +224,8 @@ class _Reader:
                 return f"number of {'different ' * distinct}{counted}"
             case Aggregate(function, argument, distinct):
                 measured = self.say(argument) if argument else "row"
-                lead = (
-                    "sum of" if function == "sum" and "total" in measured else _FUNCTIONS[function]
-                )
+                is_sum_of = function == "sum" and "total" in measured
+                lead = "sum of" if is_sum_of else FUNCTION_NAMES[function]
                 return f"{lead} {'distinct ' * distinct}{measured}"
             case Formula():
                 return self._formula(node)

@@ -10,7 +10,7 @@ Operator = Literal[
     "=", "!=", "<", "<=", ">", ">=",
     "like", "not like", "in", "not in", "between", "not between", "is", "is not",
 ]  # fmt: skip
-Function = Literal["count", "sum", "avg", "min", "max"]
+Function = Literal["count", "sum", "avg", "min", "max", "median"]
 Join = Literal["inner", "left", "right", "full"]
 SetOperator = Literal["union", "union all", "intersect", "except"]
 Grain = Literal["day", "week", "month", "quarter", "year", "weekday"]
@@ -52,6 +52,10 @@ class Aggregate(Tagged, frozen=True):
     function: Function
     argument: Expression | None = None
     distinct: bool = False
+
+    def __post_init__(self) -> None:
+        if self.function == "median" and (self.distinct or self.argument is None):
+            raise ValueError("a median takes one argument, and no DISTINCT")
 
 
 class Formula(Tagged, frozen=True):

@@ -10,6 +10,7 @@ from rosesql.errors import StateError
 from rosesql.state.identifiers import identifier
 from rosesql.state.lift_expressions import FUNCTIONS, NEGATED, OPERATORS
 from rosesql.state.operations import without_operations
+from rosesql.state.operations.medians import without_medians
 from rosesql.state.operations.scalars import as_formulas
 from rosesql.state.paths import as_recursion
 from rosesql.state.query import (
@@ -37,6 +38,7 @@ from rosesql.state.query import (
     Value,
 )
 from rosesql.state.templates import parse_template
+from rosesql.state.tree import rewrite_blocks
 
 _OPERATOR_NODES = {operator: node for node, operator in OPERATORS.items()}
 _FUNCTION_NODES = {function: node for node, function in FUNCTIONS.items()}
@@ -45,7 +47,7 @@ _SET_NODES = {"intersect": exp.Intersect, "except": exp.Except}
 
 
 def render(query: Query, dialect: str) -> str:
-    return Renderer(dialect).sql(without_operations(query))
+    return Renderer(dialect).sql(rewrite_blocks(without_operations(query), without_medians))
 
 
 def render_expression(expression: Expression, dialect: str) -> str:
@@ -99,6 +101,8 @@ class Renderer:
                 return exp.convert(value)
             case Output(position):
                 return exp.Literal.number(position)
+            case Aggregate("median", argument) if argument:
+                return exp.Anonymous(this="MEDIAN", expressions=[self.expression(argument)])
             case Aggregate(function, argument, distinct):
                 inner = exp.Star() if argument is None else self.expression(argument)
                 inner = exp.Distinct(expressions=[inner]) if distinct else inner

@@ -41,8 +41,8 @@ def read_text_as_numbers(block: Block, evidence: Evidence) -> Block:
         match node:
             case Ordering(expression):
                 return replace(node, expression=number(expression))
-            case Aggregate("min" | "max" | "avg", Field() as argument):
-                return replace(node, argument=number(argument, node.function == "avg"))
+            case Aggregate("min" | "max" | "avg" | "median", Field() as argument):
+                return replace(node, argument=number(argument, node.function in ("avg", "median")))
             case Comparison(left, operator, right) if operator in _ORDERING_OPERATORS:
                 is_text = any(isinstance(v, Value) and isinstance(v.value, str) for v in right)
                 return node if is_text else replace(node, left=number(left))

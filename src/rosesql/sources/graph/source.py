@@ -21,6 +21,7 @@ from rosesql.sources.graph.syntax import DECLINED, inexpressible
 from rosesql.sources.graph.translation import to_cypher
 from rosesql.sources.native import NativeSource
 from rosesql.sources.watchdog import Watchdog
+from rosesql.state.operations.medians import medians
 from rosesql.state.query import Query
 
 _BUFFER_BYTES = 2**30
@@ -45,6 +46,11 @@ class GraphSource(NativeSource):
 
     def declared_catalog(self) -> Catalog:
         return self._current()[1].catalog
+
+    def compile(self, query: Query, catalog: Catalog) -> str:
+        if medians(query, nested=True):
+            raise inexpressible("a median")
+        return super().compile(query, catalog)
 
     def translate(self, query: Query) -> str:
         try:

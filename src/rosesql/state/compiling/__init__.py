@@ -6,6 +6,7 @@ from rosesql.state.compiling.clauses import (
     complete_tail,
     enclose_limited_lists,
     label_results,
+    rank_for_medians,
     refuse_missing_joins,
     resolve_positions,
     take_first_rows,
@@ -25,6 +26,7 @@ _BLOCK_PASSES = (
     take_first_rows,
     enclose_limited_lists,
     group_by_dependants,
+    rank_for_medians,
     sort_distinct_rows,
 )
 

@@ -13,6 +13,8 @@ _CALLS = {function: call for call, function in FUNCTIONS.items()}
 
 
 def aggregate(function: Function, value: exp.Expr, distinct: bool, engine: Engine) -> exp.Expr:
+    if function == "median":
+        return engine.idiom("median", _as_float(as_number(value, engine), engine))
     if function in ("sum", "avg") or (function != "count" and kind_of(value) is Kind.BOOLEAN):
         value = as_number(value, engine)
     if function == "avg" and not engine.averages_exactly:

@@ -6,6 +6,7 @@ from rosesql.catalog.schema import Catalog
 from rosesql.errors import StateError
 from rosesql.state.compiling.engines import engine_of
 from rosesql.state.compiling.grouping import own_name, spell_out_stars
+from rosesql.state.operations.medians import without_medians
 from rosesql.state.query import (
     Block,
     Combination,
@@ -79,6 +80,10 @@ def enclose_limited_lists(block: Block, catalog: Catalog) -> Block:
 
     allowed = engine_of(catalog.dialect).has_limit_inside_in
     return block if allowed else rewrite(block, enclose, nested=False)
+
+
+def rank_for_medians(block: Block, catalog: Catalog) -> Block:
+    return block if engine_of(catalog.dialect).has_median else without_medians(block)
 
 
 def refuse_missing_joins(block: Block, catalog: Catalog) -> Block:

@@ -41,6 +41,7 @@ _IDIOMS: dict[str, tuple[Kind, str]] = {
     "last characters": (Kind.TEXT, "RIGHT(_1, _2)"),
     "two digits": (Kind.TEXT, "LPAD(_1, 2, '0')"),
     "joined": (Kind.TEXT, "STRING_AGG(_1, _2)"),
+    "median": (Kind.FLOAT, "MEDIAN(_1)"),
     "like": (Kind.BOOLEAN, "_1 ILIKE _2"),
     "now": (Kind.TIMESTAMP, "CAST(CURRENT_TIMESTAMP AS TIMESTAMP)"),
     "timestamp or null": (Kind.TIMESTAMP, "TRY_CAST(_1 AS TIMESTAMP)"),
@@ -64,6 +65,7 @@ class Engine:
     backslash_escapes_like: bool = False
     has_full_join: bool = True
     has_limit_inside_in: bool = True
+    has_median: bool = False
     has_offset_alone: bool = True
     has_nulls_last: bool = True
     has_unbounded_recursion: bool = True
@@ -92,10 +94,11 @@ def _parse(idiom: str, dialect: str) -> exp.Expr:
 
 
 _ENGINES = (
-    Engine("duckdb", averages_exactly=True),
+    Engine("duckdb", averages_exactly=True, has_median=True),
     Engine(
         "postgres",
         {
+            "median": "PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY _1)",
             "quotient": "CAST(DIV(_1, NULLIF(_2, 0)) AS BIGINT)",
             "leading number": "CASE WHEN _1 IS NOT NULL THEN "
             f"COALESCE(CAST(SUBSTRING(_1 FROM {_LEADING_NUMBER}) AS DOUBLE PRECISION), 0) END",
@@ -106,6 +109,7 @@ _ENGINES = (
             "days since monday": "CAST(EXTRACT(ISODOW FROM _1) AS INTEGER) - 1",
         },
         averages_exactly=True,
+        has_median=True,
         backslash_escapes_like=True,
     ),
     Engine(

@@ -3,13 +3,14 @@
 from rosesql.state.operations.labels import labelled
 from rosesql.state.operations.layers import WINDOWS, in_layers
 from rosesql.state.operations.scalars import SCALARS, as_formulas
-from rosesql.state.query import Block, Node, Query
+from rosesql.state.query import Aggregate, Block, Node, Query
 from rosesql.state.tree import find, rewrite_blocks
 
 
 def has_operations(node: Node, nested: bool = True) -> bool:
     return any(
         isinstance(part, SCALARS + WINDOWS)
+        or (isinstance(part, Aggregate) and part.function == "median")
         or (isinstance(part, Block) and (part.limit_within or part.empty_periods))
         for part in find(Node, node, nested)
     )

@@ -25,7 +25,13 @@ from rosesql.state.query import (
 
 # Engines cut a longer name, so two might become one.
 _LONGEST = 50
-_FUNCTIONS = {"sum": "total", "avg": "average", "min": "lowest", "max": "highest"}
+FUNCTION_NAMES = {
+    "sum": "total",
+    "avg": "average",
+    "min": "lowest",
+    "max": "highest",
+    "median": "median",
+}
 
 
 def labelled(block: Block) -> Block:
@@ -58,9 +64,9 @@ def _name(expression: Expression) -> str:
         case Aggregate("count"):
             return "count"
         case Aggregate(function, Field(_, column)):
-            return "_".join(dict.fromkeys([_FUNCTIONS[function], *words(column)]))[:_LONGEST]
+            return "_".join(dict.fromkeys([FUNCTION_NAMES[function], *words(column)]))[:_LONGEST]
         case Aggregate(function):
-            return _FUNCTIONS[function]
+            return FUNCTION_NAMES[function]
         case Subtotal(_, condition) if span := as_span(condition):
             name = f"in_{period_name(span.first, span.unit)}" if span.unit else f"from_{span.first}"
             return name.replace("-", "_").lower()

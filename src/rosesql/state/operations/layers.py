@@ -195,10 +195,10 @@ def _reaching_back(
 
 def _window(node: Share | Running | Change, groups: tuple[Expression, ...]) -> Expression:
     if isinstance(node, Share):
-        whole = formula(f"SUM(_1) OVER ({_partition(node.within, 2)})", node.figure, *node.within)
+        whole = formula(f"SUM(_1) OVER ({partition(node.within, 2)})", node.figure, *node.within)
         return percentage(node.figure, whole)
     others = [key for key in groups if key != node.over]
-    apart, arguments = _partition(others, 3), (node.figure, node.over, *others)
+    apart, arguments = partition(others, 3), (node.figure, node.over, *others)
     if isinstance(node, Running):
         return formula(f"SUM(_1) OVER ({apart} ORDER BY _2)", *arguments)
     if isinstance(node.over, Bucket) and node.over.grain in _PLACES:
@@ -216,11 +216,11 @@ def _rank(block: Block) -> Formula:
         for number, ordering in enumerate(block.order, 1)
     )
     template = (
-        f"RANK() OVER ({_partition(block.limit_within, len(block.order) + 1)} ORDER BY {keys})"
+        f"RANK() OVER ({partition(block.limit_within, len(block.order) + 1)} ORDER BY {keys})"
     )
     return formula(template, *(o.expression for o in block.order), *block.limit_within)
 
 
-def _partition(keys: Sequence[Expression], first_slot: int) -> str:
+def partition(keys: Sequence[Expression], first_slot: int) -> str:
     slots = ", ".join(f"_{first_slot + index}" for index in range(len(keys)))
     return f"PARTITION BY {slots}" if keys else ""

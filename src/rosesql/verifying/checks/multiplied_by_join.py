@@ -16,7 +16,7 @@ def multiplied_by_join(block: Block, evidence: Evidence) -> Problem | None:
     for figure in find(Aggregate, output):
         sources = {field.source for field in find(Field, figure)}
         if (
-            figure.function in ("sum", "avg")
+            figure.function in ("sum", "avg", "median")
             and not figure.distinct
             and sources
             and sources <= repeated
