@@ -5,6 +5,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from rosesql.catalog.names import is_family_name
+from rosesql.catalog.profile import Profile
 
 
 class Holds(StrEnum):
@@ -42,6 +43,7 @@ class Column:
     comment: str = field(default="", compare=False)
     choices: tuple[str, ...] = field(default=(), compare=False)
     """Every value of an enum."""
+    profile: Profile = field(default=Profile(), compare=False)
 
     def __hash__(self) -> int:
         return hash((self.table, self.name))
@@ -49,6 +51,11 @@ class Column:
     @property
     def is_numeric(self) -> bool:
         return self.holds in (Holds.NUMBER, Holds.NUMERIC_TEXT)
+
+    @property
+    def is_date(self) -> bool:
+        """In any stored form."""
+        return self.profile.is_date
 
 
 @dataclass(frozen=True)
@@ -63,9 +70,21 @@ class Table:
 
     `name` is unique in the catalog: the table's own, or `schema_table` where two share one.
     """
+    deleted_marker: str | None = None
+    """The flag or date that is set on a row in place of deleting it."""
+    current_marker: str | None = None
+    """Where rows are versions: the flag that the latest has, or the end date that it lacks."""
+    snapshot: str | None = None
+    """Where the same things come back at each date, and sums over time are wrong: the date."""
+    json_fields: tuple[Column, ...] = ()
+    """The fields of its JSON columns, which a plan may use as it does columns."""
+
+    @property
+    def askable(self) -> tuple[Column, ...]:
+        return self.columns + self.json_fields
 
     def column(self, name: str) -> Column | None:
-        return next((c for c in self.columns if c.name.lower() == name.lower()), None)
+        return next((c for c in self.askable if c.name.lower() == name.lower()), None)
 
     @property
     def labels(self) -> tuple[Column, ...]:

@@ -14,6 +14,7 @@ from rosesql.indexing.glossary import Glossary
 from rosesql.indexing.glossary_joins import merge_joins
 from rosesql.indexing.keys import CHECKING_SECONDS, infer_keys
 from rosesql.indexing.lookup import Lookup
+from rosesql.indexing.profiling import profiled
 from rosesql.indexing.progress import Progress
 from rosesql.indexing.reading import Reader
 from rosesql.indexing.samples import Sample, Samples, describe_column, read_samples
@@ -64,6 +65,7 @@ def _build(source: Source, catalog: Catalog, joins: Sequence[ForeignKey]) -> _In
         inferred = infer_keys(catalog, samples, Reader(source, catalog, CHECKING_SECONDS))
         catalog = _with_unique_targets(catalog, inferred, samples)
         catalog = assign_parts(replace(catalog, foreign_keys=merge_joins(catalog, joins, inferred)))
+        catalog = profiled(catalog, samples, Reader(source, catalog, CHECKING_SECONDS))
         progress.step = "values"
         return _Index(catalog, list(samples.items()), index_spellings(catalog, samples))
 

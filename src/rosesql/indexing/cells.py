@@ -7,10 +7,9 @@ from datetime import date, time
 from decimal import Decimal
 from uuid import UUID
 
+from rosesql.catalog.profile import Plain
 from rosesql.catalog.schema import Holds
 from rosesql.indexing.reading import LONGEST_VALUE
-
-Plain = bool | int | float | str
 
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([ T].*)?")

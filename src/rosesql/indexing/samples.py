@@ -7,9 +7,10 @@ from dataclasses import replace
 
 import msgspec
 
+from rosesql.catalog.profile import Plain
 from rosesql.catalog.schema import Catalog, Column, Holds, Part, Table
 from rosesql.indexing import reading
-from rosesql.indexing.cells import Plain, are_years, holds, plain
+from rosesql.indexing.cells import are_years, holds, plain
 from rosesql.indexing.progress import Progress
 from rosesql.indexing.reading import Reader, clipped, first_rows, whole_table
 from rosesql.sources.base import Source

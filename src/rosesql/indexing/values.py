@@ -10,8 +10,8 @@ import msgspec
 from rapidfuzz import fuzz, process
 
 from rosesql.catalog.names import fold
+from rosesql.catalog.profile import Plain
 from rosesql.catalog.schema import Catalog, Column, Holds
-from rosesql.indexing.cells import Plain
 from rosesql.indexing.samples import Sample, Samples
 
 T = TypeVar("T")

@@ -1,0 +1,76 @@
+"""How a column's values are stored, and what they mean."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+Plain = bool | int | float | str
+
+TRUE_WORDS = frozenset({"1", "t", "true", "y", "yes"})
+FALSE_WORDS = frozenset({"0", "f", "false", "n", "no"})
+
+
+class Form(StrEnum):
+    PLAIN = "plain"
+    DATE = "date"
+    """A type for dates, or ISO text that sorts as it stands."""
+    ISO_TIME = "iso time"
+    """ISO text with a T or an offset."""
+    UNIX_SECONDS = "unix seconds"
+    UNIX_MILLISECONDS = "unix milliseconds"
+    UNIX_MICROSECONDS = "unix microseconds"
+    SERIAL_DATE = "spreadsheet date"
+    DATE_DIGITS = "date digits"
+    """20250131 or 202501, as a number or as text."""
+    DATE_TEXT = "date text"
+    NUMBER_TEXT = "number text"
+    FLAG = "flag"
+    JSON = "json"
+
+
+TICKS_A_SECOND = {
+    Form.UNIX_SECONDS: 1,
+    Form.UNIX_MILLISECONDS: 1000,
+    Form.UNIX_MICROSECONDS: 1_000_000,
+}
+NUMBERED_DATES = frozenset({*TICKS_A_SECOND, Form.SERIAL_DATE})
+DATES = NUMBERED_DATES | {Form.DATE, Form.ISO_TIME, Form.DATE_DIGITS, Form.DATE_TEXT}
+
+
+class Unit(StrEnum):
+    CENTS = "cents"
+    THOUSANDS = "thousands"
+    MILLISECONDS = "milliseconds"
+    SECONDS = "seconds"
+    MINUTES = "minutes"
+    HOURS = "hours"
+    DAYS = "days"
+    PERCENT = "percent"
+    FRACTION = "fraction"
+    BASIS_POINTS = "basis points"
+
+
+@dataclass(frozen=True)
+class Profile:
+    form: Form = Form.PLAIN
+    pattern: str = ""
+    """A date's `strptime` format. For a number, its decimal mark and then the signs to drop."""
+    unit: Unit | None = None
+    codes: dict[str, str] = field(default_factory=dict)
+    """What each stored value means, by its text."""
+    true: tuple[Plain, ...] = ()
+    """Each way in which a flag stores yes."""
+    false: tuple[Plain, ...] = ()
+    """Empty for a flag that is either set or missing."""
+    missing: tuple[Plain, ...] = ()
+    """What is stored in place of NULL."""
+    zone: str = ""
+    """The zone of a time's clock, where it is known."""
+    inside: tuple[str, ...] = ()
+    """For a field of a JSON column: that column, then the keys that lead to the field."""
+    reasons: tuple[str, ...] = ()
+    doubt: str = ""
+    """What had to be guessed, as a sentence for the answers that rest on it."""
+
+    @property
+    def is_date(self) -> bool:
+        return self.form in DATES
