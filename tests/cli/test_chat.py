@@ -1,6 +1,7 @@
 import os
 import signal
 import sys
+from pathlib import Path
 
 import pexpect
 import pytest
@@ -49,8 +50,8 @@ def open_chat(model):
         pytest.skip("Windows has no pseudo-terminal")
     opened = []
 
-    def start():
-        opened.append(Terminal(model.flags))
+    def start(*flags):
+        opened.append(Terminal((*model.flags, *flags)))
         return opened[-1]
 
     yield start
@@ -93,6 +94,18 @@ def test_history_outlasts_the_program(open_chat):
     second.process.send(UP)
     second.process.expect_exact("6 * 7")
     assert "42" in second.enter("")
+
+
+def test_no_save_adds_nothing_to_the_history(open_chat):
+    history = Path(os.environ["ROSESQL_HOME"], "history")
+    history.write_text("+/sql SELECT 6 * 7\n")
+    chat = open_chat("--no-save")
+    chat.process.expect_exact(">")
+    chat.process.send(UP)
+    chat.process.expect_exact("6 * 7")
+    assert "43" in chat.enter(" + 1")
+    chat.leave("\x04")
+    assert history.read_text() == "+/sql SELECT 6 * 7\n"
 
 
 def test_tab_completes_a_name(open_chat):

@@ -105,7 +105,8 @@ def test_a_cell_is_valid_json_and_exact(cell, expected):
     ],
 )
 def test_a_later_batch_may_widen_a_column(tmp_path, cells, kind, expected):
-    write_parquet(Table(["a"], [Result(["a"], [[cell]]) for cell in cells], {}), tmp_path / "a")
+    with (tmp_path / "a").open("wb") as file:
+        write_parquet(Table(["a"], [Result(["a"], [[cell]]) for cell in cells], {}), file)
     column = pyarrow.parquet.read_table(tmp_path / "a")["a"]
     assert (str(column.type), column.to_pylist()) == (kind, expected or cells)
 
@@ -114,7 +115,8 @@ def test_excel_rounds_nothing_and_goes_on_in_a_new_sheet(tmp_path, monkeypatch):
     monkeypatch.setattr(excel, "ROWS_IN_A_SHEET", 4)
     cells = [2**60, Decimal("19.90"), NOON, date(1066, 1, 1), datetime(2024, 1, 2, 3), float("nan")]
     table = Table(["a"], [Result(["a"], [[cell] for cell in cells])], {"SQL": "SELECT a"})
-    excel.write_excel(table, tmp_path / "a.xlsx")
+    with (tmp_path / "a.xlsx").open("wb") as file:
+        excel.write_excel(table, file)
     book = openpyxl.load_workbook(tmp_path / "a.xlsx")
     assert {sheet.title: [row[-1] for row in sheet.values] for sheet in book} == {
         "Result": ["a", str(2**60), 19.9, "2024-03-01T12:00:00+02:00"],

@@ -14,6 +14,7 @@ from rosesql.cli.conversations import conversations_app
 from rosesql.cli.evaluate import evaluate
 from rosesql.cli.failures import attempt, failure
 from rosesql.cli.option_groups import Destination, Talk, Target, with_groups
+from rosesql.cli.passwords import without_passwords
 from rosesql.cli.reports import report_app
 from rosesql.cli.serve import mcp, serve
 from rosesql.cli.session import open_output
@@ -36,7 +37,8 @@ def main() -> NoReturn:
         # Windows would otherwise read the * in a query and the ? in a question as file patterns.
         status = app(prog_name="rosesql", standalone_mode=False, windows_expand_args=False)
     except TyperException as error:
-        echo(printable(f"{error.format_message().rstrip('.')}. See rosesql --help."), err=True)
+        reason = without_passwords(error.format_message())
+        echo(printable(f"{reason.rstrip('.')}. See rosesql --help."), err=True)
         status = 2
     except Exception as error:
         echo(printable(failure(error).message), err=True)
@@ -95,7 +97,7 @@ def chat(
         output.gap()
         if saved and resume is not None:
             session.go_on_from(saved.recall())
-        session.run(output, at_terminal=not as_json and is_interactive())
+        session.run(output, at_terminal=not as_json and is_interactive(), keep_history=not no_save)
         output.failed = False  # A turn that failed is no failure of the chat.
 
 

@@ -42,11 +42,11 @@ class Chat:
         """The last answer of a resumed conversation is run again only if a command needs it."""
         self._recalled = answer
 
-    def run(self, output: Output, at_terminal: bool) -> None:
+    def run(self, output: Output, at_terminal: bool, keep_history: bool) -> None:
         self._at_terminal = at_terminal
         if at_terminal:
             expect_typing(self._database)
-        for line in typed_lines(self._words()) if at_terminal else stdin_lines():
+        for line in typed_lines(self._words(), keep_history) if at_terminal else stdin_lines():
             if not line.strip():
                 continue
             if not at_terminal:

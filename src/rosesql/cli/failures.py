@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 
+from rosesql.cli.passwords import without_passwords
 from rosesql.cli.streams import decoded
 from rosesql.errors import RoseSQLError
 from rosesql.reply import Reply
@@ -17,11 +18,15 @@ def attempt(work: Callable[[str], Reply], text: str) -> Reply:
 
 
 def failure(error: Exception) -> Reply:
+    return Reply("error", without_passwords(_reason(error)))
+
+
+def _reason(error: Exception) -> str:
     if isinstance(error, RoseSQLError):
-        return Reply("error", str(error))
+        return str(error)
     if os.environ.get("ROSESQL_DEBUG"):
         raise error
     if isinstance(error, OSError) and error.strerror:
-        return Reply("error", f"The system reported: {error}. Put that right, then try again.")
+        return f"The system reported: {error}. Put that right, then try again."
     cause = f"{type(error).__name__}: {error}"[:200]
-    return Reply("error", f"rosesql failed ({cause}). To report it, rerun with ROSESQL_DEBUG=1.")
+    return f"rosesql failed ({cause}). To report it, rerun with ROSESQL_DEBUG=1."

@@ -14,11 +14,11 @@ from rosesql.home import home
 _PROMPT = FormattedText([("bold ansicyan", "> ")])
 
 
-def typed_lines(words: Iterable[str]) -> Iterator[str]:
+def typed_lines(words: Iterable[str], keep_history: bool) -> Iterator[str]:
     """Until Ctrl-D. Tab completes `words`."""
     editor: PromptSession[str] = PromptSession(
         _PROMPT,
-        history=_history(),
+        history=_history(keep_history),
         auto_suggest=AutoSuggestFromHistory(),
         completer=WordCompleter(sorted(set(words)), ignore_case=True, WORD=True),
         complete_while_typing=False,
@@ -33,10 +33,11 @@ def typed_lines(words: Iterable[str]) -> Iterator[str]:
             return
 
 
-def _history() -> History:
+def _history(keep: bool) -> History:
     try:
         path = home() / "history"
         path.touch(mode=0o600)
     except (InputError, OSError):
         return InMemoryHistory()
-    return FileHistory(path)
+    saved = FileHistory(path)
+    return saved if keep else InMemoryHistory([*saved.load_history_strings()][::-1])

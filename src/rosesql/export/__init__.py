@@ -1,14 +1,15 @@
 """The whole result of an answer, past the rows that the reply holds."""
 
+import errno
 import os
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from pathlib import Path
-from secrets import token_hex
-from typing import Any
+from typing import IO, Any
 
+from rosesql.atomic_file import replacing
 from rosesql.errors import InputError
 from rosesql.export.columnar import as_arrow, as_pandas, write_parquet
 from rosesql.export.excel import write_excel
@@ -17,7 +18,7 @@ from rosesql.export.text import write_csv, write_json, write_json_lines, write_t
 from rosesql.reply import Reply, titled_queries, with_whole_result
 from rosesql.sources.base import Result, Source
 
-_WRITERS: dict[str, Callable[[Table, Path], None]] = {
+_WRITERS: dict[str, Callable[[Table, IO[bytes]], None]] = {
     ".csv": write_csv,
     ".tsv": write_tsv,
     ".json": write_json,
@@ -25,6 +26,7 @@ _WRITERS: dict[str, Callable[[Table, Path], None]] = {
     ".xlsx": write_excel,
     ".parquet": write_parquet,
 }
+_NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @dataclass(frozen=True)
@@ -83,18 +85,13 @@ class _Whole:
         data = self.origin.source.path
         if data and path.exists() and path.resolve().is_relative_to(data.resolve()):
             raise InputError(f"{path} is the data itself, which is never changed. Name another.")
-        # Under another name until it is whole, so that a failure leaves no half of a result.
-        partial = path.with_name(f".{token_hex(6)}.part")
         try:
-            with closing(self._batches()) as batches:
+            with closing(self._batches()) as batches, replacing(path) as file:
                 table = Table(self.first.columns, batches, self.about)
-                _WRITERS[path.suffix.lower()](table, partial)
-            partial.replace(path)
+                _WRITERS[path.suffix.lower()](table, file)
         except OSError as error:
-            raise InputError(f"Cannot write {path} ({error.strerror}). Name another.") from error
-        finally:
-            if os.path.lexists(partial):
-                partial.unlink()
+            advice = "Free some space" if error.errno in _NO_SPACE else "Name another"
+            raise InputError(f"Cannot write {path} ({error.strerror}). {advice}.") from error
         return table.rows_read
 
     def to_arrow(self) -> Any:

@@ -6,9 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any
+from typing import IO, Any
 
 from rosesql.cells import as_text
 from rosesql.export.table import Table
@@ -18,13 +17,9 @@ _DIGITS_IN_128_BITS, _DIGITS_IN_256_BITS = 38, 76
 _WHOLE_IN_A_FLOAT = 2**53
 
 
-def write_parquet(table: Table, path: Path) -> None:
+def write_parquet(table: Table, file: IO[bytes]) -> None:
     parquet = require("pyarrow.parquet", "export", "Writing Parquet")
-    with (
-        path.open("wb") as file,
-        _typed(table) as (schema, batches),
-        parquet.ParquetWriter(file, schema) as writer,
-    ):
+    with _typed(table) as (schema, batches), parquet.ParquetWriter(file, schema) as writer:
         for batch in batches:
             writer.write_batch(batch)
 

@@ -1,14 +1,15 @@
 """Excel workbooks, with a last sheet that says where the rows came from."""
 
 import math
+from contextlib import closing
 from datetime import date, datetime, time
 from decimal import Decimal
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from io import SEEK_CUR, BytesIO
+from typing import IO, Any
 
 from rosesql.cells import as_text
 from rosesql.errors import InputError
+from rosesql.export.scratch import scratch_folder
 from rosesql.export.table import Table
 from rosesql.extras import require
 
@@ -19,12 +20,37 @@ _FIRST_SOUND_YEAR = 1901
 _FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss"}
 
 
-def write_excel(table: Table, path: Path) -> None:
+def write_excel(table: Table, file: IO[bytes]) -> None:
     xlsxwriter = require("xlsxwriter", "export", "Writing Excel")
-    with TemporaryDirectory() as scratch, path.open("wb") as file:
-        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-        with xlsxwriter.Workbook(file, options) as book:
-            _Workbook(book).fill(table)
+    with scratch_folder() as scratch, closing(_Loan(file)) as loan:
+        options = {"constant_memory": True, "tmpdir": str(scratch), "use_zip64": True}
+        try:
+            with xlsxwriter.Workbook(loan, options) as book:
+                _Workbook(book).fill(table)
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
+
+
+class _Loan:
+    """After a failure XlsxWriter leaves its archive open, which writes on when it is collected."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)
+
+    def close(self) -> None:
+        self._file = _Nowhere()
+
+
+class _Nowhere(BytesIO):
+    def write(self, data: Any) -> int:
+        self.seek(len(data), SEEK_CUR)
+        return len(data)
+
+    def close(self) -> None:
+        """It must stay open, even if it is collected before the archive."""
 
 
 class _Workbook:

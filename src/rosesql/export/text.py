@@ -1,11 +1,11 @@
 """CSV, TSV, JSON and JSON Lines."""
 
+import codecs
 import csv
 import json
 import re
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any, TextIO
+from typing import IO, Any
 
 from rosesql.cells import as_json, as_text
 from rosesql.export.table import Table
@@ -14,32 +14,32 @@ from rosesql.export.table import Table
 _FORMULA = re.compile(r"[\t\r]|\s*[=@＝＠＋－]|\s*[+-](?!\d+(\.\d+)?\Z)")
 
 
-def write_csv(table: Table, path: Path, separator: str = ",") -> None:
-    with _open(path) as file:
-        writer = csv.writer(file, delimiter=separator)
-        writer.writerow(map(_inert, table.columns))
-        writer.writerows(map(_inert, row) for row in table.rows())
+def write_csv(table: Table, file: IO[bytes], separator: str = ",") -> None:
+    writer = csv.writer(_as_text(file), delimiter=separator)
+    writer.writerow(map(_inert, table.columns))
+    writer.writerows(map(_inert, row) for row in table.rows())
 
 
-def write_tsv(table: Table, path: Path) -> None:
-    write_csv(table, path, "\t")
+def write_tsv(table: Table, file: IO[bytes]) -> None:
+    write_csv(table, file, "\t")
 
 
-def write_json(table: Table, path: Path) -> None:
-    with _open(path) as file:
-        file.write("[")
-        for number, record in enumerate(_records(table)):
-            file.write(f"{',' if number else ''}\n{record}")
-        file.write("\n]\n")
+def write_json(table: Table, file: IO[bytes]) -> None:
+    text = _as_text(file)
+    text.write("[")
+    for number, record in enumerate(_records(table)):
+        text.write(f"{',' if number else ''}\n{record}")
+    text.write("\n]\n")
 
 
-def write_json_lines(table: Table, path: Path) -> None:
-    with _open(path) as file:
-        file.writelines(f"{record}\n" for record in _records(table))
+def write_json_lines(table: Table, file: IO[bytes]) -> None:
+    text = _as_text(file)
+    for record in _records(table):
+        text.write(f"{record}\n")
 
 
-def _open(path: Path) -> TextIO:
-    return path.open("w", encoding="utf-8", errors="backslashreplace", newline="")
+def _as_text(file: IO[bytes]) -> codecs.StreamWriter:
+    return codecs.getwriter("utf-8")(file, "backslashreplace")
 
 
 def _records(table: Table) -> Iterator[str]:

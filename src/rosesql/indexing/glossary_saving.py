@@ -5,6 +5,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from rosesql.atomic_file import replacing
 from rosesql.catalog.glossary import Term, parse_glossary
 from rosesql.catalog.names import fold
 from rosesql.catalog.schema import Catalog
@@ -52,12 +53,9 @@ def _as_sql(figure: Expression, catalog: Catalog) -> Expression:
 
 
 def _write(path: Path, text: str) -> None:
-    draft = path.with_name(f".{path.name}.new")
     try:
         path.parent.mkdir(exist_ok=True)
-        draft.write_text(text, encoding="utf-8", newline="")
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
+        with replacing(path) as file:
+            file.write(text.encode())
     except OSError as error:
         raise InputError(f"Cannot write {path} ({error.strerror}). Check its rights.") from error

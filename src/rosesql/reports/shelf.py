@@ -2,13 +2,12 @@
 
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
-from secrets import token_hex
 from typing import Any
 
 import msgspec
 
+from rosesql.atomic_file import replacing
 from rosesql.errors import InputError
 from rosesql.home import home
 from rosesql.reports.file import Report, as_toml, from_toml
@@ -53,16 +52,12 @@ def write(report: Report, path: Path, overwrite: bool) -> None:
     data = as_toml(report).encode(errors="replace")
     if len(data) > MAX_REPORT_BYTES:
         raise InputError("This query is too long to save as a report. Shorten it.")
-    # Under another name until it is whole, so that a failure does not cost the old report.
-    partial = path.with_name(f".{token_hex(6)}.part")
     try:
-        if _is_named(path):
+        if is_named := _is_named(path):
             path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(data)
-        partial.replace(path)
+        with replacing(path, 0o600 if is_named else 0o666) as file:
+            file.write(data)
     except OSError as error:
-        with suppress(OSError):
-            partial.unlink()
         raise InputError(f"Cannot write {path} ({error.strerror}). Name another.") from error
 
 

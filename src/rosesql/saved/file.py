@@ -56,6 +56,11 @@ class StoreFile:
             self._version()  # A newer rosesql may have migrated the file meanwhile.
             yield connection
 
+    def empty_log(self) -> None:
+        """The write-ahead log holds the pages as they were, with whatever has been deleted."""
+        with self._lock, self._plain_errors():
+            self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+
     def close(self) -> None:
         with self._lock:
             self._connection.close()

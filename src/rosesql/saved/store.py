@@ -82,6 +82,7 @@ class Store:
             connection.execute(
                 "DELETE FROM databases WHERE location NOT IN (SELECT location FROM conversations)"
             )
+        self._file.empty_log()
 
     def records(self, id: str) -> list[Record]:
         with self._within(id) as connection:
