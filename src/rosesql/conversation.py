@@ -17,7 +17,13 @@ from rosesql.deciding.memory import Memory
 from rosesql.deciding.solver import Candidate, Solver
 from rosesql.editing.detail import asks_for_detail, row_named, rows_behind
 from rosesql.editing.exchange import steps_of
-from rosesql.editing.given_sql import turn_of_query, turn_of_sql, turn_of_state
+from rosesql.editing.given_sql import (
+    suggesting_names,
+    turn_of_query,
+    turn_of_sql,
+    turn_of_state,
+    with_headings,
+)
 from rosesql.editing.replies import read_pick
 from rosesql.errors import (
     InexpressibleError,
@@ -134,7 +140,8 @@ class Conversation:
     def _run_given(self, sql: str) -> Reply:
         knowledge, turns = self._interpreter.knowledge, self._memory.turns
         check_read_only(sql, self._source.dialect)
-        return self._take(turn_of_sql(sql, "", len(turns), knowledge))
+        with suggesting_names(sql, knowledge):
+            return self._take(turn_of_sql(sql, "", len(turns), knowledge))
 
     def _take(self, turn: Turn) -> Reply:
         return self._accept(self._given(turn), self._memory.chosen)
@@ -327,6 +334,10 @@ class Conversation:
             candidate = candidate if candidate.result else self._solver.release(candidate)
             announce("Checking the answer")
             candidate = with_empty_periods(candidate, self._solver, self._source)
+        if candidate.result:
+            candidate = replace(
+                candidate, turn=with_headings(candidate.turn, candidate.result.columns)
+            )
         self._notes = all_notes(candidate, memory.turns, self._source, may_probe=not self._approve)
         reply = answer(candidate, memory.turns, self._notes)
         self._memory = replace(

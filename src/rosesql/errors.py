@@ -17,6 +17,10 @@ class StateError(RoseSQLError):
     """SQL or JSON cannot be turned into a role state."""
 
 
+class UnknownNameError(StateError):
+    """SQL names a table or a column that the catalog does not list."""
+
+
 class InexpressibleError(StateError):
     """The database's own language cannot say exactly what a state asks for."""
 

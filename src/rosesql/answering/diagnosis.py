@@ -38,6 +38,8 @@ def explain_empty(query: Query, source: Source, catalog: Catalog) -> str | None:
                 else None
             )
         if not has_rows(()):
+            if query.sources[0].verbatim:
+                return None
             if inner := query.sources[0].query:
                 return explain_empty(inner, source, catalog)
             return (

@@ -15,6 +15,7 @@ from rosesql.state.describe import describe, describe_role
 from rosesql.state.lift import lift
 from rosesql.state.render import render
 from rosesql.state.roles import RoleState, from_json, roles, state_of_sql, to_json
+from rosesql.state.verbatim import without_verbatim
 
 
 @contextmanager
@@ -37,7 +38,7 @@ def render_state(source: Source, catalog: Catalog, text: str) -> Reply:
     # A whole reply will do, so that one command can be piped into the next.
     state = from_json(data.get("state", data) if isinstance(data, dict) else data)
     # JSON can name anything. Lifting binds every name to this database, or says which is unknown.
-    lift(render(state.query, catalog.dialect), catalog)
+    lift(render(without_verbatim(state.query), catalog.dialect), catalog)
     return _reply(state, source, catalog)
 
 

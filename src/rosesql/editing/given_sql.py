@@ -1,29 +1,67 @@
 """Takes a query or a state that someone wrote as a turn, from which later questions go on."""
 
+import dataclasses
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from msgspec.structs import replace
 
+from rosesql.errors import QueryError, StateError, UnknownNameError
 from rosesql.indexing import Knowledge
-from rosesql.rules.evidence.choices import count_of
 from rosesql.state.compiling import compile_query
 from rosesql.state.describe import describe
 from rosesql.state.lift import lift
 from rosesql.state.paths import without_paths
-from rosesql.state.query import Aggregate, Block, Field, Node, Query, Star
+from rosesql.state.query import Aggregate, Block, Field, Node, Query, Star, Verbatim
 from rosesql.state.roles import from_json, state_of_sql
 from rosesql.state.tree import joined_fields, rewrite, sources_used
+from rosesql.state.verbatim import as_verbatim, showing, verbatim_of, without_verbatim
 from rosesql.turns.history import Plan, Turn
 
 
 def turn_of_sql(sql: str, question: str, number: int, knowledge: Knowledge) -> Turn:
-    return turn_of_query(lift(sql, knowledge.catalog), question or sql, number, knowledge)
+    try:
+        query = lift(sql, knowledge.catalog)
+        compile_query(query, knowledge.catalog)
+    except StateError:
+        query = showing(verbatim_of(sql, knowledge.catalog))
+    return turn_of_query(query, question or sql, number, knowledge)
+
+
+def with_headings(turn: Turn, headings: Sequence[str]) -> Turn:
+    """Only the engine knows the columns of verbatim SQL, so they are noted once it has run."""
+    if not (verbatim := as_verbatim(turn.state.query)):
+        return turn
+    query = showing(replace(verbatim, columns=tuple(headings)))
+    return dataclasses.replace(turn, plan=Plan(query), state=state_of_sql(query, turn.number))
+
+
+@contextmanager
+def suggesting_names(sql: str, knowledge: Knowledge) -> Iterator[None]:
+    """Where the engine rejects SQL that has an unknown name, say which name may be meant."""
+    try:
+        yield
+    except QueryError:
+        try:
+            lift(sql, knowledge.catalog)
+        except StateError as error:
+            if isinstance(error, UnknownNameError):
+                raise
+        raise
 
 
 def turn_of_state(data: Any, number: int, knowledge: Knowledge) -> Turn:
-    query = from_json(data).query
+    catalog = knowledge.catalog
+
+    def with_true_uses(node: Node) -> Node:
+        if isinstance(node, Verbatim) and node.dialect == catalog.dialect:
+            return verbatim_of(node.sql, catalog, node.columns)
+        return node
+
+    query = rewrite(from_json(data).query, with_true_uses)
     # JSON can name anything. Lifting binds every name to this database, or says which is unknown.
-    lift(compile_query(without_paths(query), knowledge.catalog), knowledge.catalog)
+    lift(compile_query(without_paths(without_verbatim(query)), catalog), catalog)
     if isinstance(query, Block):
         query = replace(query, empty_periods=())
     return turn_of_query(query, describe(query), number, knowledge)
@@ -45,7 +83,7 @@ def _plan_of(query: Query, knowledge: Knowledge) -> Plan:
 
     def name_rows(node: Node) -> Node:
         if node == Aggregate("count"):
-            return count_of(finest)
+            return Aggregate("count", Star(finest))
         return Star(finest) if node == Star() and len(tables) == 1 else node
 
     block = rewrite(block, name_rows, nested=False)

@@ -40,6 +40,7 @@ def places_in(node: Node, outline: Outline | None = None) -> set[Place]:
         tables = {field.source: field.source for field in fields}
     places = {(table, "") for table in tables.values()}
     places |= {(tables[f.source], f.column) for f in fields if f.source in tables}
+    places |= {place for source in sources if source.verbatim for place in source.verbatim.uses}
     for block in find(Block, node, nested=True):
         stars = {s.expression.source for s in block.shown if isinstance(s.expression, Star)}
         for source in block.sources:

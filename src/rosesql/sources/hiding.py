@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from rosesql.catalog.schema import Catalog, Table
 from rosesql.errors import QueryError, StateError
-from rosesql.state.parsing import parse_statements
+from rosesql.state.parsing import is_cte, named_tables, parse_statements
 
 READS_HIDDEN = (
     "The query reads a column that the glossary hides. "
@@ -72,8 +72,8 @@ class HiddenColumns:
         if any(self._reads(query)):
             raise QueryError(READS_HIDDEN)
         # Statistics and partitions hold the same values under other names.
-        for node in _named_tables(query):
-            if not self._meanings(node) and not _is_cte(node):
+        for node in named_tables(query):
+            if not self._meanings(node) and not is_cte(node):
                 raise QueryError(
                     f"{node.name} is not among the listed tables, and the glossary hides columns "
                     "that it might show. Use a listed table."
@@ -88,7 +88,7 @@ class HiddenColumns:
         return addressed or namesakes
 
     def _reads(self, query: exp.Expr) -> Iterator[exp.Expr]:
-        for node in _named_tables(query):
+        for node in named_tables(query):
             for table in self._meanings(node):
                 if hidden := self._of(table):
                     yield from _reads_through(node, hidden, set(_names(table)) - hidden)
@@ -109,7 +109,7 @@ class HiddenColumns:
         if read.arg_key != "expressions" or any(map(select.args.get, _CLAUSES_THAT_REUSE_OUTPUTS)):
             return None
         if read == exp.Star():
-            tables = [table for node in _named_tables(select) for table in self._meanings(node)]
+            tables = [table for node in named_tables(select) for table in self._meanings(node)]
             is_copy = len(tables) == len(select.expressions) == 1 and _names(tables[0]) == names
             return self._of(tables[0]) if is_copy else None
         if len(select.expressions) != len(names) or any(e.is_star for e in select.expressions):
@@ -162,24 +162,6 @@ def _is_reshaped(node: exp.Table) -> bool:
             return True
         above = above.parent
     return bool(node.alias_column_names) or not isinstance(above, exp.Select)
-
-
-def _is_cte(node: exp.Table) -> bool:
-    inner: exp.Expr = node
-    while (outer := inner.parent) is not None and not node.db:
-        if isinstance(outer, exp.With):
-            in_reach = outer.expressions if outer.recursive else outer.expressions[: inner.index]
-        else:
-            is_body = isinstance(outer, exp.Query) and not isinstance(inner, exp.With)
-            in_reach = outer.ctes if isinstance(outer, exp.Query) and is_body else []
-        if any(cte.alias.lower() == node.name.lower() for cte in in_reach):
-            return True
-        inner = outer
-    return False
-
-
-def _named_tables(query: exp.Expr) -> Iterator[exp.Table]:
-    return (node for node in query.find_all(exp.Table) if isinstance(node.this, exp.Identifier))
 
 
 def _names(table: Table) -> list[str]:

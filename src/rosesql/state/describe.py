@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from rosesql.catalog.names import singular, spoken
+from rosesql.state.as_table import PREVIOUS
 from rosesql.state.join_reading import has_unjoined_sources, unexpected_conditions
 from rosesql.state.operations.labels import FUNCTION_NAMES
 from rosesql.state.path_reading import say_path
@@ -44,6 +45,7 @@ from rosesql.state.query import (
 )
 from rosesql.state.roles import Kind, Role
 from rosesql.state.tree import aggregates, find, first_block, sources_used
+from rosesql.state.verbatim import as_verbatim
 
 _OPERATORS = {
     "=": "is",
@@ -133,6 +135,8 @@ def listing(items: Iterable[str], conjunction: str = "and") -> str:
 def _query(query: Query, labelled: bool = False) -> str:
     """`labelled` is for a query whose columns another one calls by their labels."""
     reader = _Reader(first_block(query))
+    if as_verbatim(query):
+        return "the result of your query"
     if isinstance(query, Block):
         parts = reader.clauses(labelled)
     else:
@@ -188,7 +192,11 @@ class _Reader:
         plain = [item for item in figures if item not in derived]
         derived = derived if plain else []
         head = listing(self._shown(item, labelled) for item in plain or figures or block.shown)
-        if block.sources:
+        lead = "the"
+        if len(block.sources) == 1 and block.sources[0].name == PREVIOUS and block.sources[0].query:
+            lead = f"{_query(block.sources[0].query, labelled=True)}; of those, the"
+            head = "rows" if block.shown == (Shown(Star()),) else head
+        elif block.sources:
             first, *others = map(self.say, block.sources)
             if head.endswith("number of rows") and not others and block.sources[0].table:
                 head = head.removesuffix("rows") + first
@@ -198,7 +206,7 @@ class _Reader:
             head += " (in every pairing)"
         if block.filters:
             head += f" where {self._all(block.filters)}"
-        parts = [f"the {head}"]
+        parts = [f"{lead} {head}"]
         if block.groups:
             parts.append(f"for each {listing(map(self.key, block.groups))}")
         if block.group_filters:
@@ -310,7 +318,8 @@ class _Reader:
 
     def _shown(self, item: Shown, labelled: bool) -> str:
         said = self.say(item.expression)
-        return f"{said} (as {spoken(item.label)})" if labelled and item.label else said
+        label = spoken(item.label or "")
+        return f"{said} (as {label})" if labelled and label not in ("", said) else said
 
     def _all(self, conditions: Iterable[Expression]) -> str:
         rest, said = list(conditions), []
@@ -369,6 +378,8 @@ class _Reader:
         if source.query:
             said = f"({_query(source.query, labelled=True)})"
             renamed = len(self.block.sources) > 1
+        elif source.verbatim:
+            said, renamed = "your query", False
         else:
             said = spoken(source.table or "")
             renamed = source.name not in (source.table, "")

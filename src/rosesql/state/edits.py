@@ -57,10 +57,10 @@ def _keys(sources: Iterable[Source]) -> dict[frozenset[str], set[frozenset[Field
 
 def _identity(role: Role) -> Hashable:
     match role.element:
-        case Source(name, table, query, join, on):
+        case Source(name, table, query, join, on, verbatim):
             # Which of two inner-joined tables comes first, and so holds the key, is no change.
             own = [condition for condition in on if join != "inner" or not joined_fields(condition)]
-            return name, table, query, join, frozenset(own)
+            return name, table, query, verbatim, join, frozenset(own)
         case Combination(operator, _, right):
             return operator, right
         case Ordering():

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from rosesql.catalog.schema import Catalog, Table
-from rosesql.errors import StateError
+from rosesql.errors import StateError, UnknownNameError
 from rosesql.state.lift_expressions import NO_VALUES, ExpressionLifter
 from rosesql.state.normal_form import place_join_conditions
 from rosesql.state.outputs import output_names
@@ -186,7 +186,7 @@ class Lifter:
             raise StateError("A role state reads only tables and nested SELECTs. Rewrite FROM.")
         elif node.db and self.catalog.dialect != "sqlite":
             _check_clauses(node, {"this", "alias", "db", "catalog"})
-            self.add_table(scope, self._addressed(node), node.alias_or_name)
+            self.add_table(scope, self.addressed(node), node.alias_or_name)
         elif node.db and (node.db.lower() != "main" or scope.definition(node.name)):
             raise StateError(f"A role state cannot hold the prefix {node.db}. Leave it out.")
         elif defined := scope.definition(node.name):
@@ -197,7 +197,7 @@ class Lifter:
             self.add_table(scope, self.table(node.name), node.alias_or_name)
         return scope.entries[-1]
 
-    def _addressed(self, node: exp.Table) -> Table:
+    def addressed(self, node: exp.Table) -> Table:
         """A table with no address is in a default schema, whose name the catalog does not hold."""
         written = ".".join(part.name for part in node.parts)
         addressed = {".".join(t.address): t for t in self.catalog.tables if t.address}
@@ -355,4 +355,4 @@ def _check_clauses(node: exp.Expr, known: set[str]) -> None:
 def _unknown(kind: str, name: str, known: list[str]) -> StateError:
     close = get_close_matches(name.rpartition(".")[2], known, n=1)
     advice = f"Did you mean {close[0]}?" if close else "See the names with: rosesql schema."
-    return StateError(" ".join(f"There is no {kind} {name}. {advice}".split()))
+    return UnknownNameError(" ".join(f"There is no {kind} {name}. {advice}".split()))

@@ -1,12 +1,20 @@
 """The names of a query's result columns."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 
-from rosesql.state.query import Field, Query, Star
+from rosesql.errors import StateError
+from rosesql.state.identifiers import needs_quotes
+from rosesql.state.query import Field, Query, Source, Star
 from rosesql.state.tree import first_block
 
+ColumnsOf = Callable[[str], list[str]]
 
-def output_names(query: Query, columns_of: Callable[[str], list[str]]) -> list[str]:
+# Engines cut a longer name, so two might become one.
+_LONGEST = 50
+
+
+def output_names(query: Query, columns_of: ColumnsOf) -> list[str]:
     """An expression with no label has the empty name."""
     defined = {definition.name: definition for definition in query.definitions}
 
@@ -25,6 +33,30 @@ def output_names(query: Query, columns_of: Callable[[str], list[str]]) -> list[s
             continue
         for source in block.sources:
             if item.expression.source in (None, source.name):
-                nested = output_names(source.query, table_columns) if source.query else None
-                names += nested or table_columns(source.table or "")
+                names += source_columns(source, table_columns)
+    return names
+
+
+def source_columns(source: Source, columns_of: ColumnsOf) -> list[str]:
+    if source.verbatim and not source.verbatim.columns:
+        raise StateError("The columns of this SQL are not known yet. Run it first.")
+    if source.verbatim:
+        return plain_names(source.verbatim.columns)
+    nested = output_names(source.query, columns_of) if source.query else None
+    return nested or columns_of(source.table or "")
+
+
+def plain_names(headings: Sequence[str]) -> list[str]:
+    """Distinct words that need no quotes. A heading that is one already stays as it is."""
+    names: list[str] = []
+    for position, heading in enumerate(headings):
+        word = re.sub(r"\W+", "_", heading)[:_LONGEST].strip("_") or "value"
+        if word[0].isdigit() or (word.isascii() and needs_quotes(word, "sqlite")):
+            word = f"the_{word}"
+        later = headings[position + 1 :] if word != heading else ()
+        taken, name, number = {other.lower() for other in (*names, *later)}, word, 1
+        while name.lower() in taken:
+            number += 1
+            name = f"{word}_{number}"
+        names.append(name)
     return names

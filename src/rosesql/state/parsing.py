@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
 from sqlglot import Dialect, Token, TokenType, exp
@@ -49,6 +50,24 @@ def parse_statements(sql: str, dialect: str) -> list[exp.Expr]:
     return statements
 
 
+def parse_query(sql: str, dialect: str) -> exp.Expr:
+    """One query with no parameter. Whether it only reads is for the source's guard to say."""
+    if not Dialect.get(dialect):
+        raise StateError(f"The SQL names the unknown dialect {dialect!r}. Write 'sqlite'.")
+    tree, *others = parse_statements(sql, dialect)
+    if others or not isinstance(tree, exp.Query | exp.Values | exp.Pivot):
+        raise StateError("A role state holds one query. Give one SELECT.")
+    if tree.find(exp.Placeholder, exp.Parameter):
+        raise StateError("The query has a parameter. Write its value in its place.")
+    return tree
+
+
+def trimmed(sql: str, dialect: str) -> str:
+    """With no comment or semicolon at either end, so that it can stand in parentheses."""
+    tokens = [t for t in _tokenize(sql, dialect) if t.token_type is not TokenType.SEMICOLON]
+    return sql[tokens[0].start : tokens[-1].end + 1]
+
+
 def first_word(sql: str, dialect: str) -> str:
     tokens = _tokenize(sql, dialect)
     return next((t.text.lower() for t in tokens if t.token_type is not TokenType.SEMICOLON), "")
@@ -81,6 +100,24 @@ def may_be_quoted_text(column: exp.Column) -> bool:
     if isinstance(parent, exp.Predicate | exp.If | exp.Case):
         return column.arg_key != "this"
     return isinstance(parent, exp.Func) and column.arg_key != "this"
+
+
+def is_cte(node: exp.Table) -> bool:
+    inner: exp.Expr = node
+    while (outer := inner.parent) is not None and not node.db:
+        if isinstance(outer, exp.With):
+            in_reach = outer.expressions if outer.recursive else outer.expressions[: inner.index]
+        else:
+            is_body = isinstance(outer, exp.Query) and not isinstance(inner, exp.With)
+            in_reach = outer.ctes if isinstance(outer, exp.Query) and is_body else []
+        if any(cte.alias.lower() == node.name.lower() for cte in in_reach):
+            return True
+        inner = outer
+    return False
+
+
+def named_tables(query: exp.Expr) -> Iterator[exp.Table]:
+    return (node for node in query.find_all(exp.Table) if isinstance(node.this, exp.Identifier))
 
 
 def _tokenize(sql: str, dialect: str) -> list[Token]:

@@ -171,17 +171,29 @@ class Change(Tagged, frozen=True):
     percent: bool = False
 
 
+class Verbatim(Node, frozen=True):
+    """The user's own SQL, where a state cannot hold its parts."""
+
+    sql: str
+    dialect: str
+    columns: tuple[str, ...] = ()
+    """As the engine heads them, once it has run. Fields call them by their `plain_names`."""
+    uses: tuple[tuple[str, str], ...] = ()
+    """Each table and column that it may read. A table itself has the empty column."""
+
+
 class Source(Node, frozen=True):
-    """A table or a nested query in play, and how it meets the sources before it."""
+    """A table, a nested query or verbatim SQL, and how it meets the sources before it."""
 
     name: str
     table: str | None = None
     query: Query | None = None
     join: Join = "inner"
     on: tuple[Expression, ...] = ()
+    verbatim: Verbatim | None = None
 
     def __post_init__(self) -> None:
-        if (self.table is None) == (self.query is None):
+        if [self.table, self.query, self.verbatim].count(None) != 2:
             raise ValueError("a source has either a table or a query")
 
 

@@ -12,6 +12,8 @@ from rosesql.state.lift_expressions import FUNCTIONS, NEGATED, OPERATORS
 from rosesql.state.operations import without_operations
 from rosesql.state.operations.medians import without_medians
 from rosesql.state.operations.scalars import as_formulas
+from rosesql.state.outputs import plain_names
+from rosesql.state.parsing import trimmed
 from rosesql.state.paths import as_recursion
 from rosesql.state.query import (
     Aggregate,
@@ -36,6 +38,7 @@ from rosesql.state.query import (
     Source,
     Star,
     Value,
+    Verbatim,
 )
 from rosesql.state.templates import parse_template
 from rosesql.state.tree import rewrite_blocks
@@ -171,8 +174,26 @@ class Renderer:
         alias = exp.TableAlias(this=self._id(source.name))
         if source.query:
             return exp.Subquery(this=self._derived(source.query), alias=alias)
+        if source.verbatim:
+            return exp.Subquery(this=self._verbatim(source.verbatim), alias=alias)
         table = self._id(source.table or "")
         return exp.Table(this=table, alias=None if source.name in (source.table, "") else alias)
+
+    def _verbatim(self, verbatim: Verbatim) -> exp.Expr:
+        text, names = (
+            exp.Var(this=trimmed(verbatim.sql, verbatim.dialect)),
+            plain_names(verbatim.columns),
+        )
+        if list(verbatim.columns) == names:
+            return text
+        # Only WITH can rename columns by their position on every engine.
+        name = "given"
+        while name in verbatim.sql.lower():
+            name += "_"
+        alias = exp.TableAlias(this=self._id(name), columns=[self._id(n) for n in names])
+        node = exp.select("*").from_(exp.Table(this=self._id(name)))
+        node.set("with_", exp.With(expressions=[exp.CTE(this=text, alias=alias)]))
+        return node
 
     def _join(self, source: Source) -> exp.Join:
         return exp.Join(

@@ -12,7 +12,7 @@ from rosesql.state.roles import roles
 from rosesql.state.tree import joined_fields
 
 _UNORDERED = frozenset({"shown", "filters", "groups", "group_filters", "on", "conditions"})
-_IGNORED = frozenset({"label", "name", "table", "columns", "dialect"})
+_IGNORED = frozenset({"label", "name", "table", "columns", "dialect", "sql", "uses"})
 _COUNTS = frozenset({"limit", "offset"})
 # Many conditions of one shape can be paired in factorially many ways.
 _MAX_PAIRINGS = 5_000

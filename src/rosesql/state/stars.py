@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from msgspec.structs import replace
 
 from rosesql.catalog.schema import Catalog
-from rosesql.state.outputs import output_names
+from rosesql.state.outputs import output_names, source_columns
 from rosesql.state.query import (
     Block,
     Combination,
@@ -61,8 +61,7 @@ def _shown(block: Block, columns_of: Callable[[str], list[str]]) -> tuple[Shown,
             continue
         for source in block.sources:
             if item.expression.source in (None, source.name):
-                nested = output_names(source.query, columns_of) if source.query else None
-                names = nested or columns_of(source.table or "")
+                names = source_columns(source, columns_of)
                 shown += [Shown(Field(source.name, name)) for name in names]
     return tuple(shown)
 

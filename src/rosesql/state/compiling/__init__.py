@@ -5,6 +5,7 @@ from rosesql.errors import StateError
 from rosesql.state.compiling.clauses import (
     complete_tail,
     enclose_limited_lists,
+    keep_inner_order,
     label_results,
     rank_for_medians,
     refuse_missing_joins,
@@ -16,13 +17,15 @@ from rosesql.state.compiling.engines import engine_of
 from rosesql.state.compiling.grouping import group_by_dependants, sort_distinct_rows
 from rosesql.state.operations import without_operations
 from rosesql.state.paths import without_paths
-from rosesql.state.query import Block, Combination, Formula, Node, Query
+from rosesql.state.query import Block, Combination, Formula, Node, Query, Verbatim
 from rosesql.state.render import render
 from rosesql.state.tree import find, rewrite
+from rosesql.state.verbatim import as_verbatim
 
 _BLOCK_PASSES = (
     refuse_missing_joins,
     resolve_positions,
+    keep_inner_order,
     take_first_rows,
     enclose_limited_lists,
     group_by_dependants,
@@ -39,6 +42,13 @@ def compile_query(query: Query, catalog: Catalog) -> str:
                 f"The formula {formula.template!r} is in the dialect of {formula.dialect}. "
                 f"Write it in that of {' or '.join(dict.fromkeys([dialect, 'sqlite']))}."
             )
+    for verbatim in find(Verbatim, query, nested=True):
+        if verbatim.dialect != dialect:
+            raise StateError(
+                f"The SQL is in the dialect of {verbatim.dialect}. Write it for {dialect}."
+            )
+    if whole := as_verbatim(query):
+        return whole.sql
     if dialect == "sqlite":
         return render(query, dialect)
 

@@ -57,6 +57,26 @@ def resolve_positions(block: Block, catalog: Catalog) -> Block:
     return rewrite(block, resolve, nested=False)
 
 
+def keep_inner_order(block: Block, catalog: Catalog) -> Block:
+    """SQLite lists a nested query's rows in their order, which others may drop."""
+    if block.order or block.groups or block.distinct or aggregates(block.shown):
+        return block
+    match block.sources:
+        case (Source(name, query=Block() | Combination() as inner),):
+            shown = first_block(inner).shown
+        case _:
+            return block
+    names = [own_name(item) for item in shown]
+    named = {item.expression: own for item, own in zip(shown, names, strict=True)}
+    named |= {Output(position): own for position, own in enumerate(names, 1)}
+    keys = [named.get(ordering.expression) for ordering in inner.order]
+    if find(Star, shown) or not all(key and names.count(key) == 1 for key in keys):
+        return block
+    fields = (Field(name, key or "") for key in keys)
+    order = (replace(o, expression=field) for o, field in zip(inner.order, fields, strict=True))
+    return replace(block, order=tuple(order))
+
+
 def take_first_rows(block: Block, catalog: Catalog) -> Block:
     """Where one value is wanted, SQLite takes a nested query's first row and others fail."""
     lists = [c.right[0] for c in find(Comparison, block) if _is_in_query(c)]

@@ -14,6 +14,7 @@ from rosesql.state.compiling.engines import Engine, filled
 from rosesql.state.compiling.formulas import Translator
 from rosesql.state.compiling.kinds import Kind, column_kind, common_kind, kind_of, typed
 from rosesql.state.compiling.walks import walk
+from rosesql.state.outputs import plain_names
 from rosesql.state.paths import one_step
 from rosesql.state.query import (
     Aggregate,
@@ -84,6 +85,9 @@ class Compiler(Renderer):
             if source.query:
                 compiled[source.query] = outer.query(source.query)
                 sources[source.name.lower()] = _columns(compiled[source.query])
+            elif source.verbatim:
+                names = plain_names(source.verbatim.columns)
+                sources[source.name.lower()] = [(name, Kind.UNKNOWN) for name in names]
             else:
                 sources[source.name.lower()] = outer._table_columns(source.table or "")
         inner = super()._entering(query)
