@@ -19,6 +19,8 @@ from rosesql.sources.base import Source
 SHOP = Path(__file__).with_name("dialects") / "shop.sql"
 _TYPES = {"REAL": "DOUBLE", "DATETIME": "TIMESTAMP", "NVARCHAR": "VARCHAR", "NUMERIC": "DECIMAL"}
 _ROWS_PER_INSERT = 500
+# As in SQLite, text is compared byte by byte.
+_BYTEWISE = {"mariadb": " COLLATE utf8mb4_nopad_bin", "mysql": " COLLATE utf8mb4_0900_bin"}
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ def copy_of(original, engine):
             with closing(database.connect()) as copy:
                 original.backup(copy)
         else:
-            database.execute(*_statements(original, database.dialect))
+            database.execute(*_statements(original, engine, database.dialect))
         with closing(open_source(database.url, 120)) as source:
             yield Loaded(engine, database.url, source, study(source).catalog)
 
@@ -64,7 +66,7 @@ def _plain_cell(cell):
     return str(cell) if isinstance(cell, date | datetime | time) else cell
 
 
-def _statements(original, dialect):
+def _statements(original, engine, dialect):
     def quoted(name):
         return exp.to_identifier(name, quoted=True).sql(dialect)
 
@@ -76,9 +78,7 @@ def _statements(original, dialect):
         if any(keys) and dialect != "trino":
             key = (quoted(name) for name, place in zip(names, keys, strict=True) if place)
             parts.append(f"PRIMARY KEY ({', '.join(key)})")
-        # As in SQLite, text is compared byte by byte.
-        collation = " COLLATE utf8mb4_nopad_bin" if dialect == "mysql" else ""
-        yield f"CREATE TABLE {quoted(table)} ({', '.join(parts)}){collation}"
+        yield f"CREATE TABLE {quoted(table)} ({', '.join(parts)}){_BYTEWISE.get(engine, '')}"
         rows = original.execute(f"SELECT * FROM `{table}`")
         while batch := rows.fetchmany(_ROWS_PER_INSERT):
             cells = (map(_literal, row, types, [dialect] * len(row)) for row in batch)

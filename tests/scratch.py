@@ -16,9 +16,12 @@ DIALECTS = {
     "duckdb": "duckdb",
     "postgres": "postgres",
     "mariadb": "mysql",
+    "mysql": "mysql",
     "trino": "trino",
 }
-ENGINES = tuple(DIALECTS)
+ALL_ENGINES = tuple(DIALECTS)
+ENGINES = tuple(engine for engine in ALL_ENGINES if engine != "mysql")
+"""One of each dialect."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,7 @@ def scratch_database(engine):
     kind, path, ending = {
         "postgres": ("DATABASE", name, "WITH (FORCE)"),
         "mariadb": ("DATABASE", name, ""),
+        "mysql": ("DATABASE", name, ""),
         "trino": ("SCHEMA", f"memory/{name}", "CASCADE"),
     }[engine]
     server.execute(f"CREATE {kind} {name}")

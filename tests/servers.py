@@ -1,12 +1,14 @@
 """Real database servers on loopback, each started at most once for a test run.
 
-ROSESQL_TEST_POSTGRES, ROSESQL_TEST_MARIADB and ROSESQL_TEST_TRINO may give the administrator's URL
-of one that is running already. ROSESQL_TEST_TRINO_PREFIX is the conda prefix of trino-server.
-ROSESQL_TEST_MONGODB and ROSESQL_TEST_MONGODB_PREFIX do the same for MongoDB.
-`python tests/servers.py` starts all four, prints those variables, and waits.
+ROSESQL_TEST_POSTGRES may give the administrator's URL of one that is running already, and likewise
+_MARIADB, _MYSQL, _TRINO and _MONGODB. ROSESQL_TEST_MYSQL_PREFIX, and the same for the last two, is
+the conda prefix of that server. `python tests/servers.py [NAME...]` starts them, prints those
+variables, and waits.
 """
 
 import atexit
+import getpass
+import hashlib
 import os
 import pwd
 import shutil
@@ -22,9 +24,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+import trustme
 
-SERVERS = ("postgres", "mariadb", "trino")
 PASSWORD = "scratch-Pw7"
+TRINO_TLS = {}
+"""The `port` and the `authority` file, once this process has started Trino."""
 _START_SECONDS = 240
 _TOOLS = Path(__file__).parents[1] / ".ci" / "tools"
 
@@ -48,7 +52,7 @@ def connect(engine, url):
         import psycopg
 
         return psycopg.connect(url, autocommit=True)
-    if engine == "mariadb":
+    if engine in ("mariadb", "mysql"):
         import pymysql
 
         password = parts.password or ""
@@ -63,11 +67,7 @@ def connect(engine, url):
 def _started(engine):
     folder = Path(tempfile.mkdtemp(prefix=f"rosesql-{engine}-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    plans = {"postgres": _postgres, "mariadb": _mariadb, "trino": _trino, "mongodb": _mongodb}
-    plan = plans[engine](folder, port)
+    plan = _PLANS[engine](folder, _free_port())
     if plan is None:
         return None
     command, url, user, stop = plan
@@ -81,6 +81,12 @@ def _started(engine):
             pytest.fail(f"{engine} did not start:\n{(folder / 'log').read_text()[-3000:]}")
         time.sleep(0.5)
     return url
+
+
+def _free_port():
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        return free.getsockname()[1]
 
 
 def _answers(engine, url):
@@ -145,13 +151,34 @@ def _mariadb(folder, port):
     return command, f"mariadb://admin:{PASSWORD}@127.0.0.1:{port}/", user, signal.SIGKILL
 
 
+def _prefix(engine):
+    return Path(os.environ.get(f"ROSESQL_TEST_{engine.upper()}_PREFIX", _TOOLS / engine)).resolve()
+
+
+def _mysql(folder, port):
+    if not (server := _prefix("mysql") / "bin" / "mysqld").is_file():
+        return None
+    common = [server, "--no-defaults", f"--datadir={folder / 'data'}", "--skip-name-resolve"]
+    common += [f"--user={getpass.getuser()}", "--skip-log-bin", "--innodb-doublewrite=OFF"]
+    common += ["--innodb-flush-method=nosync", "--innodb-flush-log-at-trx-commit=0"]
+    subprocess.run([*common, "--initialize-insecure"], check=True, capture_output=True, cwd=folder)
+    (folder / "init.sql").write_text(
+        f"CREATE USER admin@'127.0.0.1' IDENTIFIED BY '{PASSWORD}';\n"
+        "GRANT ALL ON *.* TO admin@'127.0.0.1' WITH GRANT OPTION;\n"
+    )
+    command = [*common, "--bind-address=127.0.0.1", f"--port={port}", "--mysqlx=OFF"]
+    command += [f"--socket={folder / 'socket'}", f"--init-file={folder / 'init.sql'}"]
+    return command, f"mysql://admin:{PASSWORD}@127.0.0.1:{port}/", None, signal.SIGKILL
+
+
 def _trino(folder, port):
-    prefix = Path(os.environ.get("ROSESQL_TEST_TRINO_PREFIX", _TOOLS / "trino"))
+    prefix = _prefix("trino")
     home = prefix / "opt" / "trino-server"
     if not home.is_dir():
         return None
     (folder / "etc" / "catalog").mkdir(parents=True)
     (folder / "plugin").mkdir()
+    (folder / "plugin" / "passwords").symlink_to(home / "plugin" / "password-authenticators")
     for connector in ("memory", "tpch"):
         (folder / "plugin" / connector).symlink_to(home / "plugin" / connector)
         properties = folder / "etc" / "catalog" / f"{connector}.properties"
@@ -160,6 +187,7 @@ def _trino(folder, port):
         f"coordinator=true\nnode.environment=test\nnode.id=test\nhttp-server.http.port={port}\n"
         "node.bind-ip=127.0.0.1\nnode.internal-address=127.0.0.1\nhttp-server.log.enabled=false\n"
         f"discovery.uri=http://127.0.0.1:{port}\ntask.concurrency=2\nweb-ui.enabled=false\n"
+        + _trino_over_tls(folder)
     )
     command = [prefix / "bin" / "java", "-Xmx1G", "-XX:TieredStopAtLevel=1", "-XX:+UseG1GC"]
     command += ["-Djdk.attach.allowAttachSelf=true", "-Dconfig=etc/config.properties"]
@@ -167,9 +195,29 @@ def _trino(folder, port):
     return command, f"trino://admin@127.0.0.1:{port}/memory", None, signal.SIGKILL
 
 
+def _trino_over_tls(folder):
+    """Settings for a second port, which wants TLS and a password. The first stays open."""
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(folder / "authority.pem")
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(folder / "s.pem")
+    salt, rounds = b"scratch", 1000
+    digest = hashlib.pbkdf2_hmac("sha1", PASSWORD.encode(), salt, rounds)
+    (folder / "passwords").write_text(f"admin:{rounds}:{salt.hex()}:{digest.hex()}\n")
+    (folder / "etc" / "password-authenticator.properties").write_text(
+        "password-authenticator.name=file\nfile.password-file=passwords\n"
+    )
+    port = _free_port()
+    TRINO_TLS.update(port=port, authority=folder / "authority.pem")
+    return (
+        f"http-server.https.enabled=true\nhttp-server.https.port={port}\n"
+        "http-server.https.keystore.path=s.pem\nhttp-server.authentication.type=PASSWORD\n"
+        "http-server.authentication.allow-insecure-over-http=true\n"
+        f"internal-communication.shared-secret={PASSWORD}\n"
+    )
+
+
 def _mongodb(folder, port):
-    prefix = Path(os.environ.get("ROSESQL_TEST_MONGODB_PREFIX", _TOOLS / "mongodb"))
-    if not (server := _program("mongod", str(prefix / "bin"))):
+    if not (server := _program("mongod", str(_prefix("mongodb") / "bin"))):
         return None
     command = [server, "--dbpath", folder, "--bind_ip", "127.0.0.1", "--port", str(port), "--auth"]
     command += ["--nounixsocket", "--wiredTigerCacheSizeGB", "0.25", "--quiet"]
@@ -190,8 +238,16 @@ def _mongodb_answers(url):
     return True
 
 
+_PLANS = {
+    "postgres": _postgres,
+    "mariadb": _mariadb,
+    "mysql": _mysql,
+    "trino": _trino,
+    "mongodb": _mongodb,
+}
+
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    for name in (*SERVERS, "mongodb"):
+    for name in sys.argv[1:] or _PLANS:
         print(f"export ROSESQL_TEST_{name.upper()}={server_url(name)}", flush=True)
     signal.pause()

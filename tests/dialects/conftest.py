@@ -1,6 +1,6 @@
 import pytest
 from five_engines import loaded_shop
-from scratch import ENGINES
+from scratch import ALL_ENGINES
 
 
 @pytest.fixture(scope="session")
@@ -9,7 +9,7 @@ def reference():
         yield loaded
 
 
-@pytest.fixture(scope="session", params=[engine for engine in ENGINES if engine != "sqlite"])
+@pytest.fixture(scope="session", params=[engine for engine in ALL_ENGINES if engine != "sqlite"])
 def shop(request):
     with loaded_shop(request.param) as loaded:
         yield loaded

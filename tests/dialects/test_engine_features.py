@@ -16,6 +16,7 @@ KEYWORDS = {
     "postgres": "SELECT word FROM pg_get_keywords()",
     "duckdb": "SELECT keyword_name FROM duckdb_keywords()",
     "mariadb": "SELECT LOWER(word) FROM information_schema.keywords",
+    "mysql": "SELECT LOWER(word) FROM information_schema.keywords",
 }
 
 
@@ -69,7 +70,7 @@ def test_every_keyword_can_name_a_column(engine):
         words = sorted(
             {word for (word,) in database.execute(KEYWORDS[engine]) if word.isidentifier()}
         )
-        quote = "`" if engine == "mariadb" else '"'
+        quote = "`" if database.dialect == "mysql" else '"'
         columns = ", ".join(f"7 AS {quote}{word}{quote}" for word in words)
         database.execute(f"CREATE TABLE t AS SELECT {columns}")
         query = Block(tuple(Shown(Field("t", word)) for word in words), (Source("t", "t"),))
@@ -99,6 +100,7 @@ def test_columns_are_headed_as_in_sqlite(shop):
         ("sqlite", "mysql", "SELECT day FROM t GROUP BY n", "day may have several values"),
         ("sqlite", "mysql", "SELECT 1 FROM t FULL JOIN t u ON t.n = u.n", "no FULL JOIN"),
         ("postgres", "sqlite", "SELECT day - 1 FROM t", "dialect of postgres"),
+        ("sqlite", "tsql", "SELECT n FROM t", "does not write the SQL of tsql"),
     ],
 )
 def test_what_cannot_be_exact_is_refused(written_in, compiled_for, sql, message):

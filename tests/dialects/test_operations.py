@@ -7,7 +7,7 @@ from statistics import median
 
 import pytest
 from five_engines import loaded_shop, plain
-from scratch import ENGINES
+from scratch import ALL_ENGINES
 
 from rosesql.state.periods import Span
 from rosesql.state.query import (
@@ -44,7 +44,7 @@ GRAINS = {
 }
 
 
-@pytest.fixture(scope="module", params=ENGINES)
+@pytest.fixture(scope="module", params=ALL_ENGINES)
 def engine(request):
     with loaded_shop(request.param) as loaded:
         yield loaded

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 from five_engines import copy_of
-from scratch import ENGINES
+from scratch import ALL_ENGINES
 from scripted import ScriptedModel
 
 import rosesql
@@ -82,7 +82,7 @@ def original():
         yield connection
 
 
-@pytest.fixture(scope="module", params=ENGINES)
+@pytest.fixture(scope="module", params=ALL_ENGINES)
 def loaded(request, original):
     with copy_of(original, request.param) as copy:
         yield copy

@@ -46,7 +46,7 @@ def test_a_plugin_is_chosen_by_its_scheme(plugins, opened):
         ("postgresql+psycopg", "psycopg", "postgres"),
         ("mariadb", "pymysql", "mysql"),
         ("trino", "trino", "trino"),
-        ("mssql", "sqlalchemy", "sqlalchemy"),
+        ("mysql", "sqlalchemy", "mysql"),
     ],
 )
 def test_a_missing_driver_gives_the_command(scheme, module, extra, opened, monkeypatch):
@@ -71,6 +71,12 @@ def test_an_address_that_cannot_be_used_is_not_repeated(target, opened):
     with pytest.raises(SourceError) as error:
         opened(target)
     assert "secret" not in str(error.value)
+
+
+@pytest.mark.parametrize("scheme", ["mssql+pyodbc", "oracle", "snowflake", "bigquery", "redshift"])
+def test_an_engine_whose_sql_is_not_written_is_refused_by_name(scheme, opened):
+    with pytest.raises(SourceError, match=f"Cannot open {scheme.partition('+')[0]}://.* plugin"):
+        opened(f"{scheme}://")
 
 
 def test_a_duckdb_file_is_known_by_its_contents(tmp_path, opened):

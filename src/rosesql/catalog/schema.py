@@ -70,6 +70,8 @@ class Table:
 
     `name` is unique in the catalog: the table's own, or `schema_table` where two share one.
     """
+    is_materialized: bool = False
+    """Whether it is a view whose rows are kept, so that it is as cheap to read as a table."""
     deleted_marker: str | None = None
     """The flag or date that is set on a row in place of deleting it."""
     current_marker: str | None = None
@@ -129,6 +131,12 @@ class Catalog:
     def stored(self) -> tuple[Table, ...]:
         """The tables that are not views, or the views if there is nothing else."""
         return tuple(table for table in self.tables if not table.is_view) or self.tables
+
+    @cached_property
+    def indexed(self) -> tuple[Table, ...]:
+        """Those whose values are read ahead of any question."""
+        kept = (table for table in self.tables if table.is_materialized)
+        return tuple({table.name: table for table in (*self.stored, *kept)}.values())
 
     @cached_property
     def self_relating(self) -> tuple[Table, ...]:

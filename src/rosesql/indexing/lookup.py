@@ -28,7 +28,7 @@ class Lookup:
         self._asked: set[tuple[str, str]] = set()
         self._partial = {
             table.name: sorted(columns, key=lambda c: c.part is not Part.LABEL)[:_MOST_COLUMNS]
-            for table in catalog.stored
+            for table in catalog.indexed
             if (columns := [c for c in table.columns if index.lacks_text_of(c)])
         }
 

@@ -50,8 +50,8 @@ def read_samples(source: Source, catalog: Catalog, progress: Progress) -> Sample
     """Views are left out, if there are tables, because even their first row can take minutes."""
     samples: Samples = {}
     reader, held, most = Reader(source, catalog, SAMPLING_SECONDS), 0, VALUES_PER_COLUMN
-    for number, table in enumerate(catalog.stored, 1):
-        progress.step = f"table {number:,} of {len(catalog.stored):,}"
+    for number, table in enumerate(catalog.indexed, 1):
+        progress.step = f"table {number:,} of {len(catalog.indexed):,}"
         columns = [c for c in table.columns if c.choices or not _OPAQUE_TYPE.search(c.type)]
         for column, sample in _sample_columns(columns, reader).items():
             samples[table.name, column.name] = kept = _cut(sample, most)
@@ -120,7 +120,7 @@ def _summarise(cells: list[object], whole: bool) -> Sample:
 def _complete_categories(samples: Samples, catalog: Catalog, reader: Reader, most: int) -> None:
     """The first rows of a sorted table show one region of many, so the engine lists the rest."""
     room = VALUES_IN_ALL - sum(len(sample.values) for sample in samples.values())
-    for table in catalog.stored:
+    for table in catalog.indexed:
         is_scanned_whole = None
         for column in table.columns:
             sample = samples.get((table.name, column.name))

@@ -12,11 +12,11 @@ _RESERVED = frozenset(
 _RESERVED_BEYOND_SQLITE = frozenset(
     """analyse array asymmetric at authorization binary both by collation concurrently conversion
     current_catalog current_role current_schema current_user delete_domain_id do do_domain_ids
-    freeze ignore_domain_ids initially lambda leading localtime localtimestamp
-    master_demote_to_replica master_demote_to_slave only page_checksum parse_vcol_expr pivot_longer
-    pivot_wider placing portion ref_system_id session_user similar sql_buffer_result sql_cache
-    sql_no_cache stats_auto_recalc stats_persistent stats_sample_pages symmetric system_user to_date
-    trailing unpack user variadic vector verbose""".split()
+    freeze ignore_domain_ids initially lambda leading localtime localtimestamp manual
+    master_demote_to_replica master_demote_to_slave only page_checksum parallel parse_vcol_expr
+    pivot_longer pivot_wider placing portion ref_system_id session_user similar sql_buffer_result
+    sql_cache sql_no_cache stats_auto_recalc stats_persistent stats_sample_pages symmetric
+    system_user to_date trailing unpack user variadic vector verbose""".split()
 )
 # Keywords to sqlglot, which every engine takes as a column's name.
 _HARMLESS = frozenset("date datetime number text time timestamp year".split())

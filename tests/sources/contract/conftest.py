@@ -3,7 +3,7 @@ from functools import cache
 
 import pytest
 from contract_cases import SHOP, for_engine
-from scratch import ENGINES, scratch_database
+from scratch import ALL_ENGINES, scratch_database
 
 
 @pytest.fixture(scope="session")
@@ -20,7 +20,7 @@ def shops():
         yield shop_on
 
 
-@pytest.fixture(params=ENGINES)
+@pytest.fixture(params=ALL_ENGINES)
 def engine(request):
     return request.param
 

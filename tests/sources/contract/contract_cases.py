@@ -1,9 +1,9 @@
-"""Loads the cases. Each file has lists under `all` and under the names of engines."""
+"""Loads the cases. Each file has lists under `all` and under the names of dialects and engines."""
 
 import tomllib
 from pathlib import Path
 
-from scratch import ENGINES
+from scratch import ALL_ENGINES, DIALECTS
 
 
 def load(name):
@@ -11,10 +11,11 @@ def load(name):
 
 
 def for_engine(section, engine):
-    return [*section.get("all", ()), *section.get(engine, ())]
+    names = dict.fromkeys(("all", DIALECTS[engine], engine))
+    return [case for name in names for case in section.get(name, ())]
 
 
-def cases(section, engines=ENGINES):
+def cases(section, engines=ALL_ENGINES):
     return [(engine, case) for engine in engines for case in for_engine(section, engine)]
 
 
@@ -24,5 +25,5 @@ def numbers(digits):
 
 
 SHOP = load("shop")
-SERVERS = ("postgres", "mariadb", "trino")
+SERVERS = ("postgres", "mariadb", "mysql", "trino")
 ENDLESS = f"SELECT MAX({' + '.join(f'd{place}.n' for place in range(12))}) FROM {numbers(12)}"

@@ -2,9 +2,11 @@ import time
 from contextlib import closing
 
 import pytest
+from contract_cases import SERVERS
 
 from rosesql.catalog.schema import ForeignKey, Holds
 from rosesql.errors import QueryError, SourceError
+from rosesql.indexing import study
 from rosesql.sources import open_source
 
 DESCRIBED = {
@@ -14,7 +16,7 @@ DESCRIBED = {
         "COMMENT ON TABLE days IS 'A diary'",
         "COMMENT ON COLUMN days.mood IS 'At dusk'",
     ],
-    "mariadb": [
+    "mysql": [
         "CREATE TABLE days (mood ENUM('it''s, ok', 'bad') COMMENT 'At dusk') COMMENT 'A diary'"
     ],
     "trino": ["CREATE TABLE days (mood VARCHAR COMMENT 'At dusk') COMMENT 'A diary'"],
@@ -31,7 +33,7 @@ def test_tables_views_and_what_columns_hold(shop, source):
     assert [column.holds for column in catalog["staff"].columns] == holds
 
 
-@pytest.mark.parametrize("engine", ["sqlite", "duckdb", "postgres", "mariadb"])
+@pytest.mark.parametrize("engine", ["sqlite", "duckdb", "postgres", "mariadb", "mysql"])
 def test_keys_keep_their_order(empty, opened):
     empty.execute(
         "CREATE TABLE seats (a INTEGER NOT NULL, b INTEGER NOT NULL, PRIMARY KEY (b, a))",
@@ -43,9 +45,9 @@ def test_keys_keep_their_order(empty, opened):
     assert [catalog[t].columns[0].nullable for t in ("seats", "sales")] == [False, True]
 
 
-@pytest.mark.parametrize("engine", DESCRIBED)
+@pytest.mark.parametrize("engine", SERVERS)
 def test_comments_and_enums(empty, opened):
-    empty.execute(*DESCRIBED[empty.engine])
+    empty.execute(*DESCRIBED[empty.dialect])
     [days] = opened(empty.url).catalog().tables
     [mood] = days.columns
     assert (days.comment, mood.comment, mood.holds) == ("A diary", "At dusk", Holds.TEXT)
@@ -83,13 +85,13 @@ def test_a_whole_trino_catalog(shop, opened):
     assert (shop.name, "staff") in {table.address for table in catalog.tables}
 
 
-@pytest.mark.parametrize("engine", ["postgres", "mariadb", "trino"])
+@pytest.mark.parametrize("engine", ["postgres", "mariadb", "mysql", "trino"])
 def test_a_database_without_tables(empty, opened):
     with pytest.raises(SourceError, match="no tables"):
         opened(empty.url).catalog()
 
 
-@pytest.mark.parametrize("engine", ["sqlite", "duckdb", "postgres", "mariadb"])
+@pytest.mark.parametrize("engine", ["sqlite", "duckdb", "postgres", "mariadb", "mysql"])
 def test_the_fingerprint_follows_rows_and_columns(empty):
     def fingerprint():
         with closing(open_source(empty.url, 30)) as source:
@@ -109,3 +111,16 @@ def test_the_fingerprint_follows_rows_and_columns(empty):
         empty.execute(change)
         seen.append(settled(unlike=seen[-1]))
     assert len(set(seen) - {None}) == 3
+
+
+@pytest.mark.parametrize("engine", ["postgres"])
+def test_a_materialized_view_is_indexed_and_keeps_hidden_columns_hidden(empty, opened):
+    empty.execute(
+        "CREATE TABLE staff AS SELECT 'oslo' AS city, '123' AS ssn",
+        "CREATE MATERIALIZED VIEW cities AS SELECT upper(city) AS name, ssn AS code FROM staff",
+    )
+    source = opened(empty.url)
+    source.hide([("staff", "ssn")])
+    knowledge = study(source)
+    [name] = knowledge.catalog["cities"].columns
+    assert list(knowledge.values.of(name)) == ["OSLO"]

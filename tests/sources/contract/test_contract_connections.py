@@ -10,18 +10,18 @@ from urllib.parse import quote, urlsplit
 import pytest
 from contract_cases import SERVERS
 
-from rosesql.errors import DeadlineError, QueryError, RefusedError, SourceError
+from rosesql.errors import DeadlineError, QueryError, SourceError
 
 sqlalchemy = pytest.importorskip("sqlalchemy")
 
 SECRET = "s3cr@t/+ word"
-DRIVERS = {"postgres": "postgresql+psycopg", "mariadb": "mysql+pymysql", "trino": "trino"}
+DRIVERS = {"postgres": "postgresql+psycopg", "mysql": "mysql+pymysql", "trino": "trino"}
 READER = {
     "postgres": (
         ["CREATE USER {user} PASSWORD '{secret}'", "GRANT SELECT (name) ON staff TO {user}"],
         ["DROP OWNED BY {user}", "DROP USER {user}"],
     ),
-    "mariadb": (
+    "mysql": (
         ["CREATE USER {user} IDENTIFIED BY '{secret}'", "GRANT SELECT (name) ON staff TO {user}"],
         ["DROP USER {user}"],
     ),
@@ -109,11 +109,11 @@ def test_no_error_or_log_holds_the_password(shop, opened, credentials, query, ca
     assert "\n" not in str(error.value)
 
 
-@pytest.mark.parametrize("engine", READER)
+@pytest.mark.parametrize("engine", ["postgres", "mariadb", "mysql"])
 def test_an_account_that_only_reads(shop, source, opened):
     assert "superuser" in source.notes[0]
     create, drop = (
-        [sql.format(user=shop.name, secret=SECRET) for sql in part] for part in READER[shop.engine]
+        [sql.format(user=shop.name, secret=SECRET) for sql in part] for part in READER[shop.dialect]
     )
     shop.execute(*create)
     try:
@@ -131,7 +131,7 @@ def test_an_account_that_only_reads(shop, source, opened):
 
 @pytest.mark.parametrize("engine", SERVERS)
 def test_a_callers_engine_is_left_as_it_was(empty, opened):
-    with callers_engine(f"{DRIVERS[empty.engine]}://{empty.url.partition('://')[2]}") as own:
+    with callers_engine(f"{DRIVERS[empty.dialect]}://{empty.url.partition('://')[2]}") as own:
         with own.begin() as connection:
             connection.exec_driver_sql("CREATE TABLE t (a INTEGER)")
             pooled = connection.connection.dbapi_connection
@@ -150,22 +150,3 @@ def test_an_engine_over_a_file(shop, opened):
         assert opened(own).run("SELECT COUNT(*) FROM staff", 1).rows == [[2]]
     with callers_engine("sqlite://") as own, pytest.raises(SourceError, match="in memory"):
         opened(own)
-
-
-@pytest.mark.parametrize("engine", ["postgres"])
-def test_another_sqlalchemy_dialect(shop, opened):
-    """PostgreSQL stands in, under the name of an engine that speaks its protocol."""
-    sqlalchemy.dialects.registry.register(
-        "materialize", "sqlalchemy.dialects.postgresql.psycopg", "dialect"
-    )
-    source = opened(shop.url.replace("postgresql://", "materialize://"))
-    holds = [column.holds for column in source.catalog()["staff"].columns]
-    assert (source.dialect, holds) == ("materialize", ["number", "text", "text", "date"])
-    source.hide([("staff", "ssn")])
-    assert source.run("SELECT UPPER(name) FROM badges ORDER BY 1", 1).rows == [["ADA"]]
-    with pytest.raises(QueryError, match="glossary hides"):
-        source.run("SELECT tail FROM badges", 1)
-    with pytest.raises(QueryError, match="absent"):
-        source.run("SELECT absent FROM forms", 1)
-    with pytest.raises(RefusedError, match="twice"):
-        source.run("SELECT twice(1)", 1)

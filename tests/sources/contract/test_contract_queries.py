@@ -16,7 +16,7 @@ CELLS = [
     ("9007199254740993", 9007199254740993, ("sqlite", *TYPED)),
     ("NULL", None, ("sqlite", *TYPED)),
     ("'日本 🌹'", "日本 🌹", ("sqlite", *TYPED)),
-    ("X'00FF'", b"\0\xff", ("sqlite", "mariadb", "trino")),
+    ("X'00FF'", b"\0\xff", ("sqlite", "mariadb", "mysql", "trino")),
     ("decode('00ff', 'hex')", b"\0\xff", ("postgres",)),
     ("CAST('12345678901234567.10' AS DECIMAL(20, 2))", Decimal("12345678901234567.10"), TYPED),
     ("DATE '2024-02-29'", date(2024, 2, 29), TYPED),
@@ -33,17 +33,22 @@ CELLS = [
 RUNNING = {
     "postgres": "SELECT query FROM pg_stat_activity "
     "WHERE state = 'active' AND datname = current_database() AND pid <> pg_backend_pid()",
-    "mariadb": "SELECT info FROM information_schema.processlist "
+    "mysql": "SELECT info FROM information_schema.processlist "
     "WHERE command = 'Query' AND db = DATABASE() AND id <> CONNECTION_ID()",
     "trino": "SELECT query FROM system.runtime.queries "
     "WHERE state NOT IN ('FINISHED', 'FAILED') AND query LIKE 'SELECT %digits AS d11'",
 }
 
 
+def long_result(shop):
+    """MySQL joins all the tables but one before it gives a row."""
+    return f"SELECT d0.n FROM {numbers(7 if shop.engine == 'mysql' else 9)}"
+
+
 def assert_recovered(shop, source):
     """The server has stopped working on it, and the source goes on."""
     for _ in range(50):
-        if not (left := shop.engine in RUNNING and shop.execute(RUNNING[shop.engine])):
+        if not (left := shop.dialect in RUNNING and shop.execute(RUNNING[shop.dialect])):
             break
         time.sleep(0.1)
     assert not left
@@ -113,7 +118,7 @@ def test_a_stream_gives_every_row_in_batches(source):
 
 
 def test_a_stream_shares_the_source_and_can_be_left(shop, source):
-    stream = source.stream(f"SELECT d0.n FROM {numbers(9)}")
+    stream = source.stream(long_result(shop))
     assert next(stream).rows
     assert source.run("SELECT 1", 1).rows == [[1]]
     assert next(stream).rows
@@ -122,7 +127,7 @@ def test_a_stream_shares_the_source_and_can_be_left(shop, source):
 
 
 def test_a_stream_can_be_cancelled_between_batches(shop, source):
-    stream = source.stream(f"SELECT d0.n FROM {numbers(9)}")
+    stream = source.stream(long_result(shop))
     next(stream)
     source.cancel()
     with pytest.raises(CancelledError):

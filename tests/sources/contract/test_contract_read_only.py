@@ -2,7 +2,7 @@ import pytest
 from contract_cases import cases, load
 from hypothesis import given
 from hypothesis import strategies as st
-from scratch import DIALECTS, ENGINES
+from scratch import ALL_ENGINES, DIALECTS
 from sqlglot import exp
 
 from rosesql.errors import RefusedError, RoseSQLError
@@ -53,7 +53,7 @@ def test_all_but_reading_is_refused(source, sql, folder):
 
 
 @pytest.mark.parametrize(
-    ("engine", "sql"), cases(CASES["writes"], [e for e in ENGINES if e != "trino"])
+    ("engine", "sql"), cases(CASES["writes"], [e for e in ALL_ENGINES if e != "trino"])
 )
 def test_the_engine_refuses_what_the_guard_might_miss(source, sql, folder, monkeypatch):
     before = contents(source)

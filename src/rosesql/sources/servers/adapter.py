@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from sqlglot import exp
 
+from rosesql.errors import SourceError
 from rosesql.sources.servers.listing import Listing
 
 if TYPE_CHECKING:
+    from sqlalchemy import URL, Engine
+
     from rosesql.sources.servers.address import Address
 
 FETCH_ROWS = 2_000
@@ -44,7 +47,13 @@ class Link:
 class Adapter(ABC):
     dialect: str
 
-    def prepare(self, link: Link) -> None:  # noqa: B027
+    def create_engine(self, url: "URL", **connect_args: object) -> "Engine":
+        from sqlalchemy import NullPool, create_engine
+
+        return create_engine(url, poolclass=NullPool, connect_args=connect_args)
+
+    @abstractmethod
+    def prepare(self, link: Link) -> None:
         """Once for each connection."""
 
     @abstractmethod
@@ -64,14 +73,10 @@ class Adapter(ABC):
     def end(self, link: Link) -> None:
         if link.cursor is not None:
             link.cursor.close()
-        link.connection.rollback()
 
+    @abstractmethod
     def interrupt(self, link: Link) -> None:
         """From another thread."""
-        for holder in (link.cursor, link.connection):
-            if hasattr(holder, "cancel"):
-                holder.cancel()
-                return
 
     @abstractmethod
     def explain(self, link: Link, error: Exception) -> tuple[Failure, str]:
@@ -94,6 +99,13 @@ class Adapter(ABC):
 def fetched(cursor: Any, wanted: int | None) -> Iterator[Row]:
     while rows := cursor.fetchmany(min(wanted or FETCH_ROWS, FETCH_ROWS)):
         yield from rows
+
+
+def unsupported(engine: str) -> SourceError:
+    return SourceError(
+        f"Cannot open {engine}: rosesql does not write that engine's SQL. Reach it through Trino, "
+        "export its tables to files, or install a plugin for it."
+    )
 
 
 def powerful_account(power: str) -> tuple[str, ...]:

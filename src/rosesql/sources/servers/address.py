@@ -1,10 +1,11 @@
 """Where a server is, how to connect to it, and how to speak of it without its password."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote, quote_plus
 
-from sqlalchemy import URL, Engine, NullPool, create_engine, make_url
+from sqlalchemy import URL, Engine, make_url
 from sqlalchemy.exc import ArgumentError, NoSuchModuleError
 
 from rosesql.errors import SourceError
@@ -20,7 +21,9 @@ _UNREADABLE = (
 
 
 class Address:
-    def __init__(self, target: str | Engine, driver: str | None) -> None:
+    def __init__(
+        self, target: str | Engine, driver: str | None, create_engine: Callable[[URL], Engine]
+    ) -> None:
         url = _parse(target) if isinstance(target, str) else target.url
         secrets = [url.password or ""]
         for key, values in url.normalized_query.items():
@@ -34,7 +37,9 @@ class Address:
         self.location = str(public).replace("%2F", "/")
         self.name = url.database or url.host or url.get_backend_name()
         if isinstance(target, str):
-            target = self._create_engine(url.set(drivername=driver or url.drivername))
+            target = self._create_engine(
+                url.set(drivername=driver or url.drivername), create_engine
+            )
         self.engine = target
 
     def connect(self) -> Any:
@@ -49,9 +54,9 @@ class Address:
             text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", "***", text)
         return " ".join(text.split()).rstrip(".")
 
-    def _create_engine(self, url: URL) -> Engine:
+    def _create_engine(self, url: URL, create: Callable[[URL], Engine]) -> Engine:
         try:
-            return create_engine(url, poolclass=NullPool)
+            return create(url)
         except (ImportError, NoSuchModuleError) as error:
             missing = getattr(error, "name", None) or "its SQLAlchemy dialect"
             problem = f"Cannot open {url.drivername}:// without {missing}. Install that package."

@@ -19,7 +19,7 @@ _HOLDS_BY_TYPE = (
     (
         Holds.NUMBER,
         r"(tiny|small|medium|big|u)?int(eger|\d*)\b|num(eric|ber)|decimal|real|float|double|bool"
-        r"|year|bit\(1\)",
+        r"|year|money|bit\(1\)",
     ),
 )
 
@@ -31,6 +31,7 @@ class ListedTable(NamedTuple):
     comment: str | None
     in_reach: bool
     """Whether its name alone finds it."""
+    is_materialized: bool = False
 
 
 class ListedColumn(NamedTuple):
@@ -90,6 +91,7 @@ class Listing:
                 bool(table.is_view),
                 table.comment or "",
                 address=() if table.in_reach and names[place] == table.name else place,
+                is_materialized=bool(table.is_materialized),
             )
             for table in self.tables
             if columns[place := (table.schema, table.name)]

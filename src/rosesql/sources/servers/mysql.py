@@ -14,7 +14,15 @@ from uuid import uuid4
 from sqlglot import exp
 
 from rosesql.errors import SourceError
-from rosesql.sources.servers.adapter import Adapter, Failure, Link, Row, fetched, powerful_account
+from rosesql.sources.servers.adapter import (
+    Adapter,
+    Failure,
+    Link,
+    Row,
+    fetched,
+    powerful_account,
+    unsupported,
+)
 from rosesql.sources.servers.listing import ListedColumn, ListedKey, ListedTable, Listing
 
 _TABLES = """
@@ -53,15 +61,20 @@ _FAILURES = {
 _TIME, _BIT = 11, 16
 _NO_LIMIT = 2**64 - 1
 _DEEPEST = 2**32 - 1
+_LONGEST_LIST = 2**30
+_OLDEST = (8, 0, 17)  # The first with CAST AS DOUBLE. MariaDB's numbers begin at 10.
+# These speak the protocol, but have an SQL of their own.
+_OTHER_ENGINES = re.compile("TiDB|StarRocks|Doris|SingleStore|MemSQL|ClickHouse|OceanBase", re.I)
 
 
 class MySQL(Adapter):
     dialect = "mysql"
 
     def prepare(self, link: Link) -> None:
-        [(link.state["id"], version, database)] = link.execute(
-            "SELECT CONNECTION_ID(), VERSION(), DATABASE()"
+        [(link.state["id"], version, maker, database)] = link.execute(
+            "SELECT CONNECTION_ID(), VERSION(), @@version_comment, DATABASE()"
         )
+        _check_engine(version, maker or "")
         if database is None:
             raise SourceError(f"{link.address.location} names no database. End it with /NAME.")
         link.state["is_mariadb"] = "mariadb" in version.lower()
@@ -70,17 +83,17 @@ class MySQL(Adapter):
         link.execute("SET SESSION TRANSACTION READ ONLY")
         # Other modes change what quotes and backslashes mean, and the guard would misread them.
         link.execute(
-            "SET SESSION net_write_timeout = 600, sql_mode = "
-            "IF(FIND_IN_SET('ONLY_FULL_GROUP_BY', @@sql_mode), 'ONLY_FULL_GROUP_BY', '')"
+            "SET SESSION net_write_timeout = 600, sql_mode = CONCAT('NO_UNSIGNED_SUBTRACTION', "
+            "IF(FIND_IN_SET('ONLY_FULL_GROUP_BY', @@sql_mode), ',ONLY_FULL_GROUP_BY', ''))"
         )
+        # MySQL would cut a joined list at 1,024 bytes, with a mere warning.
+        link.execute(f"SET SESSION group_concat_max_len = {_LONGEST_LIST}")
         if link.state["is_mariadb"]:
             # At this limit MariaDB returns the rows so far, with a mere warning.
             link.execute(f"SET SESSION max_recursive_iterations = {_DEEPEST}")
         else:
-            with suppress(Exception):  # Before 8.0 there is no recursion.
-                link.execute(f"SET SESSION cte_max_recursion_depth = {_DEEPEST}")
-            with suppress(Exception):  # Before 8.0 there is no such cache.
-                link.execute("SET SESSION information_schema_stats_expiry = 0")
+            link.execute(f"SET SESSION cte_max_recursion_depth = {_DEEPEST}")
+            link.execute("SET SESSION information_schema_stats_expiry = 0")
 
     def begin(self, link: Link, timeout: float, streaming: bool) -> None:
         # The server's clock covers a whole result, so a stream is timed by rosesql alone.
@@ -119,6 +132,7 @@ class MySQL(Adapter):
             with suppress(Exception):
                 link.cursor.close()
         super().end(link)
+        link.connection.rollback()
 
     def interrupt(self, link: Link) -> None:
         other = Link(link.address)
@@ -155,6 +169,13 @@ class MySQL(Adapter):
         if any(is_fresh for *_, is_fresh in tables):
             return uuid4().hex  # Times are kept to the second, which may not be over.
         return sha256(repr((tables, link.execute(_VIEWS))).encode()).hexdigest()
+
+
+def _check_engine(version: str, maker: str) -> None:
+    if other := _OTHER_ENGINES.search(f"{version} {maker}"):
+        raise unsupported(other[0])
+    if tuple(map(int, re.findall(r"\d+", version)[:3])) < _OLDEST:
+        raise unsupported(f"MySQL {version}, which is older than {'.'.join(map(str, _OLDEST))}")
 
 
 def _unbuffered_cursor(connection: Any) -> Any:

@@ -1,5 +1,6 @@
 """PostgreSQL."""
 
+import re
 from collections.abc import Iterator
 from math import ceil
 from typing import Any
@@ -13,6 +14,7 @@ from rosesql.sources.servers.adapter import (
     Link,
     Row,
     powerful_account,
+    unsupported,
 )
 from rosesql.sources.servers.listing import ListedColumn, ListedKey, ListedTable, Listing
 
@@ -27,7 +29,7 @@ WITH readable AS (
 )"""
 _TABLES = f"""{_READABLE}
 SELECT nspname, relname, relkind IN ('v', 'm'), obj_description(oid, 'pg_class'),
-    pg_table_is_visible(oid)
+    pg_table_is_visible(oid), relkind = 'm'
 FROM readable ORDER BY oid"""
 _COLUMNS = f"""{_READABLE}
 SELECT nspname, relname, attname::text,
@@ -48,7 +50,7 @@ FROM pg_constraint k JOIN readable r ON r.oid = conrelid LEFT JOIN readable t ON
 WHERE contype = 'p' OR contype = 'f' AND t.oid IS NOT NULL ORDER BY k.oid"""
 _VIEWS = f"""{_READABLE}
 SELECT nspname, relname, pg_get_viewdef(oid) FROM readable WHERE relkind IN ('v', 'm')"""
-# xmin changes whenever a row of the system catalog does. A standby keeps no write counters.
+# xmin changes whenever a row of the system catalog does.
 _FINGERPRINT = f"""{_READABLE}
 SELECT md5(concat_ws(' ',
     (SELECT string_agg(concat_ws(':', oid, nspname, relfilenode, xmin), ' ' ORDER BY oid)
@@ -60,8 +62,8 @@ SELECT md5(concat_ws(' ',
     (SELECT sum(xmin::text::bigint) FROM pg_rewrite),
     (SELECT sum(pg_stat_get_tuples_inserted(oid) + pg_stat_get_tuples_updated(oid)
         + pg_stat_get_tuples_deleted(oid) + relfilenode::bigint)
-        FROM pg_class WHERE relkind IN ('r', 'm') AND relpersistence <> 't' AND oid >= 16384),
-    pg_last_wal_replay_lsn()))"""
+        FROM pg_class WHERE relkind IN ('r', 'm') AND relpersistence <> 't' AND oid >= 16384))),
+    pg_is_in_recovery()"""
 # Only a VOLATILE function can write. x.f calls f(x), unless f is a column.
 _VOLATILE = """
 SELECT proname::text FROM pg_catalog.pg_proc
@@ -74,6 +76,8 @@ _HARMLESS_THOUGH_VOLATILE = (
     "pg_relation_size pg_total_relation_size"
 ).split()
 _BYTEA = 17
+# These speak the protocol, but have an SQL of their own.
+_OTHER_ENGINES = re.compile("Redshift|CockroachDB|Materialize|RisingWave|CrateDB|QuestDB")
 
 
 class Postgres(Adapter):
@@ -82,6 +86,8 @@ class Postgres(Adapter):
     def prepare(self, link: Link) -> None:
         link.connection.rollback()
         link.connection.autocommit = True
+        if other := _OTHER_ENGINES.search(link.execute("SELECT version()")[0][0]):
+            raise unsupported(other[0])
         if hasattr(link.connection, "adapters"):
             # Prepared statements do not survive a pooler such as PgBouncer.
             link.connection.prepare_threshold = None
@@ -154,7 +160,10 @@ class Postgres(Adapter):
         return powerful_account("is a superuser") if is_superuser else ()
 
     def fingerprint(self, link: Link) -> str:
-        return str(link.execute(_FINGERPRINT)[0][0])
+        [(digest, is_standby)] = link.execute(_FINGERPRINT)
+        # A standby keeps no write counters. Others are not asked, as hosted ones may refuse.
+        replayed = link.execute("SELECT pg_last_wal_replay_lsn()")[0][0] if is_standby else ""
+        return f"{digest}{replayed}"
 
 
 def _keep_odd_dates_as_text(adapters: Any) -> None:

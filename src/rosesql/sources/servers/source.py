@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from rosesql.catalog.schema import Catalog
-from rosesql.errors import RefusedError, RoseSQLError, SourceError
+from rosesql.errors import QueryError, RefusedError, RoseSQLError, SourceError
 from rosesql.sources.base import BATCH_ROWS, Result, Source
 from rosesql.sources.batches import Batches
 from rosesql.sources.guard import as_checked, called_names, check_read_only
@@ -82,7 +82,10 @@ class ServerSource(Source):
         self._hidden.add(columns, listing.catalog(self.dialect), definitions)
 
     def fingerprint(self) -> str | None:
-        return self._inspect(self._adapter.fingerprint)
+        try:
+            return self._inspect(self._adapter.fingerprint)
+        except QueryError:  # A hosted server may withhold its counters, and still answer questions.
+            return None
 
     def cancel(self) -> None:
         with self._lock:

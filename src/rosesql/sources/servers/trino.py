@@ -1,17 +1,40 @@
 """Trino. Its client has no read-only mode: that is the server's access control."""
 
+import os
 from contextlib import suppress
+from functools import partial
 from math import ceil
+from typing import TYPE_CHECKING, Any
 
 from rosesql.errors import SourceError
 from rosesql.sources.servers.adapter import Adapter, Failure, Link, Row
 from rosesql.sources.servers.listing import ListedColumn, ListedTable, Listing
 
+if TYPE_CHECKING:
+    from sqlalchemy import URL, Engine
+
 _DEFAULT_RUN_TIME = "100d"
+_NEED_TLS = frozenset(("access_token", "cert", "externalAuthentication", "verify"))
 
 
 class Trino(Adapter):
     dialect = "trino"
+
+    def create_engine(self, url: "URL", **connect_args: object) -> "Engine":
+        """The client's own URLs choose TLS by the port alone."""
+        from sqlalchemy import event
+
+        query = {key: values[-1] for key, values in url.normalized_query.items()}
+        needs_tls = url.password or not _NEED_TLS.isdisjoint(query)
+        is_waived = query.get("allow_insecure_auth") == "true"
+        scheme = query.get("http_scheme", "https" if needs_tls and not is_waived else None)
+        if scheme not in (None, "http", "https"):
+            raise ValueError("http_scheme is neither http nor https")
+        plain = url.difference_update_query(["verify"])
+        engine = super().create_engine(plain, http_scheme=scheme, **connect_args)
+        if "verify" in query:
+            event.listen(engine, "do_connect", partial(_verify_by, query["verify"].strip('"')))
+        return engine
 
     def prepare(self, link: Link) -> None:
         [(catalog, schema)] = link.execute("SELECT current_catalog, current_schema")
@@ -31,9 +54,9 @@ class Trino(Adapter):
                 link.execute(f"SET SESSION query_max_run_time = '{limit}'")
             link.state["limit"] = limit
 
-    def end(self, link: Link) -> None:
+    def interrupt(self, link: Link) -> None:
         if link.cursor is not None:
-            link.cursor.close()
+            link.cursor.cancel()
 
     def explain(self, link: Link, error: Exception) -> tuple[Failure, str]:
         from trino.exceptions import TrinoDataError, TrinoQueryError
@@ -61,17 +84,40 @@ class Trino(Adapter):
             "SELECT table_schema, table_name, column_name, data_type, is_nullable = 'YES', comment "
             f"FROM information_schema.columns WHERE {schemas} ORDER BY 1, 2, ordinal_position"
         )
-        own = link.state["schema"]
-        return Listing(
-            [ListedTable(s, t, is_view, about.get((s, t)), bool(own)) for s, t, is_view in tables],
-            [ListedColumn(*row) for row in columns],
-        )
+        listing = Listing(columns=[ListedColumn(*row) for row in columns])
+        in_reach = bool(link.state["schema"])
+        materialized = {(schema, name) for schema, name, _ in _materialized_views(link)}
+        for schema, name, is_view in tables:
+            is_kept, comment = (schema, name) in materialized, about.get((schema, name))
+            listing.tables += [
+                ListedTable(schema, name, is_view or is_kept, comment, in_reach, is_kept)
+            ]
+        return listing
 
     def view_definitions(self, link: Link) -> list[Row]:
-        return link.execute(
+        return _materialized_views(link) + link.execute(
             "SELECT table_schema, table_name, view_definition FROM information_schema.views "
             f"WHERE {_schemas(link, 'table_schema')}"
         )
+
+
+def _materialized_views(link: Link) -> list[Row]:
+    """The information schema calls them tables, though they may show a hidden column."""
+    return link.execute(
+        "SELECT schema_name, name, definition FROM system.metadata.materialized_views "
+        f"WHERE catalog_name = {_text(link.state['catalog'])} AND {_schemas(link, 'schema_name')}"
+    )
+
+
+def _verify_by(authority: str, *event: Any) -> None:
+    """Sets it on each request, since REQUESTS_CA_BUNDLE overrides what the client itself sets."""
+    from trino.client import TrinoRequest
+
+    verify = {"true": True, "false": False}.get(authority.lower(), os.path.expanduser(authority))
+    *_, connect_args = event
+    session: Any = TrinoRequest.http.Session()
+    session.verify, session.request = verify, partial(session.request, verify=verify)
+    connect_args["http_session"] = session
 
 
 def _schemas(link: Link, column: str) -> str:

@@ -20,6 +20,8 @@ def aggregate(function: Function, value: exp.Expr, distinct: bool, engine: Engin
     if function == "avg" and not engine.averages_exactly:
         value = _as_float(value, engine)
     kind = {"count": Kind.INTEGER, "avg": Kind.FLOAT}.get(function, kind_of(value))
+    if function == "avg" and kind_of(value) is Kind.OTHER:
+        kind = Kind.OTHER
     inner = exp.Distinct(expressions=[value]) if distinct else value
     return typed(_CALLS[function](this=inner), kind)
 

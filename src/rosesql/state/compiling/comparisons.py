@@ -13,6 +13,7 @@ from rosesql.state.render import enclosed
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
 _TIME = re.compile(r"\d\d:\d\d(:\d\d(\.\d+)?)?")
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _TRUTHS = dict.fromkeys(("1", "t", "true", "y", "yes"), True) | dict.fromkeys(
     ("0", "f", "false", "n", "no"), False
 )
@@ -21,7 +22,7 @@ _TRUTHS = dict.fromkeys(("1", "t", "true", "y", "yes"), True) | dict.fromkeys(
 def comparable(sides: list[exp.Expr], engine: Engine) -> list[exp.Expr]:
     """A literal gives way to a column, so that the column's index still serves."""
     stored = [kind_of(side) for side in sides if not _is_literal(side)]
-    if Kind.UNKNOWN in stored:
+    if Kind.UNKNOWN in stored or (Kind.OTHER in stored and Kind.TEXT not in stored):
         return sides
     if Kind.TEXT in stored and any(kind in NUMBERS for kind in stored):
         return [_as_comparable_number(side, engine) for side in sides]
@@ -79,6 +80,12 @@ def _read_as(kind: Kind, literal: exp.Expr, engine: Engine) -> exp.Expr:
     text = literal.name if literal.is_string else literal.sql()
     if kind is Kind.BOOLEAN and text.lower() in _TRUTHS:
         return exp.Boolean(this=_TRUTHS[text.lower()])
+    if kind is Kind.SINGLE and _NUMBER.fullmatch(text.strip()):
+        return engine.idiom("single", exp.Literal.number(text.strip()))
+    if kind is Kind.UUID and _UUID.fullmatch(text):
+        return engine.idiom("uuid", literal)
+    if kind is Kind.IP_ADDRESS:
+        return engine.idiom("IP address", literal)
     if kind in NUMBERS and literal.is_string and _NUMBER.fullmatch(text.strip()):
         return exp.Literal.number(text.strip())
     if kind in MOMENTS:

@@ -38,6 +38,10 @@ from rosesql.state.tree import first_block
 
 Columns = list[tuple[str, Kind]]
 
+# An enum would sort by declaration, and fail on a value that it does not list. Bits and money are
+# numbers that engines take for bytes or text.
+_READ_AS = {Kind.ENUM: "text", Kind.BITS: "integer", Kind.MONEY: "amount"}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Compiler(Renderer):
@@ -57,8 +61,7 @@ class Compiler(Renderer):
                 exact = (column for column in columns if column[0] == name)
                 name, kind = next(exact, None) or next(alike, (name, Kind.UNKNOWN))
                 column = typed(super().expression(Field(source, name)), kind)
-                # An enum would sort by declaration, and fail on a value that it does not list.
-                return self.engine.idiom("text", column) if kind is Kind.ENUM else column
+                return self.engine.idiom(_READ_AS[kind], column) if kind in _READ_AS else column
             case Aggregate(function, argument, distinct):
                 counts_rows = argument is None or isinstance(argument, Star)
                 value = exp.Star() if counts_rows or not argument else self.expression(argument)
@@ -101,7 +104,7 @@ class Compiler(Renderer):
 
     def _table_columns(self, name: str) -> Columns:
         table = self.catalog.table(name)
-        stored = [(column.name, column_kind(column)) for column in table.columns] if table else []
+        stored = [(c.name, column_kind(c, self.dialect)) for c in table.columns] if table else []
         return self.definitions.get(name.lower(), stored)
 
     def _derived(self, query: Query) -> exp.Query:

@@ -17,7 +17,7 @@ def as_text(node: exp.Expr, engine: Engine) -> exp.Expr:
         return node
     if node.is_number:
         return exp.Literal.string(node.sql())
-    if kind is Kind.BOOLEAN:
+    if kind in (Kind.BOOLEAN, Kind.SINGLE):
         return as_text(as_number(node, engine), engine)
     if kind is Kind.TIMESTAMP:
         return formatted(node, "%Y-%m-%d %H:%M:%S")
@@ -40,6 +40,8 @@ def as_number(node: exp.Expr, engine: Engine) -> exp.Expr:
         return engine.idiom("integer", node)
     if kind is Kind.BOOLEAN:
         return engine.idiom("one or zero", node)
+    if kind is Kind.SINGLE:
+        return engine.idiom("widened", node)
     if kind is Kind.TEXT:
         return engine.idiom("leading number", node)
     if kind in (*MOMENTS, Kind.TIME):

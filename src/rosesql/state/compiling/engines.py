@@ -6,6 +6,7 @@ from functools import cache
 
 from sqlglot import exp, parse_one
 
+from rosesql.errors import InexpressibleError
 from rosesql.state.compiling.kinds import Kind, typed
 from rosesql.state.render import enclosed
 
@@ -20,6 +21,11 @@ _IDIOMS: dict[str, tuple[Kind, str]] = {
     "integer": (Kind.INTEGER, "CAST(_1 AS BIGINT)"),
     "decimal": (Kind.DECIMAL, "CAST(_1 AS DECIMAL(38, 10))"),
     "float": (Kind.FLOAT, "CAST(_1 AS DOUBLE)"),
+    "single": (Kind.SINGLE, "CAST(_1 AS REAL)"),
+    "widened": (Kind.FLOAT, "CAST(_1 AS DOUBLE)"),
+    "amount": (Kind.DECIMAL, "CAST(_1 AS DECIMAL(38, 4))"),
+    "uuid": (Kind.UUID, "CAST(_1 AS UUID)"),
+    "IP address": (Kind.IP_ADDRESS, "CAST(_1 AS INET)"),
     "date": (Kind.DATE, "CAST(_1 AS DATE)"),
     "time": (Kind.TIME, "CAST(_1 AS TIME)"),
     "timestamp": (Kind.TIMESTAMP, "CAST(_1 AS TIMESTAMP)"),
@@ -99,6 +105,9 @@ _ENGINES = (
         "postgres",
         {
             "median": "PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY _1)",
+            # Through its digits, so that 0.1 stays 0.1.
+            "widened": "CAST(CAST(_1 AS TEXT) AS DOUBLE PRECISION)",
+            "amount": "CAST(_1 AS NUMERIC)",
             "quotient": "CAST(DIV(_1, NULLIF(_2, 0)) AS BIGINT)",
             "leading number": "CASE WHEN _1 IS NOT NULL THEN "
             f"COALESCE(CAST(SUBSTRING(_1 FROM {_LEADING_NUMBER}) AS DOUBLE PRECISION), 0) END",
@@ -142,6 +151,7 @@ _ENGINES = (
         "trino",
         {
             "timestamp": "CAST(_1 AS TIMESTAMP(6))",
+            "IP address": "CAST(_1 AS IPADDRESS)",
             "truncated": "CAST(TRUNCATE(_1) AS BIGINT)",
             "quotient": "_1 / NULLIF(_2, 0)",
             "last characters": "SUBSTR(_1, GREATEST(LENGTH(_1) - _2 + 1, 1))",
@@ -158,4 +168,9 @@ _ENGINES = (
 
 
 def engine_of(dialect: str) -> Engine:
-    return next((engine for engine in _ENGINES if engine.dialect == dialect), Engine(dialect))
+    for engine in _ENGINES:
+        if engine.dialect == dialect:
+            return engine
+    raise InexpressibleError(
+        f"rosesql does not write the SQL of {dialect}. Its plugin must define compile()."
+    )

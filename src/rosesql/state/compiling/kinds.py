@@ -15,24 +15,31 @@ class Kind(StrEnum):
     BOOLEAN = "boolean"
     INTEGER = "integer"
     DECIMAL = "decimal"
+    SINGLE = "single"
+    """A four-byte float, whose 0.1 is not the 0.1 of any other kind."""
     FLOAT = "float"
     DATE = "date"
     TIMESTAMP = "timestamp"
     TIME = "time"
     TEXT = "text"
     ENUM = "enum"
+    """Text to the reader, but ordered by something else in the engine."""
+    BITS = "bits"
+    MONEY = "money"
+    UUID = "uuid"
+    IP_ADDRESS = "IP address"
     OTHER = "other"
-    """A UUID, JSON, a list and so on."""
+    """An interval, JSON, a list and so on, which only the engine knows how to compare."""
     UNKNOWN = "unknown"
     """NULL, or a formula in the engine's own dialect. Neither is converted."""
 
 
-NUMBERS = (Kind.BOOLEAN, Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT)
+NUMBERS = (Kind.BOOLEAN, Kind.INTEGER, Kind.DECIMAL, Kind.SINGLE, Kind.FLOAT)
 """From the narrowest to the widest."""
 MOMENTS = (Kind.DATE, Kind.TIMESTAMP)
 
 _TYPE_NAMES = {
-    Kind.OTHER: r".*\]$",
+    Kind.UUID: r"uuid\b",
     Kind.ENUM: r"enum\b",
     Kind.BOOLEAN: r"bool(ean)?\b",
     Kind.INTEGER: r"(u?(tiny|small|medium|big|huge)?int(eger|\d*)|(small|big)?serial|year)\b",
@@ -43,12 +50,21 @@ _TYPE_NAMES = {
     Kind.TIME: r"time",
     Kind.TEXT: r"(n?(var)?char|character|bpchar|(tiny|medium|long|ci)?text|string)\d?\b",
 }
+_OWN_TYPE_NAMES = {
+    "duckdb": {Kind.ENUM: "bit$"},
+    "mysql": {Kind.SINGLE: r"float\b", Kind.BITS: r"bit\((?!64)", Kind.ENUM: r"set\("},
+    "postgres": {Kind.SINGLE: "real$", Kind.BITS: r"bit\(1\)", Kind.MONEY: "money$"},
+    "trino": {Kind.SINGLE: "real$", Kind.IP_ADDRESS: "ipaddress$"},
+}
 
 
-def column_kind(column: Column) -> Kind:
+def column_kind(column: Column, dialect: str) -> Kind:
     if column.choices:
         return Kind.ENUM
-    named = (k for k, name in _TYPE_NAMES.items() if re.match(name, column.type, re.IGNORECASE))
+    if column.type.endswith("]"):
+        return Kind.OTHER
+    names = (*_OWN_TYPE_NAMES.get(dialect, {}).items(), *_TYPE_NAMES.items())
+    named = (kind for kind, name in names if re.match(name, column.type, re.IGNORECASE))
     return next(named, Kind.OTHER if column.type else Kind.UNKNOWN)
 
 
