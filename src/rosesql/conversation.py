@@ -9,7 +9,7 @@ from datetime import date
 from typing import Any
 
 from rosesql.answering.about import answer_about, overview, small_talk
-from rosesql.answering.notes import explain
+from rosesql.answering.notes import explain, notes_on
 from rosesql.answering.presenting import all_notes, answer, offer, probe_of, with_empty_periods
 from rosesql.deciding.ambiguity import Alternative, find_doubt
 from rosesql.deciding.declining import nearest_questions, say_missing, say_unread, without
@@ -88,6 +88,7 @@ class Conversation:
         self._read_ahead = read_ahead
         self._memory = Memory()
         self._notes: list[str] = []
+        self._before_turn: Callable[[Conversation], None] = lambda _: None
 
     def ask(self, question: str) -> Reply:
         """A failure is a reply of kind `error`, and leaves the conversation as it was."""
@@ -99,8 +100,12 @@ class Conversation:
 
     def use_state(self, state: dict[str, Any]) -> Reply:
         """Run the `state` of a reply as a turn. No model is loaded."""
-        number, knowledge = len(self._memory.turns), self._interpreter.knowledge
-        return self._turn(lambda: self._take(turn_of_state(state, number, knowledge)), "")
+
+        def run() -> Reply:
+            number, knowledge = len(self._memory.turns), self._interpreter.knowledge
+            return self._take(turn_of_state(state, number, knowledge))
+
+        return self._turn(run, "")
 
     def rows_behind(self, row: int | None = None) -> Reply:
         """The rows that add up to the last answer, or to its row `row`, from 0. It is no turn."""
@@ -123,6 +128,7 @@ class Conversation:
     def _turn(self, work: Callable[[], Reply], question: str) -> Reply:
         began = time.perf_counter()
         try:
+            self._before_turn(self)
             reply = work()
         except InexpressibleError as error:
             reply = Reply("unanswerable", str(error))
@@ -135,7 +141,8 @@ class Conversation:
         reply = replace(reply, seconds=round(time.perf_counter() - began, 3))
         if self._read_ahead:
             self._read_ahead(self._memory.turns[-1] if self._memory.turns else None)
-        return exportable(reply, self._source, question, self._today)
+        warnings = notes_on(self._memory.last) if self._memory.last else ()
+        return exportable(reply, self._source, question, self._today, warnings)
 
     def _run_given(self, sql: str) -> Reply:
         knowledge, turns = self._interpreter.knowledge, self._memory.turns

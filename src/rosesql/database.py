@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
@@ -16,10 +17,12 @@ from rosesql.conversation import Conversation
 from rosesql.deciding.solver import Solver
 from rosesql.demo import demo_path
 from rosesql.errors import InputError, ModelError, RefusedError, RoseSQLError
-from rosesql.export import exportable
+from rosesql.export import exportable, origin_of
 from rosesql.indexing import Knowledge, study
-from rosesql.indexing.glossary_file import apply_glossary
 from rosesql.linking import Linker
+from rosesql.live.conversations import kept_current
+from rosesql.live.settings import SourceSettings
+from rosesql.live.source import LiveSource
 from rosesql.models import load_model
 from rosesql.models.base import Model
 from rosesql.models.reading_ahead import ReadsAhead, reading_ahead
@@ -67,11 +70,12 @@ def connect(
         raise InputError("timeout must be a number of seconds above 0.")
     settings = Settings(decoding, effort)
     reading = ReadingOptions(date_order, decimal, encoding, separator, header_row)
-    source = open_target(target, timeout, reading)
+    target = demo_path() if target is None else target
+    live = LiveSource(target, timeout, SourceSettings(reading, glossary))
+    source = live.as_source()
     try:
-        learn = apply_glossary(source, glossary).knowledge
         place = _identity(source) if is_frames(target) else source.location
-        return Database(source, model, model_name, settings, max_rows, learn, place)
+        return Database(source, model, model_name, settings, max_rows, live, place)
     except BaseException:
         source.close()
         raise
@@ -112,14 +116,15 @@ class Database:
         model_name: str | None,
         settings: Settings,
         max_rows: int,
-        learn: Callable[[], Knowledge] | None = None,
+        live: LiveSource | None = None,
         place: str | None = None,
     ) -> None:
         """By default with no glossary and no confirmed answers, as a measurement needs."""
-        if not learn:
+        if not live:
             source.catalog()  # A file that cannot be read fails here, not at the first question.
         self._source = source
-        self._learn = learn or partial(study, source)
+        self._live = live
+        self._learn = live.knowledge if live else partial(study, source)
         self._identity = place or source.location
         self._examples = Examples(place) if place else None
         self._choice = model
@@ -129,7 +134,9 @@ class Database:
         self._loaded: Model | None = None
         self._loading = threading.Lock()
         self._built: Workings | None = None
+        self._built_version = 0
         self._building = threading.Lock()
+        self._variants: dict[SourceSettings, Database] = {}
 
     def conversation(
         self,
@@ -142,22 +149,27 @@ class Database:
 
         With `approve`, a question's query runs only once that has been given it, and agrees.
         """
-        built = workings(self)
-        return Conversation(
-            self._source,
-            built.interpreter,
-            built.solver.holding_back() if approve else built.solver,
-            examples=self._examples,
-            clarify=clarify,
-            today=today,
-            approve=approve,
-            read_ahead=built.read_ahead,
-        )
+
+        def start() -> Conversation:
+            built = workings(self)
+            return Conversation(
+                self._source,
+                built.interpreter,
+                built.solver.holding_back() if approve else built.solver,
+                examples=self._examples,
+                clarify=clarify,
+                today=today,
+                approve=approve,
+                read_ahead=built.read_ahead,
+            )
+
+        return kept_current(start, lambda: self._knowledge)
 
     def sql(self, query: str) -> Reply:
         """Run the user's own query under the guard. No model is loaded."""
         began = time.perf_counter()
         try:
+            self._refresh()
             result = self._source.run(query, self._max_rows)
             cut = [f"The result was cut after {len(result.rows):,} rows."] * result.truncated
             message = " ".join([*cut, *notes_on_source(self._source)])
@@ -172,7 +184,10 @@ class Database:
     def save_report(self, reply: Reply, name_or_path: str | Path, overwrite: bool = False) -> Path:
         """Save an answer under a name, or in a file that ends in .toml. Returns the file."""
         path = shelf.locate(name_or_path)
-        shelf.write(report_of(reply, self._source, self._knowledge), path, overwrite)
+        source = origin_of(reply).source if reply.kind == "answer" and reply.state else None
+        own = next((each for each in self._variants.values() if each._source is source), self)
+        report = report_of(reply, own._source, own._knowledge, settings_of(own))
+        shelf.write(report, path, overwrite)
         return path
 
     def run_report(
@@ -180,14 +195,17 @@ class Database:
     ) -> Reply:
         """Run a saved report on this database, with `values` for its parameters and no model."""
         report, today = shelf.read(shelf.locate(name_or_path)), today or date.today()
-        conversation = self.conversation(clarify=False, today=today)
-        return rerun(report, values, today, self._source, self._knowledge, conversation)
+        own = as_saved(self, report.settings_for(self._source.location))
+        conversation = own.conversation(clarify=False, today=today)
+        return rerun(report, values, today, own._source, own._knowledge, conversation)
 
     def load_model(self) -> str:
         """Load the model now, not at the first question, and return its name."""
         return self._model().name
 
     def close(self) -> None:
+        for variant in self._variants.values():
+            variant.close()
         self._source.close()
         if self._loaded:
             self._loaded.close()
@@ -202,6 +220,10 @@ class Database:
     @property
     def _knowledge(self) -> Knowledge:
         return workings(self).knowledge
+
+    def _refresh(self) -> int:
+        """The number of times that the source has been opened anew."""
+        return self._live.refresh() if self._live else 0
 
     def _build(self) -> Workings:
         announce("Reading the tables")
@@ -234,8 +256,34 @@ class Database:
 def workings(database: Database) -> Workings:
     """For rosesql's own front ends. The first caller reads the rows, and the others wait."""
     with holding(database._building):
-        database._built = database._built or database._build()
+        version = database._refresh()
+        if not database._built or version != database._built_version:
+            database._built, database._built_version = database._build(), version
         return database._built
+
+
+def settings_of(database: Database) -> dict[str, Any]:
+    """The reading options and the glossary that were given, to save with an answer."""
+    return database._live.settings.to_dict() if database._live else {}
+
+
+def as_saved(database: Database, saved: dict[str, Any]) -> Database:
+    """With the settings of a report or a conversation, wherever the caller has given none."""
+    if not saved or not (live := database._live):
+        return database
+    live.refresh()
+    if (settings := live.completed(saved)) == live.settings:
+        return database
+    with holding(database._building):
+        if settings not in database._variants:
+            other = live.with_settings(settings)
+            variant = copy(database)
+            vars(variant).update(
+                _source=other, _live=other, _learn=other.knowledge, _built=None, _variants={}
+            )
+            vars(variant).update(_loaded=None, _model=database._model)  # One model serves both.
+            database._variants[settings] = variant
+        return database._variants[settings]
 
 
 def expect_typing(database: Database) -> None:
@@ -268,4 +316,5 @@ def identity(database: Database) -> str:
 
 def outline(database: Database) -> tuple[str, Catalog]:
     """The name and the visible tables, for rosesql's own front ends. It reads no rows."""
+    database._refresh()
     return database._source.name, database._source.catalog()

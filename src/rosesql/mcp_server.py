@@ -56,8 +56,8 @@ class Answer(Result):
 class _ReadingLibrary(Library):
     """The tools say that they only read, so no question may write to the glossary."""
 
-    def _workings(self) -> Workings:
-        return replace(super()._workings(), may_edit_glossary=False)
+    def _for_owner(self, built: Workings) -> Workings:
+        return replace(super()._for_owner(built), may_edit_glossary=False)
 
 
 def run(database: Database, clarify: bool, today: date | None) -> None:

@@ -202,20 +202,22 @@ def test_nothing_is_lost(db, tmp_path):
 
 def test_a_newer_file_is_refused_and_still_listed(db):
     save(db, "total amount")
-    named("new").write_text("version = 2")
+    named("new").write_text("version = 3")
     assert [each.get("error", "")[-16:] for each in listing()] == ["Upgrade rosesql.", ""]
 
 
 @given(st.text(), st.text() | st.integers(-9, 9) | st.booleans())
 def test_any_text_survives_the_file(text, value):
     query = Block((Shown(Value(f"{text}'''")),))
-    report = Report(text, text, {text: value}, {text: {text: "text"}}, query)
+    report = Report(
+        text, text, {text: value}, {text: {text: "text"}}, query, {}, (text,), {text: Value(text)}
+    )
     assert from_toml(as_toml(report).encode(), "r") == report
 
 
 @given(st.integers(0, 400), st.integers(1, 30))
 def test_a_damaged_file_is_read_or_refused(start, length):
-    data = as_toml(Report("q", None, {"a": 1}, {}, Block((Shown(Value(1)),)))).encode()
+    data = as_toml(Report("q", None, {"a": 1}, {}, Block((Shown(Value(1)),)), {}, (), {})).encode()
     with suppress(InputError):
         assert isinstance(from_toml(data[:start] + data[start + length :], "r").query, Block)
 

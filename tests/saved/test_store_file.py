@@ -10,6 +10,7 @@ from saved_support import act, opened
 from rosesql.errors import SourceError
 from rosesql.home import home
 from rosesql.saved import file
+from rosesql.saved.pieces import Pieces
 
 TALKER = """
 import sys, rosesql
@@ -105,3 +106,18 @@ def test_processes_share_a_new_file_and_one_conversation():
     with opened() as library:
         assert sorted(each.turns for each in library.list()) == [1, 41]
         assert [turn.number for turn in library.open(id).turns()] == list(range(41))
+
+
+def test_a_turn_decodes_no_more_late_in_a_conversation(library, monkeypatch):
+    get, counts = Pieces._get, []
+
+    def counted(*arguments):
+        counts[-1] += 1
+        return get(*arguments)
+
+    monkeypatch.setattr(Pieces, "_get", counted)
+    id = library.create().id
+    for number in range(12):
+        counts.append(0)
+        act(library.open(id), "sql", sql=f"SELECT name FROM products WHERE price > {number}")
+    assert counts[-1] == counts[3]

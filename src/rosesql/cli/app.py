@@ -77,13 +77,14 @@ def chat(
 ) -> None:
     """Hold a conversation with a database."""
     from rosesql.cli.chat import Chat
-    from rosesql.cli.saving import saving
+    from rosesql.cli.saving import connect_as_saved, saving
     from rosesql.database import outline
 
     if no_save and resume is not None:
         raise BadParameter("--resume saves what is added, so leave out --no-save")
-    with open_output(as_json) as output, talk.connect(target) as database, ExitStack() as stack:
-        name, catalog = outline(database)
+    with open_output(as_json) as output, ExitStack() as stack:
+        database = stack.enter_context(connect_as_saved(talk, target, resume))
+        name = outline(database)[0]
         ask_first = output.approves if approve else None
         saver = saving(database, talk, ask_first, output, resume)
         saved = None if no_save else stack.enter_context(saver)
@@ -91,7 +92,7 @@ def chat(
         # With no spinner, which would hide the progress of a download or of indexing.
         output.note(f"Model: {database.load_model()}")
         start = saved.afresh if saved else partial(talk.start, database, ask_first)
-        session = Chat(database, catalog, saved or start(), start)
+        session = Chat(database, saved or start(), start)
         example = "Ask away." if target.db else 'Try "Which employee has the highest salary?"'
         output.note(f"{example} /help lists the commands.")
         output.gap()

@@ -4,13 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from rosesql.catalog.schema import Catalog
 from rosesql.cli.failures import attempt
 from rosesql.cli.option_groups import exported
 from rosesql.cli.output import Output
 from rosesql.cli.prompt import typed_lines
 from rosesql.cli.streams import stdin_lines
-from rosesql.database import Database, expect_typing
+from rosesql.database import Database, expect_typing, outline
 from rosesql.errors import InputError
 from rosesql.reply import Reply
 
@@ -26,11 +25,8 @@ class Partner(Protocol):
 
 
 class Chat:
-    def __init__(
-        self, database: Database, catalog: Catalog, first: Partner, start: Callable[[], Partner]
-    ) -> None:
+    def __init__(self, database: Database, first: Partner, start: Callable[[], Partner]) -> None:
         self._database = database
-        self._catalog = catalog
         self._start = start
         self._conversation = first
         self._last_answer: Reply | None = None
@@ -87,7 +83,7 @@ class Chat:
         return self._last_answer
 
     def _words(self) -> list[str]:
-        tables = self._catalog.tables
+        tables = outline(self._database)[1].tables
         names = [*(t.name for t in tables), *(c.name for t in tables for c in t.columns)]
         return [*(command.name for command in COMMANDS), *filter(str.isprintable, names)]
 
@@ -125,7 +121,8 @@ class Chat:
         return Reply("chat", f"Saved the report as {path}.")
 
     def tables(self) -> Reply:
-        rows = [[t.name, ", ".join(c.name for c in t.columns)] for t in self._catalog.tables]
+        tables = outline(self._database)[1].tables
+        rows = [[t.name, ", ".join(c.name for c in t.columns)] for t in tables]
         return Reply("chat", "", columns=["table", "columns"], rows=rows)
 
     def sql(self, query: str) -> Reply:

@@ -40,15 +40,15 @@ def list_conversations(as_json: options.Json = False) -> None:
 @conversations_app.command()
 def show(id: Id, as_json: options.Json = False) -> None:
     """Show a conversation as it was saved."""
-    from rosesql.saved.fit import misfits
+    from rosesql.live.fit import misfits
     from rosesql.saved.redact import redacted, under_todays_glossary
     from rosesql.saved.turns import transcript
 
     with _opened(as_json) as (store, output):
         head, records = store.head(id), store.records(id)
         last_seen = store.outline(head.location)
-        outline = under_todays_glossary(last_seen) if last_seen else None
-        unfit = misfits(records, outline) if outline else []
+        outline = under_todays_glossary(last_seen, head.location) if last_seen else None
+        unfit = misfits((record.uses for record in records), outline) if outline else []
         shown = (redacted(record, outline) if outline else record for record in records)
         turns = [transcript(number, record) for number, record in enumerate(shown)]
         if as_json:

@@ -8,8 +8,7 @@ from rosesql.cli.option_groups import Target
 from rosesql.cli.output import Output
 from rosesql.errors import InputError
 from rosesql.indexing import study
-from rosesql.indexing.glossary_binding import Binding
-from rosesql.indexing.glossary_file import glossary_path, located, read_glossary
+from rosesql.indexing.glossary_file import bind_glossary, glossary_path, located, read_glossary
 from rosesql.reply import Reply
 from rosesql.saved.overview import counted
 
@@ -36,7 +35,7 @@ def write_draft(target: Target, out: str | None, output: Output) -> None:
 def check_glossary(target: Target, chosen: str | None, output: Output) -> None:
     with closing(target.open()) as source:
         path = glossary_path(source, chosen)
-        binding = Binding(source, read_glossary(path))
+        binding = bind_glossary(source, chosen, read_glossary(path))
     mistakes = binding.mistakes
     output.failed = bool(mistakes)
     if mistakes:

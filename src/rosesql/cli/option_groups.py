@@ -2,9 +2,9 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, fields, is_dataclass
+from dataclasses import asdict, dataclass, fields, is_dataclass, replace
 from functools import wraps
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import rosesql
 from rosesql.cli import options
@@ -30,6 +30,11 @@ class Target:
 
     def connect(self, **settings: Any) -> "Database":
         return rosesql.connect(self.db, timeout=self.timeout, **self._reading(), **settings)
+
+    def completed(self, saved: dict[str, Any]) -> Self:
+        """With the reading options of a report or a conversation, where no flag says otherwise."""
+        unset = [field.name for field in fields(self) if getattr(self, field.name) == field.default]
+        return replace(self, **{name: saved[name] for name in unset if name in saved})
 
     def open(self) -> "Source":
         from rosesql.database import open_target

@@ -68,10 +68,12 @@ def run(
 
     with open_output(as_json) as output:
         destination.check()
-        values, saved = _values(settings or []), read(locate(name)).database
-        if not (target.db or saved):
+        values, saved = _values(settings or []), read(locate(name))
+        if not (target.db or saved.database):
             raise InputError("This report names no database. Pass one with --db.")
-        target = replace(target, db=target.db or saved)
+        opened_with = saved.settings_for(target.db)
+        target = replace(target, db=target.db or saved.database).completed(opened_with)
+        glossary = glossary or opened_with.get("glossary")
         with target.connect(glossary=glossary, max_rows=max_rows) as database:
             reply = database.run_report(name, today, **values)
             output.reply(reply)

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
 from rosesql.cli.conversations import reply_of
-from rosesql.cli.option_groups import Talk
+from rosesql.cli.option_groups import Talk, Target
 from rosesql.cli.output import JsonLines, Output
 from rosesql.database import Database
+from rosesql.demo import demo_path
 from rosesql.errors import InputError, NotFoundError, RoseSQLError
+from rosesql.indexing.glossary_places import is_same_place
 from rosesql.reply import Reply
 from rosesql.saved import Library, SavedChat
 from rosesql.saved.store import Store
@@ -72,6 +74,17 @@ class Saving:
                 self.output.note(f"Saved. To go on with it, add: --resume {chat.id}")
             else:
                 self.library.delete(chat.id)
+
+
+def connect_as_saved(talk: Talk, target: Target, resume: str | None) -> Database:
+    """With the reading options and the glossary of the conversation, where no flag names others."""
+    if resume is not None:
+        with closing(Store()) as store:
+            if is_same_place(target.db or str(demo_path()), store.head(resume).location):
+                saved = store.settings(resume)
+                target = target.completed(saved)
+                talk = replace(talk, glossary=talk.glossary or saved.get("glossary"))
+    return talk.connect(target)
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -35,10 +35,16 @@ class Origin:
     question: str
     today: date
     """The day from which the question's "last month" was counted."""
+    warnings: tuple[str, ...]
+    """Those about how the question was read, which running its query again would not give."""
 
 
 def exportable(
-    reply: Reply, source: Source, question: str = "", today: date | None = None
+    reply: Reply,
+    source: Source,
+    question: str = "",
+    today: date | None = None,
+    warnings: Iterable[str] = (),
 ) -> Reply:
     """With the query that this source was sent, and an answer with a way to its whole result."""
     if not reply.sql:
@@ -56,7 +62,7 @@ def exportable(
         "Time": datetime.now().astimezone().isoformat(" ", "seconds"),
     }
     first = Result(reply.columns, reply.rows, reply.truncated)
-    origin = Origin(source, question, today or date.today())
+    origin = Origin(source, question, today or date.today(), tuple(warnings))
     return with_whole_result(reply, _Whole(origin, sql, first, about))
 
 

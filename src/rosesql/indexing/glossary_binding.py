@@ -21,7 +21,7 @@ from rosesql.catalog.glossary import (
 )
 from rosesql.catalog.joins import JoinGraph
 from rosesql.catalog.names import fold
-from rosesql.catalog.schema import ForeignKey, Table
+from rosesql.catalog.schema import Catalog, ForeignKey, Table
 from rosesql.errors import InputError, QueryError, RefusedError, StateError
 from rosesql.indexing import Knowledge, recall, study
 from rosesql.indexing.glossary import Glossary, Subject
@@ -36,14 +36,20 @@ E = TypeVar("E", bound=Entry)
 class Binding:
     """Hides columns in `source` as it goes. If there are `mistakes`, close the source unused."""
 
-    def __init__(self, source: Source, text: str, path: Path | None = None) -> None:
+    def __init__(
+        self,
+        source: Source,
+        text: str,
+        path: Path | None = None,
+        also_hidden: Callable[[Catalog], set[tuple[str, str]]] | None = None,
+    ) -> None:
         self._path = path
         self._source = source
         self.entries, self.mistakes = parse_glossary(text)
         self._whole = source.catalog()
         self._names = Names(self._whole)
         self._first_lines: dict[Hashable, int] = {}
-        self._hidden: set[tuple[str, str]] = set()
+        self.hidden: set[tuple[str, str]] = set()
         self._joins: list[ForeignKey] = []
         self._descriptions: dict[Subject, str] = {}
         self._synonyms: dict[Subject, tuple[str, ...]] = {}
@@ -51,14 +57,19 @@ class Binding:
         self._filters: dict[str, Expression] = {}
         # Each kind relies on those before it, wherever its lines stand in the file.
         self._each(Hiding, self._hide)
-        if self._hidden:
-            source.hide(self._hidden)
+        self.hidden |= also_hidden(self._whole) if also_hidden else set()
+        if self.hidden:
+            source.hide(self.hidden)
             self._names.visible = source.catalog()
         self._each(Link, self._join)
         self._each(Description, self._describe)
         self._each(Synonyms, self._name)
         self._each(Term, self._define)
         self.mistakes.sort()
+
+    @property
+    def visible(self) -> Catalog:
+        return self._names.visible
 
     def knowledge(self) -> Knowledge:
         """Reads samples of the rows, if checking did not have to."""
@@ -103,9 +114,9 @@ class Binding:
         self._claim((Hiding, place), line, f"hides {written(*place)}")
         if is_key(column, self._whole):
             raise InputError(f"{written(*place)} is a key, which joins need. Leave it visible.")
-        if all(c is column or (c.table, c.name) in self._hidden for c in table.columns):
+        if all(c is column or (c.table, c.name) in self.hidden for c in table.columns):
             raise InputError(f"This hides every column of {table.name}. Leave one visible.")
-        self._hidden.add(place)
+        self.hidden.add(place)
 
     def _join(self, entry: Link, line: int) -> None:
         pairs = [(self._names.column(own), self._names.column(other)) for own, other in entry.pairs]

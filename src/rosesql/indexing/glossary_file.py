@@ -1,36 +1,69 @@
 """Finds a database's glossary on disk, and applies all of it or none."""
 
 import codecs
-import hashlib
 import os
 import shlex
 from pathlib import Path
 
-from rosesql.catalog.glossary import Mistake
+from rosesql.catalog.glossary import Mistake, is_key, parse_glossary
+from rosesql.catalog.schema import Catalog
 from rosesql.errors import InputError
-from rosesql.home import home
 from rosesql.indexing.glossary_binding import Binding
+from rosesql.indexing.glossary_places import own_glossary, related_glossaries
+from rosesql.indexing.glossary_related import Columns, hidden_by
 from rosesql.sources.base import Source
 
 MAX_GLOSSARY_BYTES = 4 * 2**20
 
 
 def glossary_path(source: Source, chosen: str | Path | None = None) -> Path:
-    """Where the glossary is, or would be. Opening a database through a link must not shed it."""
+    """Where the glossary is, or would be."""
     if chosen is not None:
         return Path(os.path.expanduser(chosen))
-    if not source.path:
-        digest = hashlib.sha256(source.location.encode()).hexdigest()
-        return home() / "glossaries" / f"{digest[:24]}.glossary"
-    places = [Path(f"{path}.glossary") for path in (source.path, source.path.resolve())]
-    return next(filter(os.path.lexists, places), places[0])
+    return own_glossary(source.location, source.path)
+
+
+def glossary_texts(location: str, path: Path | None, chosen: str | Path | None) -> list[str]:
+    """All that `apply_glossary` would read, to tell when it has changed."""
+    if chosen is not None:
+        return [read_glossary(Path(chosen))]
+    files = [own_glossary(location, path), *(r.path for r in related_glossaries(location, path))]
+    return [read_glossary(file) for file in files if os.path.lexists(file)]
+
+
+def hidden_elsewhere(location: str, path: Path | None, columns: Columns) -> set[tuple[str, str]]:
+    """The columns that are hidden where the same data goes by another name."""
+    hidden = set()
+    for related in related_glossaries(location, path):
+        entries, mistakes = parse_glossary(read_glossary(related.path))
+        found, unmet = hidden_by(related, entries, columns)
+        hidden |= found
+        # A file that is read with other options may have another name for the same column.
+        # On a server, the account may just not see it.
+        if mistakes := mistakes + (unmet if path else []):
+            raise InputError(located(related.path, min(mistakes)))
+    return hidden
+
+
+def bind_glossary(source: Source, chosen: str | Path | None, text: str) -> Binding:
+    """A glossary that was chosen stands alone."""
+
+    def also_hidden(whole: Catalog) -> set[tuple[str, str]]:
+        columns = {table.name: [column.name for column in table.columns] for table in whole.tables}
+        places = hidden_elsewhere(source.location, source.path, columns)
+        found = (c for table in whole.tables for c in table.columns if (c.table, c.name) in places)
+        return {(column.table, column.name) for column in found if not is_key(column, whole)}
+
+    return Binding(
+        source, text, glossary_path(source, chosen), also_hidden if chosen is None else None
+    )
 
 
 def apply_glossary(source: Source, chosen: str | Path | None) -> Binding:
     """With no file chosen and none beside the database, the glossary is empty."""
     path = glossary_path(source, chosen)
     is_absent = chosen is None and not os.path.lexists(path)
-    binding = Binding(source, "" if is_absent else read_glossary(path), path)
+    binding = bind_glossary(source, chosen, "" if is_absent else read_glossary(path))
     if binding.mistakes and source.location.startswith("frames:"):
         raise InputError(located(path, binding.mistakes[0]))
     if binding.mistakes:

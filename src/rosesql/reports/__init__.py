@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
+from typing import Any
 
 from msgspec.structs import replace as with_fields
 
@@ -15,13 +16,16 @@ from rosesql.reports.file import Report
 from rosesql.reports.fitting import columns_used, fitted
 from rosesql.reports.parameters import filled, parameters_of
 from rosesql.reports.settings import Setter, saved_setting
+from rosesql.reports.terms import terms_used, with_todays_terms
 from rosesql.sources.base import Source
 from rosesql.state.query import Block, Query
 from rosesql.state.roles import from_json, state_of_sql, to_json
 from rosesql.state.tree import rewrite_blocks
 
 
-def report_of(reply: Reply, source: Source, knowledge: Knowledge) -> Report:
+def report_of(
+    reply: Reply, source: Source, knowledge: Knowledge, opened_with: dict[str, Any]
+) -> Report:
     if reply.kind != "answer" or not reply.state:
         raise InputError("Only the answer to a question can be saved as a report. Ask one first.")
     origin, state = origin_of(reply), from_json(reply.state)
@@ -32,9 +36,10 @@ def report_of(reply: Reply, source: Source, knowledge: Knowledge) -> Report:
     said = [origin.question, *(trace.evidence.words for trace in state.roles)]
     settings = {p.name: saved_setting(p, said, origin.today) for p in parameters_of(query)}
     location = source.location if source.path or "://" in source.location else None
-    return Report(
-        origin.question, location, settings, columns_used(query, knowledge.catalog), query
-    )
+    columns = columns_used(query, knowledge.catalog)
+    terms = terms_used(query, said, knowledge.glossary)
+    warnings = tuple(each for each in origin.warnings if each in reply.message)
+    return Report(origin.question, location, settings, columns, query, opened_with, warnings, terms)
 
 
 def rerun(
@@ -57,10 +62,12 @@ def rerun(
         for name, parameter in zip(names, parameters_of(query), strict=True)
         if name in settings
     }
-    reply = conversation.use_state(to_json(state_of_sql(filled(query, changes))))
+    query, notes = with_todays_terms(filled(query, changes), report.terms, knowledge)
+    reply = conversation.use_state(to_json(state_of_sql(query)))
     if reply.kind == "answer":
-        reply = replace(reply, message=" ".join([reply.message, *setter.notes]))
-    return exportable(reply, source, report.question, today)
+        kept = (f"When it was saved: {w}" for w in report.warnings if w not in reply.message)
+        reply = replace(reply, message=" ".join([reply.message, *setter.notes, *notes, *kept]))
+    return exportable(reply, source, report.question, today, report.warnings)
 
 
 def _unfilled(block: Block) -> Query:

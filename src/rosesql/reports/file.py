@@ -11,12 +11,15 @@ import msgspec
 
 from rosesql.catalog.schema import Holds
 from rosesql.errors import InputError, StateError
+from rosesql.indexing.glossary_places import is_same_place
+from rosesql.live.settings import SourceSettings
 from rosesql.reports.fitting import Columns
+from rosesql.reports.terms import Terms
 from rosesql.state.describe import describe
-from rosesql.state.query import Query
+from rosesql.state.query import Expression, Query
 from rosesql.state.roles import RoleState, from_json, state_of_sql, to_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 
@@ -28,10 +31,20 @@ class Report:
     parameters: dict[str, Any]
     columns: Columns
     query: Query
+    source: dict[str, Any]
+    """The reading options and the glossary that it was opened with."""
+    warnings: tuple[str, ...]
+    terms: Terms
+
+    def settings_for(self, location: str | None) -> dict[str, Any]:
+        """Other data is read in the same way, but has a glossary of its own."""
+        is_same = bool(self.database and is_same_place(location or self.database, self.database))
+        return {name: v for name, v in self.source.items() if is_same or name != "glossary"}
 
 
 class _State(msgspec.Struct, forbid_unknown_fields=True):
     json: str
+    terms: str = "{}"
 
 
 class _File(msgspec.Struct, forbid_unknown_fields=True):
@@ -40,18 +53,25 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     state: _State
     question: str = ""
     database: str | None = None
+    warnings: tuple[str, ...] = ()
+    source: dict[str, str | int | bool] = {}
     parameters: dict[str, Any] = {}
 
 
 def as_toml(report: Report) -> str:
     reading = "".join(c if c.isprintable() else " " for c in describe(report.query))
-    head = {"version": FORMAT_VERSION, "question": report.question, "database": report.database}
+    head: dict[str, Any] = {
+        "version": FORMAT_VERSION,
+        "question": report.question,
+        "database": report.database,
+    }
     bare = RoleState(state_of_sql(report.query).version, report.query)
     # With no apostrophe in it, nothing can end the literal string.
     state = json.dumps(to_json(bare), indent=1).replace("'", r"\u0027").replace("\x7f", r"\u007f")
     lines = [
         *(f"# {line}" for line in textwrap.wrap(reading, 98)),
-        *_pairs(head),
+        *_pairs(head | {"warnings": report.warnings or None}),
+        *(["\n[source]", *_pairs(report.source)] if report.source else []),
         "\n[parameters]",
         *_pairs(report.parameters),
         "\n# The rest is for rosesql: the columns that must still fit, and the query.",
@@ -59,7 +79,8 @@ def as_toml(report: Report) -> str:
     for table, columns in report.columns.items():
         lines += [f"[columns.{_key(table)}]", *_pairs(dict(columns)), ""]
     lines += [] if report.columns else ["[columns]"]
-    return "\n".join([*lines, "[state]", f"json = '''\n{state}\n'''\n"])
+    terms = {"terms": msgspec.json.encode(report.terms).decode() if report.terms else None}
+    return "\n".join([*lines, "[state]", *_pairs(terms), f"json = '''\n{state}\n'''\n"])
 
 
 def from_toml(data: bytes, name: object) -> Report:
@@ -69,12 +90,23 @@ def from_toml(data: bytes, name: object) -> Report:
             raise InputError(f"{name} was written by a newer rosesql. Upgrade rosesql.")
         file = msgspec.convert(content, _File)
         query = from_json(json.loads(file.state.json)).query
+        terms = msgspec.json.decode(file.state.terms, type=dict[str, Expression])
+        source = SourceSettings.from_dict(file.source).to_dict()
     except UnicodeDecodeError as error:
         raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8.") from error
-    except (ValueError, msgspec.ValidationError, RecursionError, StateError) as error:
+    except (ValueError, msgspec.MsgspecError, RecursionError, StateError) as error:
         reason = textwrap.shorten(str(error), 200)
         raise InputError(f"{name} is not a report ({reason}). Mend it, or save it anew.") from error
-    return Report(file.question, file.database, file.parameters, file.columns, query)
+    return Report(
+        file.question,
+        file.database,
+        file.parameters,
+        file.columns,
+        query,
+        source,
+        file.warnings,
+        terms,
+    )
 
 
 def _pairs(values: dict[str, Any]) -> list[str]:

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 from typing import Any
 
 from msgspec.structs import replace
@@ -16,11 +15,13 @@ from rosesql.editing.pointing.cells import Seen, point_at
 from rosesql.editing.pointing.editing import edit
 from rosesql.editing.pointing.removing import remove
 from rosesql.errors import InputError
+from rosesql.live import fit
+from rosesql.live.fit import Outline, Place
 from rosesql.reply import Option, Reply
-from rosesql.saved import actions, fit
+from rosesql.saved import actions
 from rosesql.saved.charts import read_chart
 from rosesql.saved.pieces import Pieces
-from rosesql.saved.records import Outline, Place, Record
+from rosesql.saved.records import Record
 from rosesql.saved.redact import redacted
 from rosesql.saved.resumed import Resumed
 from rosesql.saved.store import Store, Summary, now
@@ -29,6 +30,17 @@ from rosesql.state.roles import from_json, to_json
 from rosesql.turn_control import check_stopped, controlled, holding
 
 Approve = Callable[[str], bool]
+Open = Callable[[dict[str, Any]], tuple[Workings, dict[str, Any]]]
+"""From the settings that were saved to the database as it is now, and the settings in force."""
+
+
+@dataclass(frozen=True)
+class _View:
+    """The database at one moment."""
+
+    built: Workings
+    outline: Outline
+    settings: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -39,26 +51,31 @@ class _Start:
     record: Record | None
     conversation: Resumed
     pieces: Pieces
+    view: _View
 
 
 class SavedChat:
     """Get one from a `Library`."""
 
-    def __init__(self, id: str, store: Store, workings: Callable[[], Workings]) -> None:
+    def __init__(self, id: str, store: Store, workings: Open) -> None:
         self.id = id
         self._store = store
         self._workings = workings
         self._acting = threading.Lock()
+        self._seen: _View | None = None
+        self._latest: tuple[str, _Start] | None = None
+        """The digest of the memory that the last turn left, and what that turn started from."""
 
     def summary(self) -> Summary:
         return self._store.head(self.id).summary
 
     def turns(self) -> list[SavedTurn]:
-        return [self._shown(*each) for each in enumerate(self._store.records(self.id))]
+        records, view = self._store.records(self.id), self._view()
+        return [_shown(number, record, view) for number, record in enumerate(records)]
 
     def misfits(self) -> list[str]:
         records = self._store.records(self.id)
-        return fit.misfits(records, self._outline) if records else []
+        return fit.misfits((r.uses for r in records), self._view().outline) if records else []
 
     def act(
         self,
@@ -92,63 +109,63 @@ class SavedChat:
         if number is None:
             return self._start(None).conversation.confirm()
         record = self._store.record(self.id, number)
-        if not record.stands or fit.missing(record.uses, self._outline):
+        if not record.stands or fit.missing(record.uses, self._view().outline):
             return False
         if saved := self._start(number).conversation.confirm():
             self._store.revise(self.id, number, replace(record, confirmed=True))
         return saved
 
     def set_chart(self, number: int, chart: dict[str, Any]) -> SavedTurn:
-        record = self._store.record(self.id, number)
-        record = replace(record, chart=read_chart(chart, redacted(record, self._outline).reply))
+        record, view = self._store.record(self.id, number), self._view()
+        record = replace(record, chart=read_chart(chart, redacted(record, view.outline).reply))
         self._store.revise(self.id, number, record)
-        return self._shown(number, record)
+        return _shown(number, record, view)
 
-    @property
-    def _built(self) -> Workings:
-        return self._workings()
-
-    @cached_property
-    def _outline(self) -> Outline:
-        outline = fit.outline_of(self._built.knowledge)
-        self._store.note_outline(outline)
-        return outline
-
-    def _shown(self, number: int, record: Record) -> SavedTurn:
-        return SavedTurn(number, record, self._built.knowledge, self._outline)
+    def _view(self) -> _View:
+        built, settings = self._workings(self._store.settings(self.id))
+        if (seen := self._seen) and seen.built.knowledge is built.knowledge:
+            return seen
+        self._seen = view = _View(built, fit.outline_of(built.knowledge), settings)
+        self._store.note_outline(view.outline)
+        return view
 
     def _answer(self, number: int) -> Record:
-        record = self._fitting(self._store.record(self.id, number))
+        record = _fitting(self._store.record(self.id, number), self._view())
         if record.reply["kind"] != "answer":
             raise InputError("This turn has no result. Choose one that is an answer.")
         return record
 
-    def _fitting(self, record: Record) -> Record:
-        if gone := fit.missing(record.uses, self._outline):
-            reason = fit.say_gone(gone[0], self._outline)
-            raise InputError(f"{reason}, and that turn used it. Ask a new question.")
-        return record
-
     def _start(
-        self, number: int | None, approve: Approve | None = None, today: date | None = None
+        self,
+        number: int | None,
+        approve: Approve | None = None,
+        today: date | None = None,
+        latest: tuple[str, _Start] | None = None,
     ) -> _Start:
-        head = self._store.head(self.id)
+        """A turn that goes on from the `latest` reads and checks none of the history again."""
+        head, view = self._store.head(self.id), self._view()
         if number is None and head.summary.turns:
             number = head.summary.turns - 1
         record = None if number is None else self._store.record(self.id, number)
-        conversation = Resumed(self._built, head.clarify, today or head.today, approve)
-        pieces = Pieces(self._store.pieces(self.id), conversation.blank())
+        conversation = Resumed(view.built, head.clarify, today or head.today, approve)
+        digest, before = latest if latest and latest[1].view is view else (None, None)
+        if before and record and record.memory in before.pieces:
+            pieces = before.pieces
+        else:
+            pieces = Pieces(self._store.pieces(self.id), conversation.blank())
         with self._store.reading():
             memory = pieces.read(record.memory) if record else Memory()
-        conversation.restore(fit.fitted(memory, self._outline))
-        return _Start(number, record, conversation, pieces)
+        is_checked = bool(record and record.memory == digest)
+        conversation.restore(memory if is_checked else fit.fitted(memory, view.outline))
+        return _Start(number, record, conversation, pieces, view)
 
     def _act(self, sent: dict[str, Any], approve: Approve | None) -> tuple[SavedTurn, Reply]:
         action = actions.read_action(sent)
         if isinstance(action, actions.Ask):
             checked(action.text)
         with holding(self._acting):
-            start = self._start(action.after, approve)
+            latest, self._latest = self._latest, None
+            start = self._start(action.after, approve, latest=latest)
             reply, said = self._perform(action, start)
             record = self._record(sent, said, reply, start)
             if isinstance(action, actions.Revisit) and start.record:
@@ -156,10 +173,12 @@ class SavedChat:
                 record = replace(record, question=start.record.question, chart=chart)
             check_stopped()
             number = self._store.append(self.id, record, start.pieces.new)
-        return self._shown(number, record), reply
+            start.pieces.mark_stored()
+            self._latest = record.memory, start
+        return _shown(number, record, start.view), reply
 
     def _perform(self, action: actions.Action, start: _Start) -> tuple[Reply, str]:
-        conversation, built = start.conversation, self._built
+        conversation, built = start.conversation, start.view.built
         match action:
             case actions.Ask(text=text):
                 return conversation.ask(text), text.strip()
@@ -168,7 +187,7 @@ class SavedChat:
             case actions.Choose(option=option):
                 return conversation.choose(option)
             case actions.Revisit(after=int(after)) if start.record:
-                return self._revisit(start.record, conversation), f"Back to turn {after + 1}"
+                return self._revisit(start.record, start), f"Back to turn {after + 1}"
         record = self._pointed_at(start)
         query = from_json(record.reply["state"]).query
         match action:
@@ -181,9 +200,9 @@ class SavedChat:
                 gesture = point_at(query, seen, column, keep, built.source, built.knowledge)
         return conversation.point(gesture), gesture.said
 
-    def _revisit(self, record: Record, conversation: Resumed) -> Reply:
-        if self._fitting(record).stands:
-            return conversation.again(record.question)
+    def _revisit(self, record: Record, start: _Start) -> Reply:
+        if _fitting(record, start.view).stands:
+            return start.conversation.again(record.question)
         if record.reply["kind"] == "answer":
             raise InputError("Those are the rows behind an answer. Go back to that answer.")
         options = [Option(**option) for option in record.reply["options"]]
@@ -192,12 +211,12 @@ class SavedChat:
     def _pointed_at(self, start: _Start) -> Record:
         """The answer that stood, which need not be the last thing that was said."""
         if start.record:
-            self._fitting(start.record)
+            _fitting(start.record, start.view)
         state = _without_gaps(to_json(start.conversation.last_turn().state))
         record = start.record
         while record:
             if record.stands and _without_gaps(record.reply["state"]) == state:
-                return self._fitting(record)
+                return _fitting(record, start.view)
             if record is start.record and record.reply["kind"] == "answer":
                 break
             record = None if record.parent is None else self._store.record(self.id, record.parent)
@@ -218,17 +237,29 @@ class SavedChat:
             notes=conversation.notes(reply),
             stands=stands,
             before=conversation.before() if stands else None,
-            uses=tuple(sorted(self._uses(reply, memory))),
-            hidden=self._outline.hidden,
+            uses=tuple(sorted(self._uses(reply, memory, start.view.outline))),
+            hidden=start.view.outline.hidden,
+            settings=start.view.settings,
         )
 
-    def _uses(self, reply: Reply, memory: Memory) -> set[Place]:
+    def _uses(self, reply: Reply, memory: Memory, outline: Outline) -> set[Place]:
         if reply.state:
-            return fit.places_in(from_json(reply.state).query, self._outline)
+            return fit.places_in(from_json(reply.state).query, outline)
         # "Why?" and "undo" quote the answer that stands.
         quoted = memory.turns[-1:] if reply.kind == "chat" else ()
         offered = [option.candidate.turn for option in memory.options] if reply.options else []
         return {place for turn in (*quoted, *offered) for place in fit.places_in(turn.state.query)}
+
+
+def _shown(number: int, record: Record, view: _View) -> SavedTurn:
+    return SavedTurn(number, record, view.built.knowledge, view.outline)
+
+
+def _fitting(record: Record, view: _View) -> Record:
+    if gone := fit.missing(record.uses, view.outline):
+        reason = fit.say_gone(gone[0], view.outline)
+        raise InputError(f"{reason}, and that turn used it. Ask a new question.")
+    return record
 
 
 def _without_gaps(state: dict[str, Any]) -> dict[str, Any]:

@@ -1,14 +1,15 @@
 """One owner's saved conversations on one database."""
 
 import threading
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
-from functools import cached_property
 from typing import Any
 from weakref import WeakValueDictionary
 
-from rosesql.database import Database, Workings, identity, workings
+from rosesql.database import Database, Workings, as_saved, identity, settings_of, workings
+from rosesql.indexing import Knowledge
 from rosesql.saved.chat import SavedChat
 from rosesql.saved.overview import schema_of
 from rosesql.saved.starters import starters
@@ -26,6 +27,9 @@ class Library:
         self._store = Store(owner, identity(database))
         # One object for each conversation, so that its turns wait for each other.
         self._chats: WeakValueDictionary[str, SavedChat] = WeakValueDictionary()
+        # These keep their history in memory between one request and the next.
+        self._recent: deque[SavedChat] = deque(maxlen=32)
+        self._starters: tuple[Knowledge, Sequence[str]] | None = None
         self._lock = threading.Lock()
 
     def create(self, clarify: bool = True, today: date | None = None) -> SavedChat:
@@ -34,7 +38,10 @@ class Library:
     def open(self, id: str) -> SavedChat:
         self._store.head(id)
         with self._lock:
-            return self._chats.setdefault(id, SavedChat(id, self._store, self._workings))
+            chat = self._chats.setdefault(id, SavedChat(id, self._store, self._opened))
+            if chat not in self._recent:
+                self._recent.append(chat)
+            return chat
 
     def rename(self, id: str, title: str) -> None:
         self._store.rename(id, title)
@@ -43,7 +50,10 @@ class Library:
         self._store.delete(id)
 
     def starters(self) -> list[str]:
-        return [*self._starters]
+        knowledge = workings(self._database).knowledge
+        if not self._starters or self._starters[0] is not knowledge:
+            self._starters = knowledge, starters(self._database)
+        return [*self._starters[1]]
 
     def schema(self) -> dict[str, Any]:
         built = workings(self._database)
@@ -56,12 +66,11 @@ class Library:
     def close(self) -> None:
         self._store.close()
 
-    def _workings(self) -> Workings:
-        built = workings(self._database)
+    def _opened(self, saved: dict[str, Any]) -> tuple[Workings, dict[str, Any]]:
+        database = as_saved(self._database, saved)
+        return self._for_owner(workings(database)), settings_of(database)
+
+    def _for_owner(self, built: Workings) -> Workings:
         if not self._examples:
             return built
         return replace(built, examples=self._examples, may_edit_glossary=False)
-
-    @cached_property
-    def _starters(self) -> Sequence[str]:
-        return starters(self._database)

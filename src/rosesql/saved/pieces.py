@@ -4,12 +4,13 @@ A list is a chain of pieces, so a turn adds only what is new, and any turn's mem
 A change to these types needs a migration in `file.py`.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from hashlib import sha256
 from typing import TypeVar, cast
 
 import msgspec
+from msgspec.structs import astuple
 
 from rosesql.catalog.schema import ForeignKey
 from rosesql.deciding.ambiguity import Alternative
@@ -18,6 +19,7 @@ from rosesql.deciding.solver import Candidate
 from rosesql.linking.mentions import Loose
 from rosesql.rules.dependency import Dependency, Relation
 from rosesql.rules.evidence import Analysis, Evidence
+from rosesql.saved.chain import Chain
 from rosesql.state.query import Expression, Query
 from rosesql.state.roles import RoleState
 from rosesql.state.tree import first_block
@@ -92,17 +94,27 @@ class Pieces:
     def __init__(self, stored: Mapping[str, str], blank: Evidence) -> None:
         """`blank` is the evidence of no words. It stands in for what is not stored."""
         self.new: dict[str, str] = {}
-        self._stored = stored
+        self._stored = dict(stored)
+        self._history: Chain[Turn] = Chain()
+        self._choices: Chain[Preferences] = Chain()
         self._blank = blank
         self._turns: dict[str, Turn] = {}
         # Each turn is held too, so that no other can take its id.
         self._digests: dict[int, tuple[Turn, str]] = {}
 
+    def __contains__(self, digest: str) -> bool:
+        return digest in self._stored
+
+    def mark_stored(self) -> None:
+        """The new pieces have been saved."""
+        self._stored |= self.new
+        self.new = {}
+
     def write(self, memory: Memory) -> str:
         return self._put(
             _Memory(
-                self._put_chain(map(self._put_turn, memory.turns)),
-                self._put_chain(map(self._put_preferences, memory.preferences)),
+                self._put_chain(memory.turns, self._put_turn, self._history),
+                self._put_chain(memory.preferences, self._put_preferences, self._choices),
                 self._put_meanings(memory.metrics),
                 self._plain_candidate(memory.last) if memory.last else None,
                 self._plain_options(memory.passed_over),
@@ -116,8 +128,8 @@ class Pieces:
     def read(self, digest: str) -> Memory:
         piece = self._get(digest, _Memory)
         return Memory(
-            turns=self._chain(piece.turns, self._turn),
-            preferences=self._chain(piece.preferences, self._preferences),
+            turns=self._chain(piece.turns, self._turn, self._history),
+            preferences=self._chain(piece.preferences, self._preferences, self._choices),
             last=self._candidate(piece.last) if piece.last else None,
             passed_over=self._options(piece.passed_over),
             rivals=tuple(map(self._options, piece.rivals)),
@@ -137,20 +149,11 @@ class Pieces:
     def _get(self, digest: str, kind: type[T]) -> T:
         return msgspec.json.decode(self._stored[digest], type=kind)
 
-    def _put_chain(self, items: Iterable[str]) -> str:
-        end = ""
-        for item in items:
-            end = self._put(_Link(item, end))
-        return end
+    def _put_chain(self, items: Sequence[T], put: Callable[[T], str], chain: Chain[T]) -> str:
+        return chain.write(items, lambda item, before: self._put(_Link(put(item), before)))
 
-    def _chain(self, end: str, read: Callable[[str], T]) -> tuple[T, ...]:
-        items = []
-        while end:
-            link = self._get(end, _Link)
-            items.append(link.item)
-            end = link.before
-        # The oldest first, so that each turn finds its context read, and nothing recurses.
-        return tuple(map(read, reversed(items)))
+    def _chain(self, end: str, read: Callable[[str], T], chain: Chain[T]) -> tuple[T, ...]:
+        return chain.read(end, lambda digest: astuple(self._get(digest, _Link)), read)
 
     def _put_turn(self, turn: Turn | None) -> str:
         if not turn:
@@ -183,10 +186,10 @@ class Pieces:
         return self._turns[digest]
 
     def _put_meanings(self, latest_first: tuple[tuple[str, Expression], ...]) -> str:
-        return self._put_chain(self._put(_Meaning(*each)) for each in reversed(latest_first))
+        return self._put_chain([_Meaning(*m) for m in reversed(latest_first)], self._put, Chain())
 
     def _meanings(self, end: str) -> tuple[tuple[str, Expression], ...]:
-        pieces = self._chain(end, lambda digest: self._get(digest, _Meaning))
+        pieces = self._chain(end, lambda digest: self._get(digest, _Meaning), Chain())
         return tuple((piece.words, piece.expression) for piece in reversed(pieces))
 
     def _put_preferences(self, chosen: Preferences) -> str:

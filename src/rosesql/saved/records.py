@@ -4,10 +4,8 @@ from typing import Any, Literal
 
 import msgspec
 
+from rosesql.live.fit import Place
 from rosesql.state.query import Query
-
-Place = tuple[str, str]
-"""A table, and one of its columns. With "" for the column, the table itself."""
 
 
 class Chart(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -41,16 +39,9 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     hidden: tuple[Place, ...] = ()
     """What the glossary hid at the time."""
     confirmed: bool = False
+    settings: dict[str, Any] = {}
+    """The reading options and the glossary that the database was opened with."""
 
     @property
     def reading(self) -> str:
         return str(self.reply["message"]).removesuffix("".join(f" {n}" for n in self.notes))
-
-
-class Outline(msgspec.Struct, frozen=True):
-    columns: dict[str, tuple[str, ...]]
-    """Those that can be read, by table."""
-    views: tuple[str, ...]
-    hidden: tuple[Place, ...]
-    glossary: str
-    """Where its file is, or would be."""

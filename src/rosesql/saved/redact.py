@@ -6,11 +6,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from rosesql.catalog.glossary import Hiding, parse_glossary, plain
+from rosesql.catalog.glossary import parse_glossary
 from rosesql.indexing.glossary_file import read_glossary
+from rosesql.indexing.glossary_places import Related, related_glossaries
+from rosesql.indexing.glossary_related import hidden_by
+from rosesql.live.fit import Outline, Place, places_in
 from rosesql.reply import Reply
-from rosesql.saved.fit import places_in
-from rosesql.saved.records import Outline, Place, Record
+from rosesql.saved.records import Record
 
 _WITHHELD = "This is no longer shown, because it used a column that the glossary now hides."
 _NOTES_WITHHELD = "The notes on this answer may quote a hidden column. Ask again to see them."
@@ -42,21 +44,19 @@ def redacted(record: Record, outline: Outline) -> Record:
     return replace(record, reply=reply)
 
 
-def under_todays_glossary(outline: Outline) -> Outline:
+def under_todays_glossary(outline: Outline, location: str) -> Outline:
     """For a reader that cannot open the database, and so cannot tell what a view is made of."""
-    if not os.path.lexists(outline.glossary):
-        return outline
-    entries = parse_glossary(read_glossary(Path(outline.glossary)))[0].values()
-    named = {_folded(entry.subject) for entry in entries if isinstance(entry, Hiding)}
+    path = Path(location) if os.path.exists(location) else None
+    glossaries = [Related(Path(outline.glossary), True, ""), *related_glossaries(location, path)]
+    hidden: set[Place] = set()
+    for glossary in glossaries:
+        if os.path.lexists(glossary.path) and outline.glossary:
+            entries = parse_glossary(read_glossary(glossary.path))[0]
+            hidden |= hidden_by(glossary, entries, outline.columns)[0]
     places = [(table, column) for table, columns in outline.columns.items() for column in columns]
-    hidden = {place for place in places if not named.isdisjoint(map(_folded, (place, place[1:])))}
     hidden |= {place for place in places if hidden and place[0] in outline.views}
     columns = {
         table: tuple(name for name in names if (table, name) not in hidden)
         for table, names in outline.columns.items()
     }
     return replace(outline, columns=columns, hidden=(*outline.hidden, *sorted(hidden)))
-
-
-def _folded(name: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(plain(part).casefold() for part in name)

@@ -8,7 +8,7 @@ from rosesql.catalog.names import singular, spoken
 from rosesql.catalog.schema import Column, Holds, Part, Table
 from rosesql.database import Database, Workings, without_a_model
 from rosesql.indexing import Knowledge
-from rosesql.saved.fit import places_in
+from rosesql.live.fit import places_in
 from rosesql.saved.resumed import Resumed
 from rosesql.state.roles import from_json
 

@@ -13,15 +13,17 @@ from typing import Any, TypeVar
 import msgspec
 
 from rosesql.errors import InputError, NotFoundError
+from rosesql.live.fit import Outline
 from rosesql.saved.file import StoreFile
-from rosesql.saved.records import Outline, Record
+from rosesql.saved.records import Record
 
 T = TypeVar("T")
 LONGEST_TITLE = 200
 _LONGEST_FIRST_TITLE = 80
 _UNTITLED = "New conversation"
 _HEADS = """
-    SELECT id, title, created, updated, (SELECT count(*) FROM turns WHERE conversation = id),
+    SELECT id, title, created, updated,
+        (SELECT coalesce(max(number) + 1, 0) FROM turns WHERE conversation = id),
         location, clarify, today
     FROM conversations WHERE owner = :owner AND location = coalesce(:location, location)
 """
@@ -97,6 +99,11 @@ class Store:
             query = "SELECT record FROM turns WHERE conversation = ? AND number = ?"
             text = connection.execute(query, (id, number)).fetchone()
         return self._decoded(text and text[0], Record)
+
+    def settings(self, id: str) -> dict[str, Any]:
+        """Those of the last turn."""
+        turns = self.head(id).summary.turns
+        return self.record(id, turns - 1).settings if turns else {}
 
     def pieces(self, id: str) -> dict[str, str]:
         with self._within(id) as connection:

@@ -8,9 +8,9 @@ import msgspec
 from rosesql.editing.pointing.cells import pointable
 from rosesql.editing.pointing.chips import chips_of
 from rosesql.indexing import Knowledge
+from rosesql.live.fit import Outline, missing
 from rosesql.saved.charts import chart_for
-from rosesql.saved.fit import missing
-from rosesql.saved.records import Outline, Record
+from rosesql.saved.records import Record
 from rosesql.saved.redact import redacted
 from rosesql.state.query import Aggregate, Block, Query
 from rosesql.state.roles import from_json

@@ -1,5 +1,6 @@
 """A source over a copy of some data frames, as they were when it was opened."""
 
+import shutil
 from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
@@ -12,8 +13,8 @@ from rosesql.sources.duckdb_source import DuckDBSource
 
 
 class FrameSource(DuckDBSource):
-    def __init__(self, frames: Mapping[str, object], timeout: float) -> None:
-        self.name = ", ".join(frames)
+    def __init__(self, frames: "Mapping[str, object] | FrameSource", timeout: float) -> None:
+        self.name = frames.name if isinstance(frames, FrameSource) else ", ".join(frames)
         self.location = f"frames:{self.name}"
         self._frames = frames
         super().__init__(timeout)
@@ -22,6 +23,8 @@ class FrameSource(DuckDBSource):
     def _file(self) -> Path:
         # A file, because a database in memory cannot be made read-only.
         file = Path(self._scratch.name) / "frames.duckdb"
+        if isinstance(self._frames, FrameSource):
+            return shutil.copyfile(Path(self._frames._scratch.name, file.name), file)
         with closing(start_writing(file)) as engine:
             for name, frame in self._frames.items():
                 try:

@@ -15,7 +15,12 @@ def is_frames(target: object) -> bool:
 
 
 def open_frames(frames: object, timeout: float) -> Source:
-    """`frames` is a pandas, polars or Arrow table, or a mapping of names to such."""
+    """`frames` is a pandas, polars or Arrow table, a mapping of names to such, or their source."""
+    if isinstance(frames, Source):
+        from rosesql.sources.duckdb_frames import FrameSource
+
+        assert isinstance(frames, FrameSource)
+        return FrameSource(frames, timeout)
     named = dict(frames) if isinstance(frames, Mapping) else {_ONLY_TABLE: frames}
     if not named:
         raise InputError('There are no frames. Pass at least one, as in {"sales": frame}.')

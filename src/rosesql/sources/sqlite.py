@@ -113,10 +113,10 @@ class SQLiteSource(Source):
         return self._file.connect(self._file.stamp())
 
     def _open(self) -> None:
-        stamp = self._file.stamp()
+        stamp, fingerprint = self._file.stamp(), self._file.fingerprint()
         self._connection = self._file.connect(stamp)
         self._connection.set_authorizer(partial(_authorize, self._hidden))
-        self._stamp = stamp
+        self._stamp, self._fingerprint = stamp, fingerprint
 
     def _check(self, sql: str) -> exp.Expr:
         query = check_read_only(sql, self.dialect)
@@ -151,7 +151,8 @@ class SQLiteSource(Source):
 
     def _refresh(self) -> None:
         self._check_open()
-        if self._file.stamp() != self._stamp:
+        # SQLite does not notice a file that is moved or copied over its own.
+        if (self._file.stamp(), self._file.fingerprint()) != (self._stamp, self._fingerprint):
             stale = self._connection
             self._open()
             stale.close()

@@ -1,14 +1,15 @@
-"""Holds what was saved against the tables as they are now."""
+"""Holds earlier turns against the tables as they are now."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+import msgspec
+
 from rosesql.deciding.ambiguity import Alternative
 from rosesql.deciding.memory import Memory
 from rosesql.indexing import Knowledge
-from rosesql.saved.records import Outline, Place, Record
 from rosesql.state.describe import listing
 from rosesql.state.paths import without_paths
 from rosesql.state.query import Block, Definition, Field, Node, Source, Star
@@ -17,6 +18,18 @@ from rosesql.turns.history import Turn
 from rosesql.turns.preferences import Preferences
 
 _ROW_NUMBERS = ("rowid", "oid", "_rowid_")
+
+Place = tuple[str, str]
+"""A table, and one of its columns. With "" for the column, the table itself."""
+
+
+class Outline(msgspec.Struct, frozen=True):
+    columns: dict[str, tuple[str, ...]]
+    """Those that can be read, by table."""
+    views: tuple[str, ...]
+    hidden: tuple[Place, ...]
+    glossary: str
+    """Where its file is, or would be."""
 
 
 def outline_of(knowledge: Knowledge) -> Outline:
@@ -66,10 +79,11 @@ def missing(places: Iterable[Place], outline: Outline) -> list[Place]:
     return sorted(gone)
 
 
-def misfits(records: Iterable[Record], outline: Outline) -> list[str]:
+def misfits(uses: Iterable[Iterable[Place]], outline: Outline) -> list[str]:
+    """`uses` has the places of each turn."""
     turns: dict[Place, list[str]] = {}
-    for number, record in enumerate(records, start=1):
-        for place in missing(record.uses, outline):
+    for number, places in enumerate(uses, start=1):
+        for place in missing(places, outline):
             turns.setdefault(place, []).append(str(number))
     return [
         f"{say_gone(place, outline)}, so {'turns' if numbers[1:] else 'turn'} {listing(numbers)} "
