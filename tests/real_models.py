@@ -31,8 +31,12 @@ def model_or_skip(hub_id):
 
 
 def llama_server_or_skip():
-    path = os.environ.get("ROSESQL_TEST_LLAMA_SERVER") or shutil.which("llama-server")
+    return program_or_skip("llama-server", "ROSESQL_TEST_LLAMA_SERVER")
+
+
+def program_or_skip(name, variable):
+    path = os.environ.get(variable) or shutil.which(name)
     if not path:
         stop = pytest.fail if MAY_DOWNLOAD else pytest.skip
-        stop("llama-server is not on PATH, and ROSESQL_TEST_LLAMA_SERVER does not name it")
+        stop(f"{name} is not on PATH, and {variable} does not name it")
     return path

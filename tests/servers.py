@@ -67,7 +67,7 @@ def connect(engine, url):
 def _started(engine):
     folder = Path(tempfile.mkdtemp(prefix=f"rosesql-{engine}-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    plan = _PLANS[engine](folder, _free_port())
+    plan = _PLANS[engine](folder, free_port())
     if plan is None:
         return None
     command, url, user, stop = plan
@@ -83,7 +83,7 @@ def _started(engine):
     return url
 
 
-def _free_port():
+def free_port():
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         return free.getsockname()[1]
@@ -206,7 +206,7 @@ def _trino_over_tls(folder):
     (folder / "etc" / "password-authenticator.properties").write_text(
         "password-authenticator.name=file\nfile.password-file=passwords\n"
     )
-    port = _free_port()
+    port = free_port()
     TRINO_TLS.update(port=port, authority=folder / "authority.pem")
     return (
         f"http-server.https.enabled=true\nhttp-server.https.port={port}\n"

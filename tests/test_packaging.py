@@ -2,9 +2,11 @@
 
 import importlib.util
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 
 @pytest.fixture
@@ -74,3 +76,22 @@ def test_an_interrupted_set_up_starts_over(script, monkeypatch):
             script.install("test")
     script.install("all")
     assert script.steps[2:] == ["venv", ".[all]"]
+
+
+@pytest.mark.parametrize(
+    ("python", "system", "is_wanted"),
+    [
+        ("3.14", "#1 SMP Debian 6.1.0-1", True),
+        ("3.15", "#1 SMP Debian 6.1.0-1", False),
+        ("3.11", "Darwin Kernel Version 23.6.0: root:xnu", False),
+        ("3.11", "Darwin Kernel Version 24.0.0: root:xnu", True),
+    ],
+)
+def test_all_holds_the_graph_engine_only_where_it_installs(python, system, is_wanted):
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())
+    extras = project["project"]["optional-dependencies"]
+    others, graph = map(Requirement, extras["all"])
+    assert "graph" not in others.extras
+    assert graph.specifier == Requirement(*extras["graph"]).specifier
+    machine = {"python_version": python, "platform_version": system}
+    assert graph.marker.evaluate(machine) is is_wanted

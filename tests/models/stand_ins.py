@@ -31,6 +31,8 @@ class Thinker:
 class Ollama(Thinker):
     name: str = "qwen3:4b"
     can_think: bool = True
+    has_open_tag: bool = False
+    """Whether its template always opens the tag. Told not to think, it then does so in the text."""
 
     def __call__(self, call):
         if call.path == "/api/version":
@@ -47,7 +49,10 @@ class Ollama(Thinker):
         too_long = self.count(body) > options.get("num_ctx", self.context)
         if too_long and not body.get("truncate", True):
             return 400, {"error": "the input length exceeds the context length"}
-        thinking, content, ended = self.reply(body.get("think", True), options["num_predict"])
+        think = body.get("think", self.can_think)
+        thinking, content, ended = self.reply(think, options["num_predict"])
+        if self.has_open_tag and thinking and not think:
+            thinking, content = "", thinking + (content and f"\n</think>\n\n{content}")
         line = {"message": {"content": content, "thinking": thinking}, "done_reason": ended}
         return 200, b'{"done": false}\n{"done": true}\n' if body.get("stream", True) else line
 
@@ -80,7 +85,7 @@ class Router(Thinker):
         if self.reasoning_in in ("tags", "closing tag"):
             opening = "<think>\n" if self.reasoning_in == "tags" else ""
             closing = f"\n</think>\n\n{content}" if content else ""
-            message = {"content": opening + reasoning + closing}
+            message = {"content": opening + reasoning + closing, "reasoning": None}
         usage = {"prompt_tokens": min(self.count(body), self.context)}
         return 200, {"choices": [{"message": message, "finish_reason": ended}], "usage": usage}
 
@@ -101,6 +106,31 @@ class VLLM(Router):
             return 400, {"error": {"message": said}}
         think = body.get("chat_template_kwargs", {}).get("enable_thinking", True)
         return self.completion(body, think, body.get("thinking_token_budget"))
+
+
+@dataclass
+class HiddenThinker(Router):
+    """OpenAI's reasoning models: they always think, show none of it, and refuse old fields."""
+
+    name: str = "o4-mini"
+    fails_when_spent: bool = False
+
+    def chat(self, body):
+        refusals = {
+            "max_tokens": "Unsupported parameter: 'max_tokens' is not supported with this model. "
+            "Use 'max_completion_tokens' instead.",
+            "temperature": "Unsupported value: 'temperature' does not support 0 with this model.",
+            "top_p": "Unsupported parameter: 'top_p' is not supported with this model.",
+        }
+        for field in refusals.keys() & body.keys():
+            return 400, {"error": {"message": refusals[field]}}
+        reasoning, content, ended = self.reply(True, body["max_completion_tokens"])
+        if self.fails_when_spent and not content:
+            said = "Could not finish the message because max_tokens or model output limit was "
+            return 400, {"error": {"message": said + "reached."}}
+        usage = {"completion_tokens_details": {"reasoning_tokens": len(reasoning.split())}}
+        choice = {"message": {"content": content}, "finish_reason": ended}
+        return 200, {"choices": [choice], "usage": usage}
 
 
 @dataclass

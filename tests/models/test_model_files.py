@@ -11,7 +11,7 @@ from huggingface_hub import constants, hf_api
 from safetensors.numpy import save
 
 from rosesql.errors import ModelError
-from rosesql.models import files, load_model
+from rosesql.models import embedded, files, load_model
 from rosesql.models.files import DEFAULT, FALLBACK
 
 QWEN_FILE = "Qwen3-4B-Q4_K_M.gguf"
@@ -40,7 +40,7 @@ SAFETENSORS = {
 
 
 class Hub:
-    """A repository is its files, or the status that every request for it gets."""
+    """A repository is its files, `gated`, or the status that every request for it gets."""
 
     def __init__(self):
         self.repositories = {DEFAULT: {QWEN_FILE: b"GGUF" * 99}, FALLBACK: SAFETENSORS}
@@ -49,6 +49,8 @@ class Hub:
     def __call__(self, call):
         parts = call.path.partition("?")[0].removeprefix("/api/models").split("/")
         held = self.repositories.get("/".join(parts[1:3]), 404)
+        if held == "gated":
+            return 403, {"error": "no"}, {"X-Error-Code": "GatedRepo"}
         if isinstance(held, int):
             return held, {"error": "no"}
         if parts[3] == "tree":
@@ -121,6 +123,30 @@ def test_a_passing_fault_does_not_change_the_model(hub, status):
     assert not any(FALLBACK in call.path for call in hub.calls)
     hub.repositories[DEFAULT] = qwen
     assert files.default_model()[1] == DEFAULT
+
+
+@pytest.mark.parametrize("wanted", ["a/b", "a/b:b.gguf"])
+def test_a_gated_model_asks_for_its_licence(hub, wanted):
+    hub.repositories["a/b"] = "gated"
+    with pytest.raises(ModelError, match=r"Accept its licence at http.*/a/b, and set HF_TOKEN"):
+        files.from_hub(wanted)
+
+
+@pytest.mark.parametrize("wanted", [DEFAULT, FALLBACK])
+def test_offline_mode_is_not_taken_for_the_network(monkeypatch, wanted):
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(ModelError, match="HF_HUB_OFFLINE forbids"):
+        files.from_hub(wanted)
+
+
+def test_a_missing_system_library_is_named_before_any_download(hub, monkeypatch):
+    def fail(name):
+        raise ImportError("libgomp.so.1: cannot open shared object file: No such file or directory")
+
+    monkeypatch.setattr(embedded, "import_module", fail)
+    with pytest.raises(ModelError, match="libgomp1 on Debian"):
+        load_model(None)
+    assert hub.calls == []
 
 
 def test_an_interrupted_download_leaves_nothing_broken(hub):

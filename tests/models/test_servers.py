@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from stand_ins import SQL, THOUGHT, VLLM, Llama, Ollama, Router
+from stand_ins import SQL, THOUGHT, VLLM, HiddenThinker, Llama, Ollama, Router
 
 from rosesql.errors import ModelError, UnfinishedError
 from rosesql.models.base import Request
@@ -15,7 +15,9 @@ GRAMMAR = 'root ::= " name FROM " table\ntable ::= "t" | "u"'
 SERVERS = {
     "Ollama": Ollama(),
     "Ollama, with a model that cannot think": Ollama(can_think=False),
+    "Ollama, with a template that opens the tag": Ollama(name="any", has_open_tag=True),
     "vLLM": VLLM(),
+    "vLLM, with a template that opens the tag": VLLM(name="any", reasoning_in="closing tag"),
     "vLLM without a reasoning parser": VLLM(reasoning_in="tags"),
     "reasoning_content": Router(),
     "reasoning": Router(reasoning_in="reasoning"),
@@ -44,6 +46,31 @@ def test_thinking_is_off_and_decoding_greedy_unless_asked(serve, load, stand_in)
 def test_a_model_that_thinks_unasked_still_answers(serve, load, stand_in):
     server = serve(replace(stand_in, obeys=False, thoughts=100))
     assert load(server.url).complete(ASK) == SQL
+
+
+@pytest.mark.parametrize(
+    "stand_in",
+    [
+        HiddenThinker(thoughts=100),
+        HiddenThinker(thoughts=100, fails_when_spent=True),
+        Ollama(has_open_tag=True, obeys=False, thoughts=100),
+    ],
+    ids=["hidden", "hidden, with an error", "untagged"],
+)
+def test_what_a_model_needs_is_learnt_once(serve, load, stand_in):
+    model = load((server := serve(stand_in)).url)
+    assert model.complete(ASK) == SQL
+    server.calls.clear()
+    assert (model.complete(ASK), len(server.calls)) == (SQL, 1)
+
+
+def test_a_model_that_is_known_not_to_think_gets_no_more_room(serve, load):
+    model = load((server := serve(Ollama())).url)
+    model.complete(ASK)
+    server.calls.clear()
+    with pytest.raises(UnfinishedError):
+        model.complete(replace(ASK, max_tokens=2))
+    assert len(server.calls) == 1
 
 
 @each_server

@@ -18,8 +18,9 @@ def load_model(choice: str | Path | None, name: str | None = None, slots: int = 
 
         return connect_server(wanted, name, os.environ.get("ROSESQL_API_KEY", "").strip() or None)
 
-    from rosesql.models.embedded import Embedded
+    from rosesql.models.embedded import Embedded, check_runtime
 
+    check_runtime()  # Before a download of gigabytes, and not after it.
     path, own_name = find_file(wanted)
     return Embedded(path, name or own_name, slots)
 

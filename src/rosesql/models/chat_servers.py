@@ -1,20 +1,25 @@
 """Servers that take chat messages only: OpenAI-compatible ones, vLLM and Ollama."""
 
-import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
 from rosesql.errors import ModelError, UnfinishedError
 from rosesql.models.base import Message, Request
-from rosesql.models.endpoint import TOO_LONG, Endpoint
+from rosesql.models.endpoint import TOO_LONG, BadRequestError, Endpoint
 from rosesql.models.profiles import GREEDY, LOCAL_SAMPLING, WHILE_THINKING, profile_for
 from rosesql.models.replies import UNFINISHED, holds_reasoning, without_reasoning
 
 _ROOM_FOR_UNASKED_THINKING = 4096
 _OLLAMA_CONTEXT = 8192
-# What Ollama says of a model that cannot think, and vLLM when it has no reasoning parser.
-_THINKING_REFUSED = re.compile("does not support thinking|thinking_token_budget")
+# The fields that a request can do without, and the words by which a server refuses each.
+_REFUSALS = {
+    "think": "does not support thinking",
+    "max_tokens": "max_completion_tokens",
+    **{field: field for field in ("thinking_token_budget", "top_p", "seed", "temperature")},
+}
+# OpenAI's words, with status 400, when hidden reasoning took every token.
+_SPENT_ON_THINKING = "output limit was reached"
 # No tokenizer packs this many characters into its average token.
 _IMPOSSIBLE_CHARACTERS_PER_TOKEN = 6
 
@@ -32,15 +37,20 @@ class _ChatServer(ABC):
     def __init__(self, endpoint: Endpoint, name: str) -> None:
         self.name = name
         self._endpoint = endpoint
-        self._takes_thinking_field = True
+        self._refused_fields: set[str] = set()
+        self._thinks_unasked: bool | None = None
+        """Unknown until a reply is whole: thinking that was cut may bear no tag at all."""
 
     def complete(self, request: Request) -> str:
         tokens = request.max_tokens + request.thinking_tokens
-        reply = self._checked_chat(request, tokens)
-        if reply.cut_short and reply.reasoned:
-            # Some models think although they were told not to.
-            reply = self._checked_chat(request, tokens + _ROOM_FOR_UNASKED_THINKING)
-        if reply.cut_short:
+        roomy, thinks = tokens + _ROOM_FOR_UNASKED_THINKING, self._thinks_unasked
+        reply = first = self._checked_chat(request, roomy if thinks else tokens)
+        if first.cut_short and not thinks and (first.reasoned or thinks is None):
+            reply = self._checked_chat(request, roomy)
+        reasoned = first.reasoned or reply.reasoned
+        if not reply.cut_short and not request.thinking_tokens:
+            self._thinks_unasked = reasoned
+        if reply.cut_short or (first.cut_short and not reasoned):
             raise UnfinishedError(UNFINISHED)
         return without_reasoning(reply.text).strip()
 
@@ -52,12 +62,24 @@ class _ChatServer(ABC):
             return self._chat(request, tokens)
         except (LookupError, TypeError, AttributeError) as error:
             raise self._endpoint.unexpected_reply() from error
-        except ModelError as error:
-            asked_to_think = request.thinking_tokens and self._takes_thinking_field
-            if not asked_to_think or not _THINKING_REFUSED.search(str(error)):
+        except BadRequestError as error:
+            if _SPENT_ON_THINKING not in str(error):
                 raise
-            self._takes_thinking_field = False
-            return self._checked_chat(request, tokens)
+            return _Reply("", reasoned=True, cut_short=True)
+
+    def _post(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
+        """A field that the server refuses by name is left out, now and later."""
+        sent = {field: value for field, value in body.items() if field not in self._refused_fields}
+        if "max_tokens" in self._refused_fields:
+            sent["max_completion_tokens"] = body["max_tokens"]
+        try:
+            return self._endpoint.post(path, sent)
+        except BadRequestError as error:
+            named = (f for f, words in _REFUSALS.items() if f in sent and words in str(error))
+            if not (field := next(named, None)):
+                raise
+            self._refused_fields.add(field)
+            return self._post(path, body)
 
     @abstractmethod
     def _chat(self, request: Request, tokens: int) -> _Reply: ...
@@ -71,18 +93,21 @@ class OpenAICompatible(_ChatServer):
         self._path = f"{api_path}/chat/completions"
 
     def _chat(self, request: Request, tokens: int) -> _Reply:
-        body = self._endpoint.post(
+        body = self._post(
             self._path,
             {"model": self.name, "max_tokens": tokens, **_sampling(request), **self._own(request)},
         )
-        choice = body["choices"][0]
-        self._check_whole_prompt_was_read(request, (body.get("usage") or {}).get("prompt_tokens"))
-        message = choice["message"]
-        apart = [message[field] for field in ("reasoning", "reasoning_content") if field in message]
+        choice, usage = body["choices"][0], body.get("usage") or {}
+        self._check_whole_prompt_was_read(request, usage.get("prompt_tokens"))
+        message, cut_short = choice["message"], choice.get("finish_reason") == "length"
         text = message.get("content") or ""
-        may_be_open = not apart and profile_for(self.name).can_think
-        reasoned = any(apart) or holds_reasoning(text, may_be_open)
-        return _Reply(text, reasoned, choice.get("finish_reason") == "length")
+        signs = (
+            holds_reasoning(text),
+            message.get("reasoning") or message.get("reasoning_content"),
+            (usage.get("completion_tokens_details") or {}).get("reasoning_tokens"),
+            cut_short and not text,
+        )
+        return _Reply(text, any(signs), cut_short)
 
     def _own(self, request: Request) -> dict[str, Any]:
         """The messages, and the fields that this kind of server adds."""
@@ -109,7 +134,7 @@ class VLLM(OpenAICompatible):
             "messages": request.messages,
             "chat_template_kwargs": {"enable_thinking": request.thinking_tokens > 0},
         }
-        if request.thinking_tokens and self._takes_thinking_field:
+        if request.thinking_tokens:
             fields["thinking_token_budget"] = request.thinking_tokens
         if request.grammar:
             fields["structured_outputs"] = {"grammar": request.grammar_with_start()}
@@ -120,13 +145,13 @@ class Ollama(_ChatServer):
     """Uses the native API, because /v1 cuts a long prompt without saying so."""
 
     def _chat(self, request: Request, tokens: int) -> _Reply:
-        body = self._endpoint.post(
+        body = self._post(
             "/api/chat",
             {
                 "model": self.name,
                 "messages": request.messages,
                 "stream": False,
-                "think": request.thinking_tokens > 0 and self._takes_thinking_field,
+                "think": request.thinking_tokens > 0,
                 "truncate": False,
                 "shift": False,
                 "options": {
@@ -139,7 +164,7 @@ class Ollama(_ChatServer):
         )
         message = body["message"]
         text = message.get("content") or ""
-        reasoned = holds_reasoning(text, may_be_open=False) or bool(message.get("thinking"))
+        reasoned = holds_reasoning(text) or bool(message.get("thinking"))
         return _Reply(text, reasoned, body.get("done_reason") == "length")
 
 

@@ -96,6 +96,16 @@ def _check_is_gguf(path: Path) -> None:
         raise ModelError(f"{path} is not a model. Pass a GGUF file, a hub id or a server's URL.")
 
 
+def check_runtime() -> None:
+    try:
+        _import_runtime()
+    except ImportError as error:
+        advice = "Install xllamacpp again, or pass a server's URL with --model."
+        if "libgomp" in str(error):
+            advice = "Install OpenMP's library: libgomp1 on Debian and Ubuntu, libgomp elsewhere."
+        raise ModelError(f"The built-in runtime does not load ({error}). {advice}") from error
+
+
 def _import_runtime() -> Any:
     """Ladybug lends its C++ library to the whole process, and binding to that would abort."""
     if sys.platform != "linux" or "ladybug" not in sys.modules:

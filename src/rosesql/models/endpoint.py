@@ -36,6 +36,10 @@ _BAD_URL = "The model's URL is not valid. Write http://HOST:PORT."
 TOO_LONG = "Start a new conversation, or give the model a larger context."
 
 
+class BadRequestError(ModelError):
+    """The server is well, but does not take the request as it was put."""
+
+
 class Endpoint:
     def __init__(self, url: str, api_key: str | None = None, socket: str | None = None) -> None:
         try:
@@ -133,7 +137,8 @@ class Endpoint:
             # This request is at fault and the server is well, as with a reply that ran too long.
             return UnfinishedError(f"{facts} {TOO_LONG}")
         advice = _ADVICE.get(response.status_code, "See its log, then try again.")
-        return ModelError(f"{facts} {advice}")
+        kind = BadRequestError if response.status_code in (400, 422) else ModelError
+        return kind(f"{facts} {advice}")
 
 
 def _client(address: httpx.URL, api_key: str | None, socket: str | None) -> httpx.Client:

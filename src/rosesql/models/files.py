@@ -10,7 +10,7 @@ from pathlib import Path
 import huggingface_hub as hub
 from filelock import FileLock
 from huggingface_hub import constants
-from huggingface_hub.errors import HFValidationError
+from huggingface_hub.errors import GatedRepoError, HFValidationError
 from tqdm import tqdm
 
 from rosesql.errors import ModelError
@@ -150,13 +150,19 @@ def _hub_errors(model_id: str) -> Iterator[None]:
     except HFValidationError as error:
         raise ModelError(f"{model_id} is no file, hub id or URL. Check --model.") from error
     except Exception as error:  # The hub's client lets its HTTP library's own errors through.
+        if constants.HF_HUB_OFFLINE:
+            raise ModelError(
+                f"{model_id} is not on this machine, and HF_HUB_OFFLINE forbids downloading it. "
+                "Unset that for one run, or pass a GGUF file with --model."
+            ) from error
         status = getattr(getattr(error, "response", None), "status_code", None)
         if status in (401, 403, 404):
+            advice = "Check the name, and HF_TOKEN if it is private."
+            if isinstance(error, GatedRepoError):
+                page = f"{constants.ENDPOINT}/{model_id.partition(':')[0]}"
+                advice = f"Accept its licence at {page}, and set HF_TOKEN to that account's token."
             kind = ModelError if status == 401 else _RefusedByHub
-            raise kind(
-                f"The hub refused {model_id} ({status}). Check the name, and HF_TOKEN if it is "
-                "private."
-            ) from error
+            raise kind(f"The hub refused {model_id} ({status}). {advice}") from error
         cause = getattr(error, "strerror", None) or status or type(error).__name__
         raise ModelError(
             f"Cannot download {model_id} ({cause}). Check the network and the free disk space and "

@@ -16,12 +16,11 @@ def without_reasoning(text: str) -> str:
     return text.rpartition("</think>")[2]
 
 
-def holds_reasoning(text: str, may_be_open: bool) -> bool:
-    """With `may_be_open`, the template may have opened the tag, so untagged text counts too."""
+def holds_reasoning(text: str) -> bool:
     thought, closed, _ = text.rpartition("</think>")
     if closed:
         return bool(thought.replace("<think>", "").strip())
-    return may_be_open or "<think>" in text
+    return "<think>" in text
 
 
 def extract_sql(reply: str) -> str:

@@ -24,6 +24,8 @@ def _identify(endpoint: Endpoint, name: str | None, has_version: bool) -> Model:
     properties = endpoint.probe("/props")
     if "default_generation_settings" in properties:
         file = re.split(r"[/\\]", str(properties.get("model_path", "")))[-1]
+        if file == "none" and not name:  # In router mode, it loads whichever a request names.
+            name = _only_model(endpoint, _entries(endpoint.probe("/v1/models"), "data"), "id")
         return LlamaServer(endpoint, name or file.removesuffix(".gguf") or "llama-server")
     if "version" in endpoint.probe("/api/version"):
         listed = _entries(endpoint.probe("/api/tags"), "models")
