@@ -221,3 +221,14 @@ def test_clients_with_tokens_are_not_shown_the_servers_folders(start, make_datab
     path.unlink()
     replies += [ann.get(chat), ann.get(f"{chat}/turns/0/export"), ann.get("/sources/main/schema")]
     assert [reply.text for reply in replies if str(tmp_path.parent) in reply.text] == []
+
+
+def test_a_hide_that_is_added_while_serving_holds_at_once(start, make_database):
+    path = make_database("CREATE TABLE staff (name, pin); INSERT INTO staff VALUES ('a', 'secret')")
+    api = start(path)
+    chat = api.start()
+    assert api.act(chat, type="sql", sql="SELECT pin FROM staff")["rows"]
+    path.with_suffix(".sqlite.glossary").write_text("hide staff.pin")
+    assert api.act(chat, type="sql", sql="SELECT pin FROM staff")["kind"] == "error"
+    for route in (chat, f"{chat}/turns/0/export?format=csv"):
+        assert "secret" not in api.get(route).text

@@ -75,6 +75,19 @@ def test_deleting_an_upload_deletes_what_was_made_from_it(start, tokens):
     assert [api.delete(f"/sources/{each}").status_code for each in (source, "main")] == [404, 400]
 
 
+def test_a_report_reads_the_next_upload_with_its_options_and_leaves_no_copy(api):
+    sales = b"region,amount\nNorth,1.250\nSouth,5.500\n"
+    first, second = (
+        api.upload(content=sales, **o).json()["id"] for o in ({"decimal": "comma"}, {})
+    )
+    api.act(chat := api.start(first), type="sql", sql="SELECT SUM(amount) FROM sales")
+    api.save_report("total", chat)
+    assert api.ok("POST", "/reports/total/run", {"source": second})["rows"] == [[6750]]
+    for source in (first, second):
+        api.ok("DELETE", f"/sources/{source}")
+    assert traces() == []
+
+
 def test_what_cannot_be_read_is_refused_and_leaves_nothing(api):
     for name in BAD_NAMES:
         assert refusal(api.upload(name))[0] == 400, name

@@ -75,15 +75,17 @@ class Uploads:
         draft.replace(draft.with_name(_RECORD))
 
     def remove(self, upload: Upload) -> None:
-        """With its converted copy, index and confirmed answers, which hold its values too."""
+        """With its converted copies, index and confirmed answers, which hold its values too."""
         location = str(self.path(upload).resolve())
-        copy = home() / "files" / digest(location, upload.reading)
+        # A report may have had it read with other options. Version 0.1 named its one copy so.
+        names = (f"{digest(location)}-*", f"{digest(location, upload.reading)}*")
+        copies = [path for name in names for path in (home() / "files").glob(name)]
         index = home() / "index" / f"{hashlib.sha256(os.fsencode(location)).hexdigest()[:32]}.index"
         examples = Examples(f"{location}\n{self._owner}" if self._owner else location)._path
-        for file in (self._root / upload.id / _RECORD, copy.with_suffix(".lock"), index, examples):
+        for file in (self._root / upload.id / _RECORD, index, examples, *copies):
             with suppress(OSError):
                 file.unlink()
-        for folder in (self._root / upload.id, copy):
+        for folder in (self._root / upload.id, *copies):
             shutil.rmtree(folder, ignore_errors=True)
 
 

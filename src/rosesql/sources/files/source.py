@@ -34,7 +34,7 @@ class FileSource(DuckDBSource):
 
     def _file(self) -> Path:
         listing = list_files(self._path)
-        place = digest(self.location, self._reading)
+        place = f"{digest(self.location)}-{digest(self._reading)}"
         file, notes = converted(place, self._version(listing), partial(self._convert, listing))
         if others := listing.others:
             names = ", ".join(others[:3]) + (f" and {len(others) - 3} more" if others[3:] else "")
