@@ -1,10 +1,11 @@
 """How many turns of an analyst's conversations hold, and how the others fail.
 
-    python benchmarks/analyst.py CASES --samples DIR [--model M] [--cache FILE] [--show]
+    python benchmarks/analyst.py CASES... [--samples DIR] [--model M] [--cache FILE] [--show]
 
-A case names a `database` under DIR, or a `script` beside CASES that builds one. A turn holds when
-the reply has the rows of its `sql`, with numbers equal to two decimals. Extra columns are fine.
-Order counts only when the outermost query has ORDER BY. With `subset`, extra rows are fine too.
+A case names a `database` under DIR, or a `script` beside CASES or a `setup` that builds one. A turn
+holds when the reply is of its `kind` and, for an answer, has the rows of its `sql`, with numbers
+equal to two decimals. Extra columns are fine. Order counts only when the query has ORDER BY in
+capitals. With `subset`, extra rows are fine too. `mentions` are words that the reply must contain.
 """
 
 import argparse
@@ -19,26 +20,33 @@ from datetime import date
 from functools import cached_property
 from pathlib import Path
 
-import sqlglot
-
 import rosesql
+from rosesql.database import Database
 from rosesql.models import load_model
 from rosesql.models.base import Request
 from rosesql.models.cache import CachedModel
+from rosesql.sources import open_source
+from rosesql.turns.settings import Settings
 
 TODAY = date(2025, 3, 30)
 MOST_ROWS = 10_000
+TIMEOUT = 30.0
 # Half of the second decimal, and a little for the error in a sum of floats.
 TOLERANCE = 0.005 + 1e-6
-OUTCOMES = ("hold", "confidently wrong", "asked back", "declined", "errors")
 OUTCOME_OF_KIND = {
-    "answer": "confidently wrong",
     "clarify": "asked back",
     "unanswerable": "declined",
     "chat": "declined",
     "refused": "declined",
     "error": "errors",
 }
+HOLDING = ("right without warning", "right with a warning", "rightly asked or declined")
+OUTCOMES = (
+    *HOLDING,
+    "wrong without warning",
+    "wrong with a warning",
+    *dict.fromkeys(OUTCOME_OF_KIND.values()),
+)
 
 
 @dataclass(frozen=True)
@@ -113,10 +121,15 @@ def rows_hold(
 
 
 def outcome_of(turn: dict, gold: list[tuple], reply: rosesql.Reply) -> str:
-    ordered = bool(sqlglot.parse_one(turn["sql"], read="sqlite").args.get("order"))
-    if reply.kind == "answer" and rows_hold(gold, reply.rows, ordered, turn.get("subset", False)):
-        return "hold"
-    return OUTCOME_OF_KIND[reply.kind]
+    said = " ".join([reply.message, *(option.label for option in reply.options)]).lower()
+    holds = reply.kind == turn.get("kind", "answer")
+    holds = holds and all(words.lower() in said for words in turn.get("mentions", ()))
+    if reply.kind != "answer":
+        return "rightly asked or declined" if holds else OUTCOME_OF_KIND[reply.kind]
+    if holds and "sql" in turn:
+        holds = rows_hold(gold, reply.rows, "ORDER BY" in turn["sql"], turn.get("subset", False))
+    warning = "with a warning" if reply.confidence == "low" else "without warning"
+    return f"{'right' if holds else 'wrong'} {warning}"
 
 
 def read_cases(file: Path) -> list[dict]:
@@ -130,25 +143,26 @@ def database_of(case: dict, samples: Path) -> Iterator[Path]:
     if "database" in case:
         yield (samples / case["database"]).resolve()
         return
+    script = case["setup"] if "setup" in case else case["script"].read_text(encoding="utf-8")
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"{case['script'].stem}.sqlite")
+        path = Path(folder, "data.sqlite")
         with closing(sqlite3.connect(path)) as connection:
-            connection.executescript(case["script"].read_text(encoding="utf-8"))
+            connection.executescript(script)
         yield path
 
 
-def play(case: dict, samples: Path, model) -> list[Played]:
+def play(case: dict, samples: Path, model, settings: Settings) -> Iterator[Played]:
     """Play one conversation to its end. A question asked back is left unanswered."""
     with ExitStack() as stack:
         path = stack.enter_context(database_of(case, samples))
         truth = stack.enter_context(closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)))
-        database = stack.enter_context(rosesql.connect(path, model, max_rows=MOST_ROWS))
+        source = open_source(path, TIMEOUT)
+        database = stack.enter_context(Database(source, model, None, settings, MOST_ROWS))
         chat = database.conversation(clarify=True, today=TODAY)
-        played = []
         for turn in case["turns"]:
-            gold, reply = truth.execute(turn["sql"]).fetchall(), chat.ask(turn["ask"])
-            played.append(Played(case["name"], turn, gold, reply, outcome_of(turn, gold, reply)))
-        return played
+            gold = truth.execute(turn["sql"]).fetchall() if "sql" in turn else []
+            reply = chat.ask(turn["ask"])
+            yield Played(case["name"], turn, gold, reply, outcome_of(turn, gold, reply))
 
 
 def describe(played: Played) -> str:
@@ -158,38 +172,45 @@ def describe(played: Played) -> str:
         f"  message: {reply.message}\n"
         f"  sql: {reply.sql}\n"
         f"  rows ({len(reply.rows)}): {reply.rows[:3]}\n"
-        f"  gold sql: {played.turn['sql']}\n"
+        f"  gold: {played.turn.get('sql') or played.turn.get('kind')}\n"
         f"  gold rows ({len(played.gold)}): {played.gold[:3]}"
     )
 
 
-def play_all(cases: Iterable[dict], samples: Path, model, show: bool = False) -> Counter[str]:
+def play_all(
+    cases: Iterable[dict], samples: Path, model, settings: Settings, show: bool = False
+) -> Counter[str]:
     """The number of turns with each outcome. `show` prints those that fail, as they come."""
     counts = Counter[str]()
     for case in cases:
-        for played in play(case, samples, model):
+        for played in play(case, samples, model, settings):
             counts[played.outcome] += 1
-            if show and played.outcome != "hold":
+            if show and played.outcome not in HOLDING:
                 print(describe(played), flush=True)
     return counts
 
 
 def summary(counts: Counter[str]) -> str:
     total = counts.total()
-    shares = (f"{name} {counts[name]} ({counts[name] / (total or 1):.1%})" for name in OUTCOMES)
+    rows = {"hold": sum(counts[name] for name in HOLDING)} | {n: counts[n] for n in OUTCOMES}
+    shares = (f"{name} {count} ({count / (total or 1):.1%})" for name, count in rows.items())
     return f"{total} turns: {', '.join(shares)}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", type=Path)
-    parser.add_argument("--samples", type=Path, required=True, help="the sample databases' folder")
+    parser.add_argument("cases", type=Path, nargs="+")
+    parser.add_argument("--samples", type=Path, default=Path(), help="the databases' folder")
     parser.add_argument("--model")
     parser.add_argument("--cache", type=Path)
+    parser.add_argument("--without", action="append", default=[], help="a part to switch off")
+    parser.add_argument("--every", type=int, default=1, help="play only every Nth conversation")
     parser.add_argument("--show", action="store_true", help="print each turn that fails")
     options = parser.parse_args()
+    cases = [case for file in options.cases for case in read_cases(file)][:: options.every]
+    settings = Settings(without=frozenset(options.without))
     with closing(LazyModel(options.model, options.cache)) as model:
-        print(summary(play_all(read_cases(options.cases), options.samples, model, options.show)))
+        print(summary(play_all(cases, options.samples, model, settings, options.show)))
 
 
 if __name__ == "__main__":

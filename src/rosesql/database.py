@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -14,31 +14,32 @@ from typing import Any, Self
 from rosesql.answering.notes import notes_on_source
 from rosesql.catalog.schema import Catalog
 from rosesql.conversation import Conversation
-from rosesql.deciding.solver import Solver
 from rosesql.demo import demo_path
-from rosesql.errors import InputError, ModelError, RefusedError, RoseSQLError
+from rosesql.errors import InputError, RefusedError, RoseSQLError
 from rosesql.export import exportable, origin_of
 from rosesql.indexing import Knowledge, study
 from rosesql.linking import Linker
-from rosesql.live.conversations import kept_current
 from rosesql.live.settings import SourceSettings
 from rosesql.live.source import LiveSource
 from rosesql.models import load_model
 from rosesql.models.base import Model
 from rosesql.models.reading_ahead import ReadsAhead, reading_ahead
-from rosesql.reading.handles import Handles
-from rosesql.reading.openings import openings
+from rosesql.pipeline import Pipeline
+from rosesql.reading.confirmed import ConfirmedAnswers
+from rosesql.reading.hierarchical_reasoning import ModelReader
+from rosesql.reading.trajectories import Trajectory, read_trajectories
+from rosesql.reading.trajectory_search import TrajectorySearch
 from rosesql.reply import Reply
 from rosesql.reports import report_of, rerun, shelf
-from rosesql.rules.understanding import Interpreter
+from rosesql.rules import RuleReader
 from rosesql.sources import open_source
 from rosesql.sources.base import Source
 from rosesql.sources.frames import is_frames, open_frames
 from rosesql.sources.reading_options import DateOrder, DecimalMark, ReadingOptions
-from rosesql.store.examples import Examples
 from rosesql.turn_control import announce, controlled, holding
-from rosesql.turns.history import Turn
-from rosesql.turns.settings import Decoding, Effort, Settings
+from rosesql.turns.proposal import Reader
+from rosesql.turns.settings import Decoding, Effort, Settings, Switch
+from rosesql.verifying.verifier import Verifier
 
 
 def connect(
@@ -47,6 +48,7 @@ def connect(
     *,
     model_name: str | None = None,
     glossary: str | Path | None = None,
+    trajectories: str | Path | None = None,
     decoding: Decoding = "auto",
     effort: Effort = "normal",
     max_rows: int = 1000,
@@ -61,21 +63,23 @@ def connect(
 
     `target` is a path, a URL, an SQLAlchemy engine, a data frame or a mapping of names to frames.
     `model` is a hub id, a GGUF file, a folder or a server's URL. It is loaded when first needed.
-    `glossary` is a file to use in place of the one beside the database. The last five say how
-    to read data files, where their contents leave it open.
+    `glossary` is a file to use in place of the one beside the database.
+    `trajectories` is a file of worked dialogues, in SParC's format, for the model to learn from.
+    The last five say how to read data files, where their contents leave it open.
     """
     if max_rows < 1:
         raise InputError("max_rows must be at least 1.")
     if not 0 < timeout < math.inf:
         raise InputError("timeout must be a number of seconds above 0.")
     settings = Settings(decoding, effort)
+    worked = read_trajectories(trajectories) if trajectories else ()
     reading = ReadingOptions(date_order, decimal, encoding, separator, header_row)
     target = demo_path() if target is None else target
     live = LiveSource(target, timeout, SourceSettings(reading, glossary))
     source = live.as_source()
     try:
         place = _identity(source) if is_frames(target) else source.location
-        return Database(source, model, model_name, settings, max_rows, live, place)
+        return Database(source, model, model_name, settings, max_rows, live, place, worked)
     except BaseException:
         source.close()
         raise
@@ -93,19 +97,6 @@ def open_target(target: Any, timeout: float, reading: ReadingOptions) -> Source:
     return open_source(demo_path() if target is None else target, timeout, reading)
 
 
-@dataclass(frozen=True)
-class Workings:
-    """What all conversations on one database share."""
-
-    source: Source
-    knowledge: Knowledge
-    interpreter: Interpreter
-    solver: Solver
-    examples: Examples | None
-    read_ahead: Callable[[Turn | None], None] | None
-    may_edit_glossary: bool = True
-
-
 class Database:
     """Get one from `rosesql.connect()`."""
 
@@ -118,6 +109,7 @@ class Database:
         max_rows: int,
         live: LiveSource | None = None,
         place: str | None = None,
+        trajectories: tuple[Trajectory, ...] = (),
     ) -> None:
         """By default with no glossary and no confirmed answers, as a measurement needs."""
         if not live:
@@ -126,14 +118,15 @@ class Database:
         self._live = live
         self._learn = live.knowledge if live else partial(study, source)
         self._identity = place or source.location
-        self._examples = Examples(place) if place else None
+        self._confirmed = ConfirmedAnswers(place) if place else None
+        self._trajectories = trajectories
         self._choice = model
         self._model_name = model_name
         self._settings = settings
         self._max_rows = max_rows
         self._loaded: Model | None = None
         self._loading = threading.Lock()
-        self._built: Workings | None = None
+        self._built: Pipeline | None = None
         self._built_version = 0
         self._building = threading.Lock()
         self._variants: dict[SourceSettings, Database] = {}
@@ -149,21 +142,7 @@ class Database:
 
         With `approve`, a question's query runs only once that has been given it, and agrees.
         """
-
-        def start() -> Conversation:
-            built = workings(self)
-            return Conversation(
-                self._source,
-                built.interpreter,
-                built.solver.holding_back() if approve else built.solver,
-                examples=self._examples,
-                clarify=clarify,
-                today=today,
-                approve=approve,
-                read_ahead=built.read_ahead,
-            )
-
-        return kept_current(start, lambda: self._knowledge)
+        return Conversation(partial(pipeline_of, self), clarify, today, approve)
 
     def sql(self, query: str) -> Reply:
         """Run the user's own query under the guard. No model is loaded."""
@@ -219,28 +198,34 @@ class Database:
 
     @property
     def _knowledge(self) -> Knowledge:
-        return workings(self).knowledge
+        return pipeline_of(self).knowledge
 
     def _refresh(self) -> int:
         """The number of times that the source has been opened anew."""
         return self._live.refresh() if self._live else 0
 
-    def _build(self) -> Workings:
+    def _build(self) -> Pipeline:
         announce("Reading the tables")
         # What is learnt serves every conversation, so no one turn may cut the reading short.
         with controlled(None, None):
             knowledge, settings = self._learn(), self._settings
-        linker = Linker(knowledge, literal=not settings.uses("linking"))
-        handles = Handles(knowledge.catalog)
-        interpreter = Interpreter(knowledge, linker, self._model, settings)
-        solver = Solver(self._source, self._model, handles, settings, self._max_rows)
+        model_reader = ModelReader(
+            knowledge, self._model, TrajectorySearch(self._trajectories), settings
+        )
+        readers: dict[Switch, Reader] = {"reasoning": model_reader, "rules": RuleReader()}
 
-        def read_ahead(last: Turn | None) -> None:
+        def read_ahead(today: date) -> None:
             if isinstance(model := self._loaded or self._choice, ReadsAhead):
-                model.read_ahead(partial(openings, interpreter, handles, last))
+                model.read_ahead(partial(model_reader.opening, today))
 
-        read_ahead(None)
-        return Workings(self._source, knowledge, interpreter, solver, self._examples, read_ahead)
+        read_ahead(date.today())
+        return Pipeline(
+            Linker(knowledge, literal=not settings.uses("linking")),
+            [reader for part, reader in readers.items() if settings.uses(part)],
+            Verifier(self._source, knowledge, settings, self._max_rows),
+            self._confirmed,
+            read_ahead,
+        )
 
     def _model(self) -> Model:
         """A model that the caller loaded stays the caller's to close."""
@@ -253,7 +238,7 @@ class Database:
             return self._loaded
 
 
-def workings(database: Database) -> Workings:
+def pipeline_of(database: Database) -> Pipeline:
     """For rosesql's own front ends. The first caller reads the rows, and the others wait."""
     with holding(database._building):
         version = database._refresh()
@@ -289,24 +274,7 @@ def as_saved(database: Database, saved: dict[str, Any]) -> Database:
 def expect_typing(database: Database) -> None:
     """A conversation is about to begin. From now on, a loaded model reads ahead between turns."""
     database._loaded = database._loaded and reading_ahead(database._loaded)
-    if read_ahead := workings(database).read_ahead:
-        read_ahead(None)
-
-
-def without_a_model(database: Database) -> Workings:
-    """A turn that would ask the model ends in an error, and no model is ever loaded."""
-
-    def absent() -> Model:
-        raise ModelError("This question needs the model.")
-
-    built = workings(database)
-    handles = Handles(built.knowledge.catalog)
-    return replace(
-        built,
-        interpreter=replace(built.interpreter, model=absent),
-        solver=Solver(built.source, absent, handles, Settings(), database._max_rows),
-        read_ahead=None,
-    )
+    pipeline_of(database).read_ahead(date.today())
 
 
 def identity(database: Database) -> str:

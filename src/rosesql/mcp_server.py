@@ -16,9 +16,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
-from rosesql.database import Database, Workings
+from rosesql.database import Database
 from rosesql.errors import RoseSQLError
-from rosesql.reply import Option, ReplyKind
+from rosesql.pipeline import Pipeline
+from rosesql.reply import Confidence, Option, ReplyKind
 from rosesql.saved import Library
 from rosesql.turn_control import controlled
 
@@ -51,12 +52,13 @@ class Result(BaseModel):
 class Answer(Result):
     conversation: str = Field(description="Pass it to `ask` to follow up.")
     options: list[Option] = Field(description="To choose one, ask its number, counted from 1.")
+    confidence: Confidence | None = Field(description="With `low`, pass on the message's doubt.")
 
 
 class _ReadingLibrary(Library):
     """The tools say that they only read, so no question may write to the glossary."""
 
-    def _for_owner(self, built: Workings) -> Workings:
+    def _for_owner(self, built: Pipeline) -> Pipeline:
         return replace(super()._for_owner(built), may_edit_glossary=False)
 
 

@@ -7,6 +7,7 @@ from typing import Any, Literal, Protocol
 from rosesql.errors import InputError
 
 ReplyKind = Literal["answer", "clarify", "unanswerable", "chat", "refused", "error"]
+Confidence = Literal["given", "high", "low"]
 _WHOLE = "_whole"
 _TITLES = {"sql": "SQL", "mongodb": "MongoDB", "cypher": "Cypher"}
 
@@ -39,6 +40,8 @@ class Reply:
     """What the database was sent. On a database that speaks SQL, it is `sql`."""
     language: str | None = None
     """That of `query`: "sql", "mongodb" or "cypher"."""
+    confidence: Confidence | None = None
+    """Of an answer: "given" where no words had to be read, else how sure the reading is."""
 
     def __post_init__(self) -> None:
         if self.sql and not self.query:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import rosesql
-from rosesql.database import workings
+from rosesql.database import pipeline_of
 from rosesql.home import home
 from rosesql.saved import Library
 from rosesql.state.roles import from_json, to_json
@@ -119,7 +119,7 @@ def test_a_conversation_remembers_its_turns_and_metrics(chat):
 
 
 def test_a_glossary_keeps_every_entry(shop):
-    knowledge = workings(shop).knowledge
+    knowledge = pipeline_of(shop).knowledge
     glossary = knowledge.glossary
     assert glossary.descriptions == {("sales", "amount"): "What was paid, in euros"}
     assert glossary.synonyms == {("customers", None): ("clients", "buyers")}

@@ -3,25 +3,18 @@
 from rosesql.catalog.names import spoken
 from rosesql.catalog.schema import Table
 from rosesql.indexing import Knowledge
-from rosesql.linking.lexicon import OPENINGS
 from rosesql.linking.links import Links
-from rosesql.linking.mentions import Cue, Loose, Name
-from rosesql.state.describe import listing
+from rosesql.linking.mentions import Name
+from rosesql.state.describe import describe_part, listing
+from rosesql.state.query import Block, Expression, Shown, Source
+from rosesql.state.tree import sources_used
 
 _MOST_TABLES_NAMED = 12
-_ABOUT_A_TABLE = frozenset("describe field fields schema structure contain contains".split())
 
 
-def answer_about(links: Links, knowledge: Knowledge) -> str | None:
-    said = f" {links.question.folded(0, len(links.question.words))} "
-    content = [m for m in links.mentions if not isinstance(m, Cue) and m.noun not in _ABOUT_A_TABLE]
-    if len(content) == 1 and isinstance(name := content[0], Name) and name.table:
-        asks_for_rows = links.cues("high", "low", "superlative", "each", "not", "sum", "average")
-        if any(f" {phrase} " in said for phrase in OPENINGS["table"]) and not asks_for_rows:
-            return _describe(knowledge.catalog[name.table], knowledge)
-    asked = [phrase for phrase in OPENINGS["overview"] if f" {phrase} " in said]
-    is_all = said.strip() in asked or (asked and asked != ["help"])
-    return overview(knowledge) if is_all and all(isinstance(m, Loose) for m in content) else None
+def answer_about(links: Links, knowledge: Knowledge) -> str:
+    table = next((name.table for name in links.all(Name) if name.table), None)
+    return _describe(knowledge.catalog[table], knowledge) if table else overview(knowledge)
 
 
 def small_talk(links: Links, knowledge: Knowledge) -> str:
@@ -31,6 +24,12 @@ def small_talk(links: Links, knowledge: Knowledge) -> str:
     if said & {"thanks", "thank", "thx", "cheers"}:
         return "You are welcome. Ask on whenever you like."
     return f"I answer questions about your data. {overview(knowledge)}"
+
+
+def say_defined(phrase: str, figure: Expression) -> str:
+    tables = tuple(Source(table, table) for table in sources_used(figure))
+    meaning = describe_part(figure, Block((Shown(figure),), tables))
+    return f'From now on "{phrase}" is the {meaning}. To keep it, say: save it to the glossary.'
 
 
 def overview(knowledge: Knowledge) -> str:

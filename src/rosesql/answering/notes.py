@@ -1,8 +1,6 @@
 """What a reply must own up to: assumptions, unused words and remaining doubts."""
 
-from rosesql.deciding.solver import Candidate
 from rosesql.sources.base import Source
-from rosesql.state.describe import listing
 from rosesql.turns.history import Turn
 from rosesql.verifying.grounding import described_traces
 
@@ -16,20 +14,6 @@ _REASONS = {
     "sql": "it is in the query that was given",
     "none": "nothing in the question asks for it",
 }
-
-
-def notes_on(candidate: Candidate) -> list[str]:
-    assumed: dict[str, list[str]] = {}
-    for trace, text in described_traces(candidate.turn.state):
-        if trace.evidence.basis == "inference":
-            assumed.setdefault(trace.evidence.words, []).append(text.removeprefix("show "))
-    notes = [
-        f'I took "{words}" to mean: {listing(texts[:1] if candidate.evidence.analysis else texts)}.'
-        for words, texts in assumed.items()
-    ]
-    if unused := list(dict.fromkeys(f'"{mention.text}"' for mention in candidate.unplaced)):
-        notes.append(f"I did not use {listing(unused, 'or')}.")
-    return notes + [f"Check this answer. {problem.message}" for problem in candidate.problems]
 
 
 def notes_on_source(source: Source) -> list[str]:

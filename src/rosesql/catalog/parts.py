@@ -1,5 +1,6 @@
 """Step 1, initialise: which part each column can play."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from rosesql.catalog.names import is_family_name, singular, words
@@ -39,6 +40,10 @@ def own_words(column: Column) -> list[str]:
     ]
 
 
+def has_word(column: Column, wanted: Collection[str]) -> bool:
+    return any(singular(word) in wanted for word in words(column.name))
+
+
 def is_calendar(table: Table) -> bool:
     """A warehouse's table of days, each with its month or quarter spelled out."""
     has_days = any(column.holds is Holds.DATE for column in table.columns)
@@ -75,6 +80,7 @@ def _labels(table: Table, foreign: set[str]) -> list[Column]:
     def ending(names: frozenset[str]) -> list[Column]:
         return [c for c in texts if "".join(words(c.name)).endswith(tuple(names))][:1]
 
+    distinct = [c for c in texts if c.unique and c.holds is Holds.TEXT]
     candidates = (
         named(frozenset({"name", "fullname"})),
         ending(_GIVEN_NAMES) + [c for c in texts if is_family_name(c.name)][:1],
@@ -82,6 +88,12 @@ def _labels(table: Table, foreign: set[str]) -> list[Column]:
         named(frozenset({""})),
         [c for c in ending(_NAMES) if not c.repeats],
         named(_DESCRIPTIONS),
-        [c for c in texts if c.unique and c.holds is Holds.TEXT and not foreign][:1],
+        [
+            c
+            for c in distinct
+            if c.name not in table.primary_key and len(own_words(c)) == len(words(c.name)) - 1
+        ][:1],
+        [c for c in distinct if c.name not in table.primary_key and not foreign][:1],
+        [c for c in distinct if not foreign][:1],
     )
     return next((columns for columns in candidates if columns), [])

@@ -40,7 +40,7 @@ def list_conversations(as_json: options.Json = False) -> None:
 @conversations_app.command()
 def show(id: Id, as_json: options.Json = False) -> None:
     """Show a conversation as it was saved."""
-    from rosesql.live.fit import misfits
+    from rosesql.deciding.fit import misfits
     from rosesql.saved.redact import redacted, under_todays_glossary
     from rosesql.saved.turns import transcript
 

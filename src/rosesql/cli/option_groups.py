@@ -49,6 +49,7 @@ class Target:
 @dataclass(frozen=True)
 class Talk:
     glossary: options.Glossary = None
+    trajectories: options.Trajectories = None
     no_clarify: options.NoClarify = False
     today: options.Today = None
     max_rows: options.MaxRows = options.MAX_ROWS

@@ -101,6 +101,10 @@ Model = Annotated[
 ModelName = Annotated[
     str | None, Option("--model-name", metavar="NAME", help="Which of a server's models to use.")
 ]
+Trajectories = Annotated[
+    str | None,
+    Option("--trajectories", metavar="FILE", help="More worked dialogues, in SParC's format."),
+]
 Decoding = Annotated[
     settings.Decoding,
     Option("--decoding", help="Whether the model writes under a grammar, or freely."),

@@ -62,6 +62,8 @@ class Screen(Output):
         self._err.print(self._text(reply.message, "red"), soft_wrap=True)
 
     def _show(self, reply: Reply, most_rows: int | None) -> None:
+        if reply.confidence == "low":
+            self._out.print(self._text("Not sure. Check this reading:", "yellow"))
         # Only rosesql's own talk has lines. In a reading, a line break is part of a value.
         for line in reply.message.split("\n") if reply.kind == "chat" else [reply.message]:
             if line:
@@ -99,7 +101,8 @@ class Screen(Output):
         for number, option in enumerate(reply.options, start=1):
             self._out.print(Text.assemble((f"  {number}. ", "bold"), self._text(option.label)))
         if reply.options:
-            self.note("Answer with a number, or ask something else.")
+            lead = "For that reading, give its" if reply.kind == "answer" else "Answer with a"
+            self.note(f"{lead} number, or ask something else.")
 
     def _code(self, code: str, lexer: str) -> None:
         text = Syntax("", lexer, theme="ansi_dark").highlight(printable(code, self._out.encoding))

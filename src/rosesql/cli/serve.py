@@ -58,7 +58,9 @@ def serve(
         suppress(KeyboardInterrupt),
         listen(host, port, tokens) as listener,
         closing(model),
-        target.connect(glossary=talk.glossary, **settings) as database,
+        target.connect(
+            glossary=talk.glossary, trajectories=talk.trajectories, **settings
+        ) as database,
         open_site(
             database,
             settings | {"timeout": target.timeout},
@@ -66,7 +68,11 @@ def serve(
             Limits(),
             clarify=not talk.no_clarify,
             today=talk.today,
-            private=(talk.glossary, talk.model or os.environ.get("ROSESQL_MODEL")),
+            private=(
+                talk.glossary,
+                talk.trajectories,
+                talk.model or os.environ.get("ROSESQL_MODEL"),
+            ),
         ) as site,
     ):
         server = Server(site)

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from rosesql.deciding.ambiguity import Alternative
-from rosesql.deciding.solver import Candidate
-from rosesql.rules.analysis.definitions import Metrics
+from rosesql.deciding.options import Alternative
 from rosesql.turns.history import Turn
-from rosesql.turns.preferences import Preferences
+from rosesql.turns.preferences import Metrics, Preferences
+from rosesql.verifying.verifier import Candidate
 
 
 @dataclass(frozen=True)
@@ -18,9 +17,7 @@ class Memory:
     """What held after each turn."""
     last: Candidate | None = None
     passed_over: tuple[Alternative, ...] = ()
-    """The options that were not chosen for the last answer."""
-    rivals: tuple[tuple[Alternative, ...], ...] = ()
-    """Each set of other readings of the last answer, where its evidence is no longer at hand."""
+    """The other readings of the last answer."""
     options: tuple[Alternative, ...] = ()
     asked_back: bool = False
     unsettled: Turn | None = None

@@ -1,7 +1,6 @@
 """Takes a query or a state that someone wrote as a turn, from which later questions go on."""
 
-import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -16,7 +15,7 @@ from rosesql.state.paths import without_paths
 from rosesql.state.query import Aggregate, Block, Field, Node, Query, Star, Verbatim
 from rosesql.state.roles import from_json, state_of_sql
 from rosesql.state.tree import joined_fields, rewrite, sources_used
-from rosesql.state.verbatim import as_verbatim, showing, verbatim_of, without_verbatim
+from rosesql.state.verbatim import showing, verbatim_of, without_verbatim
 from rosesql.turns.history import Plan, Turn
 
 
@@ -27,14 +26,6 @@ def turn_of_sql(sql: str, question: str, number: int, knowledge: Knowledge) -> T
     except StateError:
         query = showing(verbatim_of(sql, knowledge.catalog))
     return turn_of_query(query, question or sql, number, knowledge)
-
-
-def with_headings(turn: Turn, headings: Sequence[str]) -> Turn:
-    """Only the engine knows the columns of verbatim SQL, so they are noted once it has run."""
-    if not (verbatim := as_verbatim(turn.state.query)):
-        return turn
-    query = showing(replace(verbatim, columns=tuple(headings)))
-    return dataclasses.replace(turn, plan=Plan(query), state=state_of_sql(query, turn.number))
 
 
 @contextmanager

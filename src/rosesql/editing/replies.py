@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rosesql.catalog.names import singular
-from rosesql.linking.lexicon import AGREEMENT, FILLER, NUMBER_WORDS, ORDINALS, SYNONYMS
+from rosesql.deciding.memory import Memory
+from rosesql.errors import InputError
+from rosesql.linking.lexicon import AGREEMENT, CUES, FILLER, NUMBER_WORDS, ORDINALS, SYNONYMS
 from rosesql.linking.links import Links
 from rosesql.linking.words import Question, stem
 
 _AROUND_A_NUMBER = frozenset("option number choice no by first last".split())
+_IDLE = frozenset({"pleasantry", "pointer", "pronoun", "possessive", "again", "by"})
 _POSITIONS = NUMBER_WORDS | ORDINALS | {"first": 1, "former": 1, "latter": 2}
 _BETWEEN_OPTION_WORDS = frozenset({"by", "of", "their", "the"})
 
@@ -16,15 +19,24 @@ _BETWEEN_OPTION_WORDS = frozenset({"by", "of", "their", "the"})
 @dataclass(frozen=True)
 class Pick:
     index: int
-    """From 0. It may lie beyond the options."""
+    """From 0."""
     rest: str = ""
     """What the user added, such as a further condition."""
 
+    @property
+    def adds_something(self) -> bool:
+        said = (word.folded for word in Question(self.rest).words)
+        return any(w not in FILLER and not _IDLE & CUES.get(w, frozenset()) for w in said)
 
-def read_pick(links: Links, labels: Sequence[str], was_asked: bool) -> Pick | None:
+
+def read_pick(links: Links, memory: Memory) -> Pick | None:
     """An offer that was only made in passing is taken by its number alone."""
+    if not (labels := [option.label for option in memory.options]):
+        return None
     pick = _by_position(links.question, len(labels))
-    return pick or (_by_words(links, labels) if was_asked else None)
+    if pick and not 0 <= pick.index < len(labels):
+        raise InputError(f"Choose a number from 1 to {len(labels)}, or ask something else.")
+    return pick or (_by_words(links, labels) if memory.asked_back else None)
 
 
 def _by_position(question: Question, count: int) -> Pick | None:

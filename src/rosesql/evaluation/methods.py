@@ -5,8 +5,9 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from rosesql.conversation import Conversation, assume_answered
+from rosesql.conversation import Conversation
 from rosesql.database import Database
+from rosesql.editing.given_sql import turn_of_sql
 from rosesql.errors import ModelError, StateError, UnfinishedError
 from rosesql.evaluation.dataset import Exchange
 from rosesql.evaluation.plain import PlainChat
@@ -77,10 +78,13 @@ class Full:
 
 def _assume_gold(chat: Conversation, earlier: Sequence[Exchange]) -> str:
     """Returns the exchange that the next message replies to, if a question is still open."""
+    responder, knowledge = chat.responder, chat.responder.verifier.knowledge
     for turn in earlier:
         if turn.type == "answerable":
             with suppress(StateError):
-                assume_answered(chat, turn.utterance, close_operator_gaps(turn.query, "sqlite"))
+                sql, memory = close_operator_gaps(turn.query, "sqlite"), responder.memory
+                gold = turn_of_sql(sql, turn.utterance, len(memory.turns), knowledge)
+                responder.memory = memory.after(gold, memory.chosen)
     is_open = earlier and earlier[-1].type == "ambiguous" and earlier[-1].query
     return f"{earlier[-1].utterance} | {earlier[-1].query} | " if is_open else ""
 

@@ -21,14 +21,20 @@ MAX_BYTES = 256 * 2**20
 T = TypeVar("T")
 
 
-def remembered(location: str, version_of: object, kind: type[T], build: Callable[[], T]) -> T:
+def remembered(
+    location: str,
+    version_of: object,
+    kind: type[T],
+    build: Callable[[], T],
+    folder: Path | None = None,
+) -> T:
     """What `build` gave last time, if `version_of` is as it was then. None is never kept.
 
     A cache that cannot be read or written only costs time.
     """
     try:
         name = hashlib.sha256(os.fsencode(location)).hexdigest()[:32]
-        path = home() / "index" / f"{name}.index"
+        path = (folder or home() / "index") / f"{name}.index"
     except InputError:
         return build()
     stamp = ascii((FORMAT, version("rosesql"), location, version_of)).encode()
@@ -57,7 +63,7 @@ def _seal(stamp: bytes, body: bytes) -> bytes:
 
 def _write(path: Path, data: bytes) -> None:
     """Another process sees the old file or the new one, and never half of one."""
-    path.parent.mkdir(mode=0o700, exist_ok=True)
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor, draft = tempfile.mkstemp(dir=path.parent, suffix=".draft")
     try:
         with open(descriptor, "wb") as file:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from rapidfuzz.distance import OSA
 
 from rosesql.indexing import Knowledge
+from rosesql.indexing.glossary import Glossary
 from rosesql.linking.asides import without_asides
 from rosesql.linking.comments import CommentLinker
 from rosesql.linking.compounds import join_compounds
@@ -25,6 +26,7 @@ from rosesql.linking.terms import find_terms
 from rosesql.linking.unindexed import unindexed_texts
 from rosesql.linking.values import find_inexact, find_quoted, find_stored, is_a_full_name
 from rosesql.linking.words import Question
+from rosesql.state.query import Expression
 
 _CLEAR_NAME = 0.75
 _MOST_IN_PLAY = 6
@@ -47,29 +49,25 @@ class Linker:
         self._surveyed = lru_cache(maxsize=2)(self._survey)
 
     def link(
-        self, text: str, today: date, known: Sequence[Name] = (), earlier: Sequence[str] = ()
+        self,
+        text: str,
+        today: date,
+        earlier: Sequence[str] = (),
+        metrics: dict[str, Expression] | None = None,
     ) -> Links:
-        """`known` are readings that were settled another way, and `earlier` tables spoken of."""
-        links = self._read(text, today, known, earlier)
+        """`earlier` are the tables last spoken of, and `metrics` those defined along the way."""
+        glossary = replace(self._glossary, metrics=self._glossary.metrics | (metrics or {}))
+        links = self._read(text, today, earlier, glossary)
         if self._lookup.is_needed and (texts := list(unindexed_texts(links, self._values))):
             names = links.all(Name)
             named = [table for name in names for table in name.tables]
             named += [column.table for name in names for column in name.columns]
             if self._lookup.find(texts, self._with_neighbours([*named, *earlier])):
                 self._surveyed.cache_clear()
-                return self._read(text, today, known, earlier)
+                return self._read(text, today, earlier, glossary)
         return links
 
-    def depends_on_history(self, links: Links) -> bool:
-        """Whether knowing the tables that were spoken of could change these links."""
-        if self._lookup.is_needed and any(unindexed_texts(links, self._values)):
-            return True
-        if not self._relevance:
-            return False
-        is_common = any(len(self._values.exactly(text.text)) > WIDE for text in links.all(Text))
-        return is_common or self._names.has_common_word(links.question)
-
-    def _read(self, text: str, today: date, known: Sequence[Name], earlier: Sequence[str]) -> Links:
+    def _read(self, text: str, today: date, earlier: Sequence[str], glossary: Glossary) -> Links:
         question, stored, relevant = self._surveyed(text)
         in_play = self._with_neighbours([*earlier, *relevant[:_MOST_IN_PLAY]]) if relevant else []
         stored = [_narrowed(text, in_play) for text in stored]
@@ -88,8 +86,8 @@ class Linker:
             or question.folded(text.end) == "in"
             or not _is_read_otherwise(text, readings, stored)
         ]
-        settled: list[Mention] = [*known]
-        for group in (find_terms(question, self._glossary, readings), quoted):
+        settled: list[Mention] = []
+        for group in (find_terms(question, glossary, readings), quoted):
             settled += _apart_from(settled, group)
         candidates = _apart_from(settled, (*readings, *find_cues(question), *stored))
         mentions = _in_order([*settled, *segment(question, candidates)])

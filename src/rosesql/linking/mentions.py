@@ -53,16 +53,6 @@ class Term(Cue):
 
 
 @dataclass(frozen=True, eq=False)
-class Route(Term):
-    """A condition on how rows of one table stand to each other, as in "under Ada"."""
-
-    readings: tuple[tuple[Expression, Expression], ...] = field(kw_only=True)
-    """For each relationship that may be meant, a short form for the model and the condition."""
-    pairs: frozenset[str] = field(kw_only=True)
-    """The tables of pairs that it goes through."""
-
-
-@dataclass(frozen=True, eq=False)
 class Name(Mention):
     """Tables and columns that the words may name, each with a score up to 1."""
 
@@ -71,7 +61,7 @@ class Name(Mention):
     owner: str | None = None
     """The table that is named along with the column, as in "rating stars"."""
     guessed: bool = False
-    """Whether only the model or a comment vouches for it."""
+    """Whether only a comment vouches for it."""
 
     @property
     def score(self) -> float:
@@ -88,13 +78,6 @@ class Name(Mention):
     @property
     def table(self) -> str | None:
         return max(self.tables, key=lambda name: self.tables[name], default=None)
-
-
-@dataclass(frozen=True, eq=False)
-class Partners(Name):
-    """Pairs that are counted for each row of `rows`, as in "the most followers"."""
-
-    rows: str = field(kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)

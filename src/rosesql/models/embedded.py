@@ -8,18 +8,19 @@ import sys
 import tempfile
 import threading
 import weakref
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from rosesql.errors import InputError, ModelError
-from rosesql.home import home
-from rosesql.models.base import Request
+from rosesql.errors import ModelError
+from rosesql.models.base import Message, Request
 from rosesql.models.endpoint import Endpoint
-from rosesql.models.fronts import SLOTS, Fronts
 from rosesql.models.llama_server import LlamaServer
+from rosesql.models.prefix_cache import PrefixCache
+from rosesql.models.shared_folder import shared_folder
 from rosesql.turn_control import holding
 
 CONTEXT_TOKENS = 6144
@@ -27,7 +28,7 @@ CONTEXT_TOKENS = 6144
 _BATCH_TOKENS = 64
 _PROMPT_CACHE_MIB_A_SLOT = 128
 _LONGEST_SOCKET_PATH = 100
-_ANY_SLOT = -1
+_WHERE_IT_GOES_ON = "\ue000"
 
 
 class Embedded(LlamaServer):
@@ -45,43 +46,50 @@ class Embedded(LlamaServer):
         key = secrets.token_urlsafe()
         running: list[Any] = []
         self._stop = weakref.finalize(self, _stop, running, folder)
-        fronts = _folder_for_fronts() if slots == 1 else None
-        running.append(_start(path, runtime_params(path, socket, key, slots, fronts)))
+        prefixes = _folder_for_prefixes() if slots == 1 else None
+        running.append(_start(path, runtime_params(path, socket, key, slots, prefixes)))
         url = "http://localhost" if socket else running[0].listening_address
         super().__init__(Endpoint(url, key, socket), name)
         self._endpoint.label = "The built-in runtime"
         stat = path.stat()
         identity = (str(path.resolve()), stat.st_size, stat.st_mtime_ns, version("xllamacpp"))
-        self._fronts = Fronts(self._endpoint, fronts, identity) if fronts else None
+        self._cache = PrefixCache(self._endpoint, prefixes, identity) if prefixes else None
         self._in_use = threading.Lock()
-        self._slot = _ANY_SLOT
 
     def complete(self, request: Request) -> str:
-        if not self._fronts:
+        if not self._cache:
             return super().complete(request)
         with holding(self._in_use):
-            self._slot = self._fronts.load(request.messages[: request.fixed_messages])
+            self._cache.load(self._prefix(request))
             return super().complete(request)
 
     def read(self, opening: Request) -> None:
         """So that a request which begins the same way has less left to read."""
-        if self._fronts:
+        if self._cache:
             with holding(self._in_use):
-                slot = self._fronts.load(opening.messages[: opening.fixed_messages])
-                if opening.messages[opening.fixed_messages :]:
-                    self._fronts.read(opening.messages, slot)
+                self._cache.load(self._prefix(opening))
+                self._cache.read(self._begun(opening.messages, opening))
 
     def close(self) -> None:
         super().close()
         self._stop()
 
-    def _generate(self, prompt: str, body: dict[str, Any]) -> dict[str, Any]:
-        return super()._generate(prompt, body | {"id_slot": self._slot})
+    def _prefix(self, request: Request) -> str:
+        fixed = request.messages[: request.fixed_messages]
+        return self._begun((*fixed, Message(role="user", content="")), request) if fixed else ""
+
+    def _begun(self, messages: Sequence[Message], request: Request) -> str:
+        """The prompt up to the end of the last message's text."""
+        *before, last = messages
+        unended = Message(role=last["role"], content=last["content"] + _WHERE_IT_GOES_ON)
+        prompt = self._rendered([*before, unended], request.thinking_tokens > 0)
+        return prompt.rpartition(_WHERE_IT_GOES_ON)[0]
 
 
-def _folder_for_fronts() -> Path | None:
-    with suppress(InputError, OSError):
-        (folder := home() / "prompts").mkdir(exist_ok=True)
+def _folder_for_prefixes() -> Path | None:
+    """Beside the models, since a prefix holds nothing of the user's."""
+    with suppress(OSError):
+        (folder := shared_folder() / "prefixes").mkdir(0o700, True, True)
         return folder
     return None
 
@@ -119,7 +127,7 @@ def _import_runtime() -> Any:
 
 
 def runtime_params(
-    path: Path, socket: str | None, key: str, slots: int, fronts: Path | None
+    path: Path, socket: str | None, key: str, slots: int, prefixes: Path | None
 ) -> Any:
     xllamacpp = _import_runtime()
     params = xllamacpp.CommonParams()
@@ -136,10 +144,8 @@ def runtime_params(
     params.cache_ram_mib = _PROMPT_CACHE_MIB_A_SLOT * slots
     # The weights are repacked for the CPU, so a mapped file would be in memory a second time.
     params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
-    if fronts:
-        params.slot_save_path = f"{fronts}{os.sep}"
-        # The slots share the one context, and keep what they have read in it.
-        params.n_parallel, params.kv_unified = SLOTS, True
+    if prefixes:
+        params.slot_save_path = f"{prefixes}{os.sep}"
         params.cache_idle_slots, params.cache_ram_mib = False, 0
     if limit := _cpu_limit():
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = limit

@@ -14,6 +14,7 @@ from huggingface_hub.errors import GatedRepoError, HFValidationError
 from tqdm import tqdm
 
 from rosesql.errors import ModelError
+from rosesql.models.shared_folder import shared_folder
 
 DEFAULT = "Qwen/Qwen3-4B-GGUF"
 FALLBACK = "HuggingFaceTB/SmolLM3-3B"
@@ -35,7 +36,7 @@ def default_model() -> tuple[Path, str]:
     """The default model's file and name. The choice is remembered, so later starts stay offline."""
     if path := on_this_machine(DEFAULT):
         return path, DEFAULT
-    refusal = _store() / "default-refused"
+    refusal = shared_folder() / "default-refused"
     if refusal.exists() and (path := on_this_machine(FALLBACK)):
         return path, FALLBACK
     try:
@@ -72,6 +73,14 @@ def from_hub(model_id: str) -> Path:
     return _convert_once(folder, _converted(repo))
 
 
+def small_file(repo: str, file: str) -> Path:
+    """Fetched once. After that the hub is not asked again."""
+    if isinstance(known := hub.try_to_load_from_cache(repo, file), str):
+        return Path(known)
+    with _hub_errors(repo):
+        return _download(repo, file)
+
+
 def from_folder(folder: Path) -> Path:
     if best := _best_gguf([path.name for path in folder.glob("*.gguf")]):
         return folder / best
@@ -83,12 +92,8 @@ def from_folder(folder: Path) -> Path:
     return _convert_once(folder, _converted(f"{folder.resolve().name}-{digest}"))
 
 
-def _store() -> Path:
-    return Path(constants.HF_ASSETS_CACHE, "rosesql")
-
-
 def _converted(name: str) -> Path:
-    return _store() / f"{name.replace('/', '--')}-Q4_0.gguf"
+    return shared_folder() / f"{name.replace('/', '--')}-Q4_0.gguf"
 
 
 def _best_gguf(files: list[str]) -> str | None:

@@ -1,14 +1,18 @@
 """llama.cpp's own API, which takes both a grammar and a started reply."""
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
 from rosesql.errors import UnfinishedError
-from rosesql.models.base import Request
+from rosesql.models.base import Message, Request
 from rosesql.models.endpoint import Endpoint
 from rosesql.models.profiles import GREEDY, LOCAL_SAMPLING, WHILE_THINKING
 from rosesql.models.replies import UNFINISHED, without_reasoning
 
 _OPEN, _CLOSE = "<think>", "</think>"
+# Some templates open with the date, which would make the cached prefix useless each morning.
+_TODAYS_DATE = re.compile(r"^Today Date: .*\n", re.MULTILINE)
 _AFTER_A_QUERY = ["```", "\n\n", ";\n"]
 
 
@@ -34,18 +38,22 @@ class LlamaServer:
     def close(self) -> None:
         self._endpoint.close()
 
-    def _prompt(self, request: Request) -> str:
-        """The chat in the model's own template, up to where the reply proper begins."""
+    def _rendered(self, messages: Sequence[Message], thinks: bool) -> str:
         prompt = self._endpoint.post(
             "/apply-template",
             {
                 "model": self.name,
-                "messages": request.messages,
-                "chat_template_kwargs": {"enable_thinking": request.thinking_tokens > 0},
+                "messages": messages,
+                "chat_template_kwargs": {"enable_thinking": thinks},
             },
         ).get("prompt")
         if not isinstance(prompt, str):
             raise self._endpoint.unexpected_reply()
+        return _TODAYS_DATE.sub("", prompt, count=1)
+
+    def _prompt(self, request: Request) -> str:
+        """The chat in the model's own template, up to where the reply proper begins."""
+        prompt = self._rendered(request.messages, request.thinking_tokens > 0)
         already_open = prompt.rstrip().endswith(_OPEN)
         if request.thinking_tokens:
             prompt += "" if already_open else f"{_OPEN}\n"

@@ -9,12 +9,13 @@ class Profile:
     pattern: str
     """Found in the model's lower-case name."""
     decoding: Literal["constrained", "free"]
-    """What `--decoding auto` tries first. The other way is its second attempt."""
+    """What `--decoding auto` does."""
     can_think: bool = False
 
 
-# Small models gain most from the grammar. Strong ones know more than the linker, so they go first.
+# The grammar holds a small model to one line in a known form. A strong one needs no such help.
 _PROFILES = (
+    Profile("smollm3", "constrained", can_think=True),
     Profile("smollm", "constrained"),
     Profile("qwen3-0.6b", "constrained", can_think=True),
     Profile("qwen3-1.7b", "constrained", can_think=True),

@@ -1,7 +1,7 @@
-"""Has the built-in runtime read the start of the next prompts while a person is still typing."""
+"""Has the built-in runtime read the start of the next prompt while a person is still typing."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Protocol, runtime_checkable
 
@@ -9,13 +9,13 @@ from rosesql.errors import RoseSQLError
 from rosesql.models.base import Model, Request
 from rosesql.turn_control import controlled
 
-Openings = Callable[[Model], Sequence[Request]]
-"""How this model's next prompts will probably begin, the most useful first."""
+Opening = Callable[[Model], Request]
+"""How this model's next prompt will begin."""
 
 
 @runtime_checkable
 class ReadsAhead(Protocol):
-    def read_ahead(self, openings: Openings) -> None:
+    def read_ahead(self, opening: Opening) -> None:
         """Returns at once, and replaces whatever is still being read."""
 
 
@@ -41,13 +41,13 @@ class _ReadingAhead:
         self._stop = threading.Event()
         self._readers: list[threading.Thread] = []
 
-    def read_ahead(self, openings: Openings) -> None:
+    def read_ahead(self, opening: Opening) -> None:
         with self._lock:
             if self._reasons_to_rest:
                 return
             self._stop.set()
             self._stop = threading.Event()
-            reader = threading.Thread(target=self._read, args=[openings, self._stop], daemon=True)
+            reader = threading.Thread(target=self._read, args=[opening, self._stop], daemon=True)
             reader.start()
             self._readers = [*(each for each in self._readers if each.is_alive()), reader]
 
@@ -70,8 +70,7 @@ class _ReadingAhead:
             self._reasons_to_rest += 1
             self._stop.set()
 
-    def _read(self, openings: Openings, stop: threading.Event) -> None:
+    def _read(self, opening: Opening, stop: threading.Event) -> None:
         # A fault of the model's is reported by the turn that needs the model.
         with controlled(None, stop), suppress(RoseSQLError):
-            for opening in openings(self._model):
-                self._model.read(opening)
+            self._model.read(opening(self._model))

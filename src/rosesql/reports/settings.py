@@ -8,9 +8,9 @@ from typing import Any
 from rosesql.catalog.names import fold, words
 from rosesql.errors import InputError
 from rosesql.indexing import Knowledge
+from rosesql.linking.period_words import read_period, relative_words, write_period
 from rosesql.reports.fitting import column_of
 from rosesql.reports.parameters import Parameter
-from rosesql.reports.period_words import read_period, relative_words, write_period
 from rosesql.state.periods import Span
 from rosesql.state.query import AllOf, Comparison, Expression, Field, Operator, Query, Value
 

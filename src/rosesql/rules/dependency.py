@@ -1,4 +1,4 @@
-"""Step 2, gain dependency analysis: which earlier turn this question builds on, and how."""
+"""How a question stands to an earlier turn, by its words."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,12 +6,10 @@ from enum import Enum, auto
 
 from rosesql.linking.links import Links
 from rosesql.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Text
-from rosesql.state.query import Block, Field
+from rosesql.state.query import Block
 from rosesql.state.tree import aggregates, first_block, sources_used
 from rosesql.turns.history import Turn
 
-# An older turn must explain a whole mention more than the last one to be chosen over it.
-_RECENCY = 0.9
 _BEFORE_A_POINTER = frozenset(
     "of in for from to by on at with is was does did about than have has had".split()
 )
@@ -42,8 +40,6 @@ class Dependency:
     """The turn with the highest gain. On a new topic it only settles ties between tables."""
     previous: Turn | None = None
     """The turn before that one, for questions about both."""
-    is_edited: bool = False
-    """Whether the question has dropped filters from that turn's plan, or put some back."""
 
     @property
     def base(self) -> Turn | None:
@@ -62,58 +58,13 @@ class Dependency:
         return next(iter(sources_used(plain)), block.sources[0].name)
 
 
-def analyse(links: Links, history: Sequence[Turn], by_gain: bool = True) -> Dependency:
-    """Without `by_gain`, every question follows the last turn."""
+def relate(links: Links, history: Sequence[Turn], turn: Turn | None) -> Dependency:
+    """`turn` is the one that gain dependency analysis chose, if it chose one."""
     if not history:
         return Dependency(Relation.NEW)
-    if not by_gain:
-        return Dependency(Relation.FOLLOWS, history[-1])
-    scores = gains(links, history)
-    best = max(range(len(history)), key=lambda index: (scores[index], index))
-    turn = history[best]
-    return Dependency(_relation(links, turn), turn, history[best - 1] if best else None)
-
-
-def restate(links: Links, history: Sequence[Turn]) -> Dependency:
-    """For words that correct the last question. If they say it all again, they replace it."""
-    if _stands_alone(links) and not any(refers_back(cue, links) for cue in links.all(Cue)):
-        return analyse(links, history[:-1])
-    return Dependency(Relation.VARIES, history[-1])
-
-
-def gains(links: Links, history: Sequence[Turn]) -> list[float]:
-    """For each earlier turn, how much of what the question leans on it would supply."""
-    going_back = bool(links.cues("back"))
-    anchors = [m for m in links.mentions if going_back or _leans_on_history(m, links)]
-    return [
-        sum(_explains(turn, mention) for mention in anchors)
-        + (_RECENCY / (age + 1) if age or not going_back else -1)
-        for turn, age in zip(history, range(len(history) - 1, -1, -1), strict=True)
-    ]
-
-
-def _leans_on_history(mention: Mention, links: Links) -> bool:
-    """ "Those customers" does, and so does the value in "and for Canada?"."""
-    if isinstance(mention, Name):
-        # In "those with a salary", the pointer is not about the salary.
-        pointer = links.cue_before(mention, "pointer")
-        return pointer is not None and not {"with", "whose", "having", "in", "that", "who"} & set(
-            links.words_between(pointer, mention)
-        )
-    return isinstance(mention, Text) and not links.all(Name) and _varies(links)
-
-
-def _explains(turn: Turn, mention: Mention) -> float:
-    if isinstance(mention, Name):
-        used = any(Field(c.table, c.name) in turn.fields for c in mention.columns)
-        return float(used or not turn.tables.isdisjoint(mention.tables))
-    if isinstance(mention, Text):
-        if any(value in turn.values for values in mention.places.values() for value in values):
-            return 1.0
-        if any(Field(column.table, column.name) in turn.filtered for column in mention.places):
-            return 1.0
-        return 0.7 * any(column.table in turn.tables for column in mention.places)
-    return 0.0
+    turn = turn or history[-1]
+    at = next(index for index, each in enumerate(history) if each is turn)
+    return Dependency(_relation(links, turn), turn, history[at - 1] if at else None)
 
 
 def _relation(links: Links, turn: Turn) -> Relation:

@@ -8,15 +8,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from rosesql.conversation import checked
-from rosesql.database import Workings
+from rosesql.deciding import fit
+from rosesql.deciding.fit import Outline, Place
 from rosesql.deciding.memory import Memory
+from rosesql.editing.message import checked
 from rosesql.editing.pointing.cells import Seen, point_at
 from rosesql.editing.pointing.editing import edit
 from rosesql.editing.pointing.removing import remove
 from rosesql.errors import InputError
-from rosesql.live import fit
-from rosesql.live.fit import Outline, Place
+from rosesql.pipeline import Pipeline
 from rosesql.reply import Option, Reply
 from rosesql.saved import actions
 from rosesql.saved.charts import read_chart
@@ -30,7 +30,7 @@ from rosesql.state.roles import from_json, to_json
 from rosesql.turn_control import check_stopped, controlled, holding
 
 Approve = Callable[[str], bool]
-Open = Callable[[dict[str, Any]], tuple[Workings, dict[str, Any]]]
+Open = Callable[[dict[str, Any]], tuple[Pipeline, dict[str, Any]]]
 """From the settings that were saved to the database as it is now, and the settings in force."""
 
 
@@ -38,7 +38,7 @@ Open = Callable[[dict[str, Any]], tuple[Workings, dict[str, Any]]]
 class _View:
     """The database at one moment."""
 
-    built: Workings
+    built: Pipeline
     outline: Outline
     settings: dict[str, Any]
 
@@ -57,10 +57,10 @@ class _Start:
 class SavedChat:
     """Get one from a `Library`."""
 
-    def __init__(self, id: str, store: Store, workings: Open) -> None:
+    def __init__(self, id: str, store: Store, opened: Open) -> None:
         self.id = id
         self._store = store
-        self._workings = workings
+        self._open = opened
         self._acting = threading.Lock()
         self._seen: _View | None = None
         self._latest: tuple[str, _Start] | None = None
@@ -122,7 +122,7 @@ class SavedChat:
         return _shown(number, record, view)
 
     def _view(self) -> _View:
-        built, settings = self._workings(self._store.settings(self.id))
+        built, settings = self._open(self._store.settings(self.id))
         if (seen := self._seen) and seen.built.knowledge is built.knowledge:
             return seen
         self._seen = view = _View(built, fit.outline_of(built.knowledge), settings)
@@ -147,16 +147,16 @@ class SavedChat:
         if number is None and head.summary.turns:
             number = head.summary.turns - 1
         record = None if number is None else self._store.record(self.id, number)
-        conversation = Resumed(view.built, head.clarify, today or head.today, approve)
+        conversation = Resumed(lambda: view.built, head.clarify, today or head.today, approve)
         digest, before = latest if latest and latest[1].view is view else (None, None)
         if before and record and record.memory in before.pieces:
             pieces = before.pieces
         else:
-            pieces = Pieces(self._store.pieces(self.id), conversation.blank())
+            pieces = Pieces(self._store.pieces(self.id))
         with self._store.reading():
             memory = pieces.read(record.memory) if record else Memory()
         is_checked = bool(record and record.memory == digest)
-        conversation.restore(memory if is_checked else fit.fitted(memory, view.outline))
+        conversation.responder.memory = memory if is_checked else fit.fitted(memory, view.outline)
         return _Start(number, record, conversation, pieces, view)
 
     def _act(self, sent: dict[str, Any], approve: Approve | None) -> tuple[SavedTurn, Reply]:
@@ -224,7 +224,7 @@ class SavedChat:
 
     def _record(self, sent: dict[str, Any], said: str, reply: Reply, start: _Start) -> Record:
         conversation = start.conversation
-        memory, stands = conversation.memory(), conversation.stands(reply)
+        memory, stands = conversation.responder.memory, conversation.stands(reply)
         return Record(
             parent=start.number,
             action=sent,
@@ -234,6 +234,7 @@ class SavedChat:
             memory=start.pieces.write(memory),
             today=(self._store.head(self.id).today or date.today()).isoformat(),
             question=said if sent["type"] in ("ask", "choose") else "",
+            doubt=memory.last.doubt if stands and memory.last else "",
             notes=conversation.notes(reply),
             stands=stands,
             before=conversation.before() if stands else None,
@@ -243,12 +244,13 @@ class SavedChat:
         )
 
     def _uses(self, reply: Reply, memory: Memory, outline: Outline) -> set[Place]:
-        if reply.state:
-            return fit.places_in(from_json(reply.state).query, outline)
+        own = fit.places_in(from_json(reply.state).query, outline) if reply.state else set()
         # "Why?" and "undo" quote the answer that stands.
         quoted = memory.turns[-1:] if reply.kind == "chat" else ()
         offered = [option.candidate.turn for option in memory.options] if reply.options else []
-        return {place for turn in (*quoted, *offered) for place in fit.places_in(turn.state.query)}
+        return own | {
+            place for turn in (*quoted, *offered) for place in fit.places_in(turn.state.query)
+        }
 
 
 def _shown(number: int, record: Record, view: _View) -> SavedTurn:

@@ -8,13 +8,14 @@ from datetime import date
 from typing import Any
 from weakref import WeakValueDictionary
 
-from rosesql.database import Database, Workings, as_saved, identity, settings_of, workings
+from rosesql.database import Database, as_saved, identity, pipeline_of, settings_of
 from rosesql.indexing import Knowledge
+from rosesql.pipeline import Pipeline
+from rosesql.reading.confirmed import ConfirmedAnswers
 from rosesql.saved.chat import SavedChat
 from rosesql.saved.overview import schema_of
 from rosesql.saved.starters import starters
 from rosesql.saved.store import Store, Summary
-from rosesql.store.examples import Examples
 
 
 class Library:
@@ -23,7 +24,7 @@ class Library:
     def __init__(self, database: Database, owner: str = "") -> None:
         self._database = database
         # What one owner confirms must neither reach nor steer another's questions.
-        self._examples = Examples(f"{identity(database)}\n{owner}") if owner else None
+        self._confirmed = ConfirmedAnswers(f"{identity(database)}\n{owner}") if owner else None
         self._store = Store(owner, identity(database))
         # One object for each conversation, so that its turns wait for each other.
         self._chats: WeakValueDictionary[str, SavedChat] = WeakValueDictionary()
@@ -50,13 +51,13 @@ class Library:
         self._store.delete(id)
 
     def starters(self) -> list[str]:
-        knowledge = workings(self._database).knowledge
+        knowledge = pipeline_of(self._database).knowledge
         if not self._starters or self._starters[0] is not knowledge:
             self._starters = knowledge, starters(self._database)
         return [*self._starters[1]]
 
     def schema(self) -> dict[str, Any]:
-        built = workings(self._database)
+        built = pipeline_of(self._database)
         return schema_of(built.source, built.knowledge)
 
     def list(self) -> list[Summary]:
@@ -66,11 +67,11 @@ class Library:
     def close(self) -> None:
         self._store.close()
 
-    def _opened(self, saved: dict[str, Any]) -> tuple[Workings, dict[str, Any]]:
+    def _opened(self, saved: dict[str, Any]) -> tuple[Pipeline, dict[str, Any]]:
         database = as_saved(self._database, saved)
-        return self._for_owner(workings(database)), settings_of(database)
+        return self._for_owner(pipeline_of(database)), settings_of(database)
 
-    def _for_owner(self, built: Workings) -> Workings:
-        if not self._examples:
+    def _for_owner(self, built: Pipeline) -> Pipeline:
+        if not self._confirmed:
             return built
-        return replace(built, examples=self._examples, may_edit_glossary=False)
+        return replace(built, confirmed=self._confirmed, may_edit_glossary=False)

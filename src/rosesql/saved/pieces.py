@@ -5,7 +5,6 @@ A change to these types needs a migration in `file.py`.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from hashlib import sha256
 from typing import TypeVar, cast
 
@@ -13,19 +12,16 @@ import msgspec
 from msgspec.structs import astuple
 
 from rosesql.catalog.schema import ForeignKey
-from rosesql.deciding.ambiguity import Alternative
 from rosesql.deciding.memory import Memory
-from rosesql.deciding.solver import Candidate
-from rosesql.linking.mentions import Loose
-from rosesql.rules.dependency import Dependency, Relation
-from rosesql.rules.evidence import Analysis, Evidence
+from rosesql.deciding.options import Alternative
+from rosesql.reply import Confidence
 from rosesql.saved.chain import Chain
 from rosesql.state.query import Expression, Query
 from rosesql.state.roles import RoleState
-from rosesql.state.tree import first_block
 from rosesql.turns.history import Plan, Turn
 from rosesql.turns.preferences import Preferences
 from rosesql.verifying.checks.problem import Problem
+from rosesql.verifying.verifier import Candidate
 
 T = TypeVar("T")
 _DIGEST_LENGTH = 24
@@ -46,10 +42,11 @@ class _Turn(_Piece):
     plan: Query
     must_match: tuple[str, ...]
     is_editable: bool
-    is_analysis: bool
     state: RoleState
-    tables_shown: tuple[str, ...]
-    context: list[str]
+    before: Query | None = None
+    confidence: Confidence = "given"
+    context: tuple[str, ...] = ()
+    """Only read: release 0.1 named the turns before, in place of `before`."""
 
 
 class _Meaning(_Piece):
@@ -69,7 +66,7 @@ class _Candidate(_Piece):
     base: str = ""
     problems: tuple[str, ...] = ()
     unplaced: tuple[str, ...] = ()
-    is_analysis: bool = False
+    doubt: str = ""
 
 
 class _Alternative(_Piece):
@@ -85,19 +82,18 @@ class _Memory(_Piece):
     last: _Candidate | None = None
     passed_over: tuple[_Alternative, ...] = ()
     rivals: tuple[tuple[_Alternative, ...], ...] = ()
+    """Only read: release 0.1 kept the other readings in sets, the answer among them."""
     options: tuple[_Alternative, ...] = ()
     asked_back: bool = False
     unsettled: str = ""
 
 
 class Pieces:
-    def __init__(self, stored: Mapping[str, str], blank: Evidence) -> None:
-        """`blank` is the evidence of no words. It stands in for what is not stored."""
+    def __init__(self, stored: Mapping[str, str]) -> None:
         self.new: dict[str, str] = {}
         self._stored = dict(stored)
         self._history: Chain[Turn] = Chain()
         self._choices: Chain[Preferences] = Chain()
-        self._blank = blank
         self._turns: dict[str, Turn] = {}
         # Each turn is held too, so that no other can take its id.
         self._digests: dict[int, tuple[Turn, str]] = {}
@@ -118,7 +114,7 @@ class Pieces:
                 self._put_meanings(memory.metrics),
                 self._plain_candidate(memory.last) if memory.last else None,
                 self._plain_options(memory.passed_over),
-                tuple(map(self._plain_options, memory.rivals)),
+                (),
                 self._plain_options(memory.options),
                 memory.asked_back,
                 self._put_turn(memory.unsettled),
@@ -127,12 +123,13 @@ class Pieces:
 
     def read(self, digest: str) -> Memory:
         piece = self._get(digest, _Memory)
+        answered = piece.last.sql if piece.last else ""
+        rivals = (o for each in piece.rivals[:1] for o in each if o.candidate.sql != answered)
         return Memory(
             turns=self._chain(piece.turns, self._turn, self._history),
             preferences=self._chain(piece.preferences, self._preferences, self._choices),
             last=self._candidate(piece.last) if piece.last else None,
-            passed_over=self._options(piece.passed_over),
-            rivals=tuple(map(self._options, piece.rivals)),
+            passed_over=self._options(piece.passed_over or rivals),
             options=self._options(piece.options),
             asked_back=piece.asked_back,
             unsettled=self._turn(piece.unsettled) if piece.unsettled else None,
@@ -166,10 +163,9 @@ class Pieces:
                 plan.query,
                 plan.must_match,
                 plan.is_editable,
-                plan.is_analysis,
                 turn.state,
-                turn.tables_shown,
-                list(map(self._put_turn, turn.context)),
+                turn.before,
+                turn.confidence,
             )
             self._digests[id(turn)] = turn, self._put(piece)
         return self._digests[id(turn)][1]
@@ -177,11 +173,9 @@ class Pieces:
     def _turn(self, digest: str) -> Turn:
         if digest not in self._turns:
             piece = self._get(digest, _Turn)
-            plan = Plan(piece.plan, piece.must_match, piece.is_editable, piece.is_analysis)
-            context = tuple(map(self._turn, piece.context))
-            turn = Turn(
-                piece.number, piece.question, plan, piece.state, piece.tables_shown, context
-            )
+            plan = Plan(piece.plan, piece.must_match, piece.is_editable)
+            before = self._get(piece.context[-1], _Turn).plan if piece.context else piece.before
+            turn = Turn(piece.number, piece.question, plan, piece.state, before, piece.confidence)
             self._turns[digest], self._digests[id(turn)] = turn, (turn, digest)
         return self._turns[digest]
 
@@ -211,23 +205,19 @@ class Pieces:
         return _Candidate(
             self._put_turn(candidate.turn),
             candidate.sql,
-            self._put_turn(candidate.evidence.dependency.base),
+            self._put_turn(candidate.base),
             tuple(problem.message for problem in candidate.problems),
-            tuple(mention.text for mention in candidate.unplaced),
-            bool(candidate.evidence.analysis),
+            candidate.unused,
+            candidate.doubt,
         )
 
     def _candidate(self, piece: _Candidate) -> Candidate:
+        base, problems = (
+            self._turn(piece.base) if piece.base else None,
+            map(Problem, piece.problems),
+        )
         turn = self._turn(piece.turn)
-        evidence = replace(
-            self._blank,
-            dependency=Dependency(Relation.VARIES, self._turn(piece.base) if piece.base else None),
-            analysis=Analysis(first_block(turn.plan.query), (), ()) if piece.is_analysis else None,
-        )
-        problems = [Problem(message) for message in piece.problems]
-        return Candidate(
-            turn, piece.sql, None, problems, [Loose(0, 0, t) for t in piece.unplaced], evidence
-        )
+        return Candidate(turn, piece.sql, base, None, tuple(problems), piece.unplaced, piece.doubt)
 
     def _plain_options(self, options: Iterable[Alternative]) -> tuple[_Alternative, ...]:
         return tuple(

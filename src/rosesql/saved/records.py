@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from rosesql.live.fit import Place
+from rosesql.deciding.fit import Place
 from rosesql.state.query import Query
 
 
@@ -26,6 +26,8 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     """The digest of the piece that holds all that the conversation knew after this turn."""
     today: str
     question: str = ""
+    doubt: str = ""
+    """The sentence with which the reply's message begins, if its confidence is low."""
     notes: tuple[str, ...] = ()
     """The sentences with which the reply's message ends."""
     stands: bool = False
@@ -44,4 +46,5 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def reading(self) -> str:
-        return str(self.reply["message"]).removesuffix("".join(f" {n}" for n in self.notes))
+        message = str(self.reply["message"]).removeprefix(self.doubt).lstrip()
+        return message.removesuffix("".join(f" {n}" for n in self.notes))

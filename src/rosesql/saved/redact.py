@@ -7,10 +7,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from rosesql.catalog.glossary import parse_glossary
+from rosesql.deciding.fit import Outline, Place, places_in
 from rosesql.indexing.glossary_file import read_glossary
 from rosesql.indexing.glossary_places import Related, related_glossaries
 from rosesql.indexing.glossary_related import hidden_by
-from rosesql.live.fit import Outline, Place, places_in
 from rosesql.reply import Reply
 from rosesql.saved.records import Record
 
@@ -34,12 +34,14 @@ def redacted(record: Record, outline: Outline) -> Record:
         record = replace(record, action=action, said="A change to the answer", question="")
     if is_withheld:
         reply = Reply("chat", _WITHHELD).to_dict()
-        return replace(record, reply=reply, notes=(), stands=False, before=None, chart=None)
+        return replace(
+            record, reply=reply, doubt="", notes=(), stands=False, before=None, chart=None
+        )
     reply = dict(record.reply)
     if follows_a_secret:
         reply["changes"] = {**reply["changes"], "changed": [], "dropped": []}
     if record.notes and any(table in tables for table, _ in record.uses):
-        reply["message"] = f"{record.reading} {_NOTES_WITHHELD}"
+        reply["message"] = f"{record.doubt} {record.reading} {_NOTES_WITHHELD}".lstrip()
         record = replace(record, notes=(_NOTES_WITHHELD,))
     return replace(record, reply=reply)
 

@@ -1,4 +1,4 @@
-"""First questions, drawn from the schema. Each is offered only once it has been answered."""
+"""First questions, drawn from the schema."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,13 +6,9 @@ from itertools import islice
 
 from rosesql.catalog.names import singular, spoken
 from rosesql.catalog.schema import Column, Holds, Part, Table
-from rosesql.database import Database, Workings, without_a_model
+from rosesql.database import Database, pipeline_of
 from rosesql.indexing import Knowledge
-from rosesql.live.fit import places_in
-from rosesql.saved.resumed import Resumed
-from rosesql.state.roles import from_json
 
-_TRIES_FOR_EACH = 5
 _MOST_KINDS = 30
 _MONEY = ("price", "amount", "total", "salary", "cost", "revenue", "budget")
 _CODES = ("code", "zip", "year", "number", "active")
@@ -23,37 +19,25 @@ _SUMMED = ("amount", "total", "revenue", "sales", "quantity")
 class _Draft:
     text: str
     table: Table
-    columns: tuple[Column, ...] = ()
-    """Those that a right reading uses."""
 
 
 def starters(database: Database) -> list[str]:
     """One of each kind, from the busiest tables."""
-    built = without_a_model(database)
-    knowledge = built.knowledge
+    knowledge = pipeline_of(database).knowledge
     tables = [t for t in knowledge.catalog.stored if any(map(knowledge.values.of, t.columns))]
     tables.sort(key=lambda table: -len(knowledge.graph.steps_from(table.name)))
     found: list[_Draft] = []
     for kind in (_by_kind, _over_time, _highest, _average, _count, _rows):
         seen = [draft.table for draft in found]
         drafts = (d for table in sorted(tables, key=seen.count) for d in kind(table, knowledge))
-        found += islice((d for d in islice(drafts, _TRIES_FOR_EACH) if _answers(d, built)), 1)
+        found += islice(drafts, 1)
     return [draft.text for draft in found]
-
-
-def _answers(draft: _Draft, built: Workings) -> bool:
-    reply = Resumed(built, clarify=True, today=None).ask(draft.text)
-    if reply.kind != "answer" or not reply.rows or "I did not use" in reply.message:
-        return False
-    meant = {(draft.table.name, ""), *((column.table, column.name) for column in draft.columns)}
-    used = places_in(from_json(reply.state).query)
-    return meant <= used and all(table == draft.table.name for table, _ in used)
 
 
 def _by_kind(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
     for kind in _kinds(table, knowledge)[:1]:
         text = f"How many {_many(table)} are there for each {spoken(kind.name)}?"
-        yield _Draft(text, table, (kind,))
+        yield _Draft(text, table)
 
 
 def _over_time(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
@@ -64,22 +48,22 @@ def _over_time(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
         for measure in [c for c in _measures(table, knowledge) if _noun(c) in _SUMMED][:1]:
             name = spoken(measure.name)
             total = name if name.startswith("total") else f"total {name}"
-            yield _Draft(f"Show the {total} of {_many(table)} by {grain}", table, (day, measure))
-        yield _Draft(f"How many {_many(table)} are there per {grain}?", table, (day,))
+            yield _Draft(f"Show the {total} of {_many(table)} by {grain}", table)
+        yield _Draft(f"How many {_many(table)} are there per {grain}?", table)
 
 
 def _highest(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
     for measure in _measures(table, knowledge)[:1] if table.labels else ():
         text = f"Which 5 {_many(table)} have the highest {spoken(measure.name)}?"
-        yield _Draft(text, table, (measure,))
+        yield _Draft(text, table)
 
 
 def _average(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
     for measure in _measures(table, knowledge)[:1]:
         text = f"What is the average {spoken(measure.name)} of {_many(table)}"
         for kind in _kinds(table, knowledge)[:1]:
-            yield _Draft(f"{text} for each {spoken(kind.name)}?", table, (measure, kind))
-        yield _Draft(f"{text}?", table, (measure,))
+            yield _Draft(f"{text} for each {spoken(kind.name)}?", table)
+        yield _Draft(f"{text}?", table)
 
 
 def _count(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from rosesql.deciding.fit import Outline
 from rosesql.errors import InputError, NotFoundError
-from rosesql.live.fit import Outline
 from rosesql.saved.file import StoreFile
 from rosesql.saved.records import Record
 

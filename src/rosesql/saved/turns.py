@@ -5,10 +5,10 @@ from typing import Any
 
 import msgspec
 
+from rosesql.deciding.fit import Outline, missing
 from rosesql.editing.pointing.cells import pointable
 from rosesql.editing.pointing.chips import chips_of
 from rosesql.indexing import Knowledge
-from rosesql.live.fit import Outline, missing
 from rosesql.saved.charts import chart_for
 from rosesql.saved.records import Record
 from rosesql.saved.redact import redacted
@@ -50,6 +50,8 @@ def transcript(number: int, record: Record) -> dict[str, Any]:
         "said": record.said,
         "created": record.created,
         "reading": record.reading,
+        "doubt": record.doubt,
+        "confidence": record.reply.get("confidence"),
         "notes": list(record.notes),
     }
 

@@ -1,7 +1,15 @@
-"""From a block's fields back to the catalog's columns."""
+"""Between a block's fields and the catalog's columns."""
 
 from rosesql.catalog.schema import Catalog, Column, Table
-from rosesql.state.query import Block, Field, Node
+from rosesql.state.query import Aggregate, Block, Field, Node, Star
+
+
+def field(column: Column) -> Field:
+    return Field(column.table, column.name)
+
+
+def count_of(table: str) -> Aggregate:
+    return Aggregate("count", Star(table))
 
 
 def table_of(source: str, block: Block, catalog: Catalog) -> Table | None:

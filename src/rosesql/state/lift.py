@@ -46,7 +46,7 @@ def lift(sql: str, catalog: Catalog) -> Query:
 
 
 class Lifter:
-    """Strict about names. A subclass may be lenient, through the public methods."""
+    """Strict about names. A subclass may be lenient, and may know more functions."""
 
     def __init__(self, catalog: Catalog, dialect: str | None = None) -> None:
         """`dialect` is that of the SQL, where it is not the catalog's."""
@@ -136,9 +136,7 @@ class Lifter:
     def _block(self, node: exp.Select, scope: Scope) -> Block:
         _check_clauses(node, _BLOCK_CLAUSES)
         _inline_named_windows(node)
-        lifter = ExpressionLifter(
-            self.dialect, lambda c: self.bind(c, scope), lambda q: self._query(q, scope)
-        )
+        lifter = self._expressions(scope)
         joins = node.args.get("joins") or []
         if start := node.args.get("from_"):
             self._add_source(start.this, scope)
@@ -172,6 +170,11 @@ class Lifter:
         )
         sources = tuple(entry.source for entry in scope.entries)
         return place_join_conditions(replace(block, sources=sources))
+
+    def _expressions(self, scope: Scope) -> ExpressionLifter:
+        return ExpressionLifter(
+            self.dialect, lambda c: self.bind(c, scope), lambda q: self._query(q, scope)
+        )
 
     def _add_source(self, node: exp.Expr, scope: Scope) -> Entry:
         if node.find(exp.Values):

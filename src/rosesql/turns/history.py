@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from rosesql.catalog.schema import Catalog
+from rosesql.reply import Confidence
 from rosesql.state.query import Block, Comparison, Field, Query, Source, Value
 from rosesql.state.roles import RoleState
 from rosesql.state.tree import find
@@ -19,7 +21,6 @@ class Plan:
     must_match: tuple[str, ...] = ()
     """Tables that are there only so that a row needs a partner in them."""
     is_editable: bool = True
-    is_analysis: bool = False
 
     @property
     def block(self) -> Block | None:
@@ -37,14 +38,9 @@ class Turn:
     question: str
     plan: Plan
     state: RoleState
-    tables_shown: tuple[str, ...] = ()
-    context: tuple["Turn", ...] = ()
-    """The turns that stood before this one in the model's prompt."""
-
-    @property
-    def before(self) -> Query | None:
-        """The plan that this turn went on from."""
-        return self.context[-1].plan.query if self.context else None
+    before: Query | None = None
+    """The plan that this turn went on from."""
+    confidence: Confidence = "given"
 
     @cached_property
     def tables(self) -> frozenset[str]:
@@ -63,3 +59,26 @@ class Turn:
     @cached_property
     def values(self) -> frozenset[object]:
         return frozenset(node.value for node in find(Value, self.plan.query, nested=True))
+
+
+@dataclass(frozen=True)
+class Example:
+    """A confirmed answer: the question, the plan that it followed, if any, and its own."""
+
+    question: str
+    before: Query | None
+    plan: Plan
+
+    def fits(self, catalog: Catalog) -> bool:
+        """A column may have been dropped or hidden since."""
+        return all(_fits(query, catalog) for query in (self.plan.query, self.before) if query)
+
+
+def _fits(query: Query, catalog: Catalog) -> bool:
+    defined = {definition.name for definition in query.definitions}
+    stored = [s for s in find(Source, query, nested=True) if s.table and s.table not in defined]
+    tables = {source.name: catalog.table(source.table or "") for source in stored}
+    fields = (f for f in find(Field, query, nested=True) if f.source in tables)
+    return all(tables.values()) and all(
+        (t := tables[f.source]) and t.column(f.column) for f in fields
+    )

@@ -7,7 +7,7 @@ from rosesql.errors import InputError
 
 Decoding = Literal["auto", "constrained", "free"]
 Effort = Literal["low", "normal", "high"]
-Switch = Literal["dependency", "trajectories", "linking", "checks", "repair"]
+Switch = Literal["dependency", "trajectories", "reasoning", "rules", "linking", "checks", "repair"]
 
 _ATTEMPTS = {"low": 1, "normal": 2, "high": 3}
 _THINKING_TOKENS = {"low": 0, "normal": 0, "high": 1024}
@@ -24,6 +24,8 @@ class Settings:
         for name, allowed in (("decoding", get_args(Decoding)), ("effort", get_args(Effort))):
             if getattr(self, name) not in allowed:
                 raise InputError(f"{name} must be one of: {', '.join(allowed)}.")
+        if self.without >= {"reasoning", "rules"}:
+            raise InputError("Without reasoning and rules, nothing reads the question. Keep one.")
 
     def uses(self, part: Switch) -> bool:
         return part not in self.without

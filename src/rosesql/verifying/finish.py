@@ -7,8 +7,6 @@ from msgspec.structs import replace
 
 from rosesql.catalog.joins import Step
 from rosesql.linking.mentions import Name
-from rosesql.rules.evidence import Evidence
-from rosesql.rules.evidence.texts import equals
 from rosesql.state.columns import column_of, table_of
 from rosesql.state.compiling.grouping import own_name
 from rosesql.state.operations.labels import free_name
@@ -31,20 +29,23 @@ from rosesql.state.query import (
     Star,
     Value,
 )
-from rosesql.state.tree import find, joined_fields, rewrite, rewrite_blocks
+from rosesql.state.tree import find, joined_fields, rewrite
+from rosesql.turns.context import Context
 from rosesql.verifying.joins import connect
 from rosesql.verifying.multiplicity import repeated_sources
+from rosesql.verifying.naming import group_by_keys
 from rosesql.verifying.numeric_text import read_text_as_numbers
+from rosesql.verifying.own_blocks import rewrite_own_blocks
 
 _NAMED_KEY, _NAMED_TABLE, _EARLIER_KEY, _BRIDGE = 0.35, 0.35, 0.15, 0.12
 _AVOIDED_KEY = 0.02
 
 
-def finish(query: Query, evidence: Evidence) -> Query:
+def finish(query: Query, context: Context) -> Query:
     def settle(block: Block) -> Query:
-        return _as_difference(reduce(lambda b, step: step(b, evidence), _STEPS, block))
+        return _as_difference(reduce(lambda b, step: step(b, context), _STEPS, block))
 
-    return _with_short_headings(rewrite_blocks(query, settle))
+    return _with_short_headings(rewrite_own_blocks(query, settle))
 
 
 def _with_short_headings(query: Query) -> Query:
@@ -70,11 +71,11 @@ def _as_difference(block: Block) -> Query:
     return block
 
 
-def join_tables(block: Block, evidence: Evidence) -> Block:
-    names = evidence.links.all(Name)
+def join_tables(block: Block, context: Context) -> Block:
+    names = context.links.all(Name)
     named_keys = {(c.table, c.name): s for n in names for c, s in n.columns.items()}
-    named_tables = {evidence.focus.table(name) for name in names}
-    base = evidence.dependency.base
+    named_tables = {name.table for name in names}
+    base = context.base
     earlier = (
         {(f.source, f.column) for f in find(Field, base.state.query, nested=True)} if base else ()
     )
@@ -90,12 +91,12 @@ def join_tables(block: Block, evidence: Evidence) -> Block:
         key = (step.key.table, step.key.columns[0])
         named = _NAMED_KEY * named_keys.get(key, 0) + _NAMED_TABLE * (step.end in named_tables)
         carried = _EARLIER_KEY * (key in earlier) + _BRIDGE * (step.start in bridges)
-        return named + carried - _AVOIDED_KEY * (step.key in evidence.avoided_keys)
+        return named + carried - _AVOIDED_KEY * (step.key in context.preferences.avoided_keys)
 
-    return connect(block, evidence.knowledge.graph, discount)
+    return connect(block, context.knowledge.graph, discount)
 
 
-def _look_up_by_joining(block: Block, evidence: Evidence) -> Block:
+def _look_up_by_joining(block: Block, context: Context) -> Block:
     """A plan fetches "the manager's name" with a nested query. A join reads better."""
     sources, shown = list(block.sources), []
     for item in block.shown:
@@ -104,7 +105,7 @@ def _look_up_by_joining(block: Block, evidence: Evidence) -> Block:
                 inner == Block(inner.shown, inner.sources, inner.filters)
                 and (pair := joined_fields(same))
                 and pair[0].source == other.name != other.table
-                and (key := column_of(pair[0], inner, evidence.knowledge.catalog))
+                and (key := column_of(pair[0], inner, context.knowledge.catalog))
                 and key.unique
             ):
                 joined = replace(other, join="left", on=(same,))
@@ -115,7 +116,7 @@ def _look_up_by_joining(block: Block, evidence: Evidence) -> Block:
     return replace(block, sources=tuple(sources), shown=tuple(shown))
 
 
-def _flatten(block: Block, evidence: Evidence) -> Block:
+def _flatten(block: Block, context: Context) -> Block:
     def parts(condition: Expression) -> tuple[Expression, ...]:
         return condition.conditions if isinstance(condition, AllOf) else (condition,)
 
@@ -137,33 +138,7 @@ def _flatten(block: Block, evidence: Evidence) -> Block:
     return replace(block, filters=tuple(dict.fromkeys(filters)))
 
 
-def _spell_values(block: Block, evidence: Evidence) -> Block:
-    """Every stored spelling of a value stands in for the one that was written."""
-    knowledge = evidence.knowledge
-
-    def spell(node: Node) -> Node:
-        if not isinstance(node, Comparison) or node.operator not in ("=", "!=", "in", "not in"):
-            return node
-        column = column_of(node.left, block, knowledge.catalog)
-        texts = [v.value for v in node.right if isinstance(v, Value) and isinstance(v.value, str)]
-        if (
-            not column
-            or not isinstance(node.left, Field)
-            or not texts
-            or len(texts) < len(node.right)
-        ):
-            return node
-        spelled = equals(
-            node.left, [s for t in texts for s in knowledge.values.exactly(t).get(column, [t])]
-        )
-        if node.operator in ("=", "in"):
-            return spelled
-        return replace(spelled, operator="!=" if spelled.operator == "=" else "not in")
-
-    return rewrite(block, spell, nested=False)
-
-
-def _keep_rows_with_none(block: Block, evidence: Evidence) -> Block:
+def _keep_rows_with_none(block: Block, context: Context) -> Block:
     """The row with the fewest partners may have none, and an inner join would lose it."""
     lowest = [o.expression for o in block.order if not o.descending and block.limit is not None]
     lowest += [c.left for c in block.group_filters if isinstance(c, Comparison) and _admits_zero(c)]
@@ -187,13 +162,13 @@ def _admits_zero(condition: Comparison) -> bool:
     )
 
 
-def _count_groups(block: Block, evidence: Evidence) -> Block:
+def _count_groups(block: Block, context: Context) -> Block:
     """ "How many customers have several orders" counts the groups that HAVING keeps."""
     [first, *others] = [item.expression for item in block.shown]
     if (
         others
         or not block.group_filters
-        or evidence.links.cues("each")
+        or context.links.cues("each")
         or not isinstance(first, Aggregate)
     ):
         return block
@@ -204,20 +179,20 @@ def _count_groups(block: Block, evidence: Evidence) -> Block:
         or first in find(Aggregate, block.group_filters)
     ):
         return block
-    groups = _count_rows(replace(block, shown=tuple(map(Shown, block.groups))), evidence)
+    groups = _count_rows(replace(block, shown=tuple(map(Shown, block.groups))), context)
     return Block((Shown(Aggregate("count")),), (Source("groups", query=groups),))
 
 
-def _count_rows(block: Block, evidence: Evidence) -> Block:
+def _count_rows(block: Block, context: Context) -> Block:
     """Count a table's rows by its key wherever a join repeats them."""
-    repeated = repeated_sources(block, evidence.knowledge)
+    repeated = repeated_sources(block, context.knowledge)
 
     def count(node: Node) -> Node:
         if not (
             isinstance(node, Aggregate) and isinstance(node.argument, Star) and node.argument.source
         ):
             return node
-        table = table_of(node.argument.source, block, evidence.knowledge.catalog)
+        table = table_of(node.argument.source, block, context.knowledge.catalog)
         if table and node.argument.source in repeated and len(table.identity) == 1:
             return Aggregate("count", Field(node.argument.source, table.identity[0].name), True)
         return Aggregate("count")
@@ -231,9 +206,9 @@ def _count_rows(block: Block, evidence: Evidence) -> Block:
     )
 
 
-def _rank_missing_values_last(block: Block, evidence: Evidence) -> Block:
+def _rank_missing_values_last(block: Block, context: Context) -> Block:
     """A row with no price is not the cheapest."""
-    knowledge = evidence.knowledge
+    knowledge = context.knowledge
 
     def place(ordering: Ordering) -> Ordering:
         columns = (column_of(f, block, knowledge.catalog) for f in find(Field, ordering))
@@ -248,8 +223,8 @@ def _rank_missing_values_last(block: Block, evidence: Evidence) -> Block:
     return block if block.limit is None else replace(block, order=tuple(map(place, block.order)))
 
 
-def _leave_out_hidden(block: Block, evidence: Evidence) -> Block:
-    knowledge = evidence.knowledge
+def _leave_out_hidden(block: Block, context: Context) -> Block:
+    knowledge = context.knowledge
     partly_hidden = {table for table, _ in knowledge.glossary.hidden}
 
     def spelled_out(item: Shown) -> Iterator[Shown]:
@@ -268,9 +243,9 @@ def _leave_out_hidden(block: Block, evidence: Evidence) -> Block:
     return replace(block, shown=tuple(part for item in block.shown for part in spelled_out(item)))
 
 
-_STEPS: tuple[Callable[[Block, Evidence], Block], ...] = (
+_STEPS: tuple[Callable[[Block, Context], Block], ...] = (
     _flatten,
-    _spell_values,
+    group_by_keys,
     join_tables,
     _keep_rows_with_none,
     read_text_as_numbers,

@@ -4,8 +4,7 @@ from msgspec.structs import replace
 
 from rosesql.catalog.schema import Holds, Part
 from rosesql.indexing.cells import stands_for_missing
-from rosesql.reading.handles import DIALECT
-from rosesql.rules.evidence import Evidence
+from rosesql.short_sql import DIALECT
 from rosesql.state.columns import column_of
 from rosesql.state.query import (
     Aggregate,
@@ -19,12 +18,13 @@ from rosesql.state.query import (
     Value,
 )
 from rosesql.state.tree import rewrite
+from rosesql.turns.context import Context
 
 _ORDERING_OPERATORS = ("<", "<=", ">", ">=", "between", "not between")
 
 
-def read_text_as_numbers(block: Block, evidence: Evidence) -> Block:
-    knowledge = evidence.knowledge
+def read_text_as_numbers(block: Block, context: Context) -> Block:
+    knowledge = context.knowledge
 
     def number(expression: Expression, only_if_marked: bool = False) -> Expression:
         column = column_of(expression, block, knowledge.catalog)

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from rosesql.reply import Option, ReplyKind
+from rosesql.reply import Confidence, Option, ReplyKind
 from rosesql.web.requests import Action, Chart
 
 
@@ -42,6 +42,7 @@ class Reply(BaseModel):
     state: dict[str, Any] | None = Field(description="The role state, with its format version.")
     changes: dict[str, list[str]]
     seconds: float
+    confidence: Confidence | None = Field(description="Of an answer: how sure its reading is.")
 
 
 class Editor(BaseModel):
@@ -67,7 +68,8 @@ class Turn(Reply):
     action: Action
     said: str = Field(description="The action in words.")
     created: str
-    reading: str = Field(description="The message without its notes.")
+    doubt: str = Field(description="Why the confidence is low, if it is.")
+    reading: str = Field(description="The message without its doubt and its notes.")
     notes: list[str]
     chips: list[Chip]
     chart: Chart | None

@@ -7,7 +7,7 @@ from concurrent.futures import Future, wait
 
 from rosesql.errors import ModelError, RoseSQLError
 from rosesql.models.base import Model, Request
-from rosesql.models.reading_ahead import Openings, ReadsAhead, reading_ahead
+from rosesql.models.reading_ahead import Opening, ReadsAhead, reading_ahead
 from rosesql.turn_control import SECONDS_BETWEEN_LOOKS, announce
 
 _log = logging.getLogger("rosesql")
@@ -40,10 +40,10 @@ class SharedModel:
     def complete(self, request: Request) -> str:
         return self._model().complete(request)
 
-    def read_ahead(self, openings: Openings) -> None:
+    def read_ahead(self, opening: Opening) -> None:
         def begin(loading: Future[Model]) -> None:
             if not loading.exception() and isinstance(model := loading.result(), ReadsAhead):
-                model.read_ahead(openings)
+                model.read_ahead(opening)
 
         if self._loading:
             self._loading.add_done_callback(begin)

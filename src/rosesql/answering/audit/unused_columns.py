@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from rosesql.answering.audit.probe import Probe
 from rosesql.catalog.names import spoken, words
+from rosesql.catalog.parts import has_word
 from rosesql.catalog.schema import Column, Holds, Part
 from rosesql.linking.lexicon import SUMS_OF_MONEY, VOID
-from rosesql.rules.evidence.choices import field
-from rosesql.rules.evidence.reading import has_word
+from rosesql.state.columns import field
 from rosesql.state.describe import listing
 from rosesql.state.query import Aggregate, Block, Comparison, Field, Shown, Source, Value
 from rosesql.state.tree import find

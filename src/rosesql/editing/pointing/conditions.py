@@ -12,7 +12,7 @@ from rosesql.cells import as_text
 from rosesql.editing.pointing.typed_values import as_number, as_time, as_truth
 from rosesql.errors import InputError
 from rosesql.indexing import Knowledge
-from rosesql.reading.handles import DIALECT
+from rosesql.short_sql import DIALECT
 from rosesql.state.columns import column_of
 from rosesql.state.periods import Span, as_day, as_span, period_name, shift
 from rosesql.state.query import (

@@ -1,14 +1,12 @@
 """Builds the plan from the selected roles."""
 
-from msgspec.structs import replace
-
 from rosesql.catalog.schema import Part
 from rosesql.linking.mentions import Name
 from rosesql.rules.composing.carry import carry
 from rosesql.rules.composing.grouping import group
 from rosesql.rules.composing.ranked import rank_owner
 from rosesql.rules.composing.selection import Selection
-from rosesql.rules.evidence import Analysis, Evidence
+from rosesql.rules.evidence import Evidence
 from rosesql.rules.evidence.choices import Choice, Clause, Option
 from rosesql.rules.evidence.lapses import lapse_in
 from rosesql.rules.evidence.ranking import is_vague
@@ -36,8 +34,6 @@ _CLEAR_NAME = 0.72
 
 
 def assemble(evidence: Evidence, selection: Selection) -> Plan:
-    if evidence.analysis:
-        return _with_picks(evidence.analysis, selection)
     if combined := _last_two_combined(evidence):
         return Plan(combined)
     options = [selection.default] if selection.default else []
@@ -83,21 +79,6 @@ def _absent(block: Block) -> set[str]:
     """The tables in which the rows have no partner at all, and so cannot be required to."""
     inner = find(Block, [c for c in block.filters if excludes(c)], nested=True)
     return {source.name for each in inner if not each.filters for source in each.sources}
-
-
-def _with_picks(analysis: Analysis, selection: Selection) -> Plan:
-    picked = {(choice.clause, choice.mention): option for choice, option in selection.picks}
-    swaps: dict[Node, Node] = {}
-    for choice in analysis.taken:
-        first = choice.options[0]
-        other = picked.get((choice.clause, choice.mention), first)
-        swaps |= {a: b for a, b in zip(first.meant, other.meant, strict=False) if a != b}
-    block = rewrite(analysis.block, lambda node: swaps.get(node, node), nested=False)
-    partners = set(sources_used(analysis.block))
-    must_match = tuple(s.name for s in block.sources if s.name not in partners)
-    fact = sources_used([part for part in (*block.shown, *block.order) if aggregates(part)])[0]
-    block = with_sources(replace(block, sources=(Source(fact, fact),)), must_match)
-    return Plan(block, must_match, is_analysis=True)
 
 
 def _last_two_combined(evidence: Evidence) -> Combination | None:

@@ -8,7 +8,8 @@ from rosesql.rules.composing.conditions import merge_conditions, still_holding
 from rosesql.rules.composing.pinning import pin, unranked
 from rosesql.rules.dependency import Relation, follows_with, lacks_an_object
 from rosesql.rules.evidence import Evidence
-from rosesql.rules.evidence.choices import Clause, field
+from rosesql.rules.evidence.choices import Clause
+from rosesql.state.columns import field
 from rosesql.state.query import (
     Aggregate,
     Block,

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from rosesql.catalog.schema import Part
 from rosesql.linking.mentions import Name
 from rosesql.rules.evidence import Evidence
-from rosesql.rules.evidence.choices import field
+from rosesql.state.columns import field
 from rosesql.state.query import Aggregate, Block, Expression, Field, Shown, Star
 from rosesql.state.tree import aggregates, find, sources_used
 

@@ -7,7 +7,7 @@ from rosesql.indexing import Knowledge
 from rosesql.linking.mentions import Name
 from rosesql.rules.dependency import Relation
 from rosesql.rules.evidence import Evidence
-from rosesql.rules.evidence.choices import field
+from rosesql.state.columns import field
 from rosesql.state.query import (
     Aggregate,
     Block,

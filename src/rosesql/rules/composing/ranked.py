@@ -4,7 +4,8 @@ from msgspec.structs import replace
 
 from rosesql.linking.mentions import Name
 from rosesql.rules.evidence import Evidence
-from rosesql.rules.evidence.choices import Clause, field
+from rosesql.rules.evidence.choices import Clause
+from rosesql.state.columns import field
 from rosesql.state.query import Block, Comparison, Nested, Shown, Source
 from rosesql.state.tree import aggregates, sources_used
 from rosesql.verifying.joins import with_sources

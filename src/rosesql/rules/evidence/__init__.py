@@ -1,8 +1,7 @@
-"""Step 3, map roles: which roles each mention may take. No role without evidence."""
+"""Which roles each mention may take."""
 
 from dataclasses import dataclass, replace
 
-from rosesql.catalog.schema import ForeignKey
 from rosesql.indexing import Knowledge
 from rosesql.linking.links import Links
 from rosesql.linking.mentions import Mention
@@ -18,14 +17,13 @@ from rosesql.rules.evidence.focus import Focus
 from rosesql.rules.evidence.groups import read_groups
 from rosesql.rules.evidence.lapses import read_lapses
 from rosesql.rules.evidence.negations import read_absences, read_negations
-from rosesql.rules.evidence.paths import read_paths
 from rosesql.rules.evidence.quantities import read_quantities
 from rosesql.rules.evidence.ranking import read_limit, read_ranking
 from rosesql.rules.evidence.reading import Reading
 from rosesql.rules.evidence.shown import read_columns, read_entities
 from rosesql.rules.evidence.sorting import read_sorting
 from rosesql.rules.evidence.texts import read_texts
-from rosesql.state.query import Block, Expression
+from rosesql.state.query import Expression
 from rosesql.state.tree import aggregates, first_block
 
 # A mention serves the first reader that takes it, so the most specific come first.
@@ -36,7 +34,6 @@ _READERS = (
     read_in_force,
     read_quantities,
     read_flags,
-    read_paths,
     read_deadlines,
     read_unfinished,
     read_comparisons,
@@ -50,17 +47,6 @@ _READERS = (
     read_columns,
     read_entities,
 )
-
-
-@dataclass(frozen=True)
-class Analysis:
-    """A plan that typed operations settle, with no model."""
-
-    block: Block
-    taken: tuple[Choice, ...]
-    """The block has the first option of each."""
-    unread: tuple[Mention, ...]
-    """Words without which the block answers another question."""
 
 
 @dataclass(frozen=True)
@@ -79,9 +65,6 @@ class Evidence:
     limit: int | None
     offset: int | None
     unused: tuple[Mention, ...]
-    avoided_keys: frozenset[ForeignKey] = frozenset()
-    """Where two ways to join are equally good, the one through these keys is not taken."""
-    analysis: Analysis | None = None
 
     def of(self, clause: Clause) -> list[Choice]:
         return [choice for choice in self.choices if choice.clause is clause]
@@ -93,11 +76,7 @@ def gather(links: Links, knowledge: Knowledge, dependency: Dependency) -> Eviden
         read(reading)
     if _only_makes_sense_after(reading, dependency):
         return gather(links, knowledge, replace(dependency, relation=Relation.FOLLOWS))
-    return evidence_of(reading, dependency, tuple(default_shown(reading)))
-
-
-def evidence_of(reading: Reading, dependency: Dependency, defaults: tuple[Option, ...]) -> Evidence:
-    links = reading.links
+    defaults = tuple(default_shown(reading))
     return Evidence(
         links,
         reading.knowledge,

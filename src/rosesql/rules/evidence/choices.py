@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from rosesql.catalog.schema import Column
 from rosesql.linking.mentions import Mention
 from rosesql.state.query import Aggregate, Expression, Field, Ordering, Star
 from rosesql.state.tree import find
@@ -41,14 +40,6 @@ class Choice:
 
 def option(*meant: Expression | Ordering, written: Expression | None = None) -> Option:
     return Option(written or _plain_count(meant[0]), meant)
-
-
-def field(column: Column) -> Field:
-    return Field(column.table, column.name)
-
-
-def count_of(table: str) -> Aggregate:
-    return Aggregate("count", Star(table))
 
 
 def _plain_count(node: Expression | Ordering) -> Expression | Ordering:

@@ -1,13 +1,13 @@
 """Which date column a year, a period or a grain is about."""
 
-from rosesql.catalog.parts import is_calendar, own_words
+from rosesql.catalog.parts import has_word, is_calendar, own_words
 from rosesql.catalog.schema import Column, Holds, Part
 from rosesql.linking.lexicon import BOOKKEEPING
 from rosesql.linking.links import Links
 from rosesql.linking.mentions import Cue, Mention, Name, Number, Period
 from rosesql.linking.names import STRONG
-from rosesql.rules.evidence.choices import field
-from rosesql.rules.evidence.reading import Reading, has_word
+from rosesql.rules.evidence.reading import Reading
+from rosesql.state.columns import field
 from rosesql.state.query import Comparison, Field, Value
 from rosesql.state.tree import find
 

@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+from rosesql.catalog.parts import has_word
 from rosesql.catalog.schema import Part
 from rosesql.linking.lexicon import COMPLETIONS, DEADLINES
 from rosesql.linking.mentions import Cue, Name
-from rosesql.rules.evidence.choices import Clause, field, option
+from rosesql.rules.evidence.choices import Clause, option
 from rosesql.rules.evidence.quantities import OPERATORS, operators
-from rosesql.rules.evidence.reading import Reading, has_word
+from rosesql.rules.evidence.reading import Reading
+from rosesql.state.columns import field
 from rosesql.state.query import (
     Aggregate,
     Block,

@@ -2,14 +2,16 @@
 
 from typing import cast
 
+from rosesql.catalog.parts import has_word
 from rosesql.catalog.schema import Column, Holds
 from rosesql.linking.lexicon import BEGINNINGS, COMPLETIONS, DEADLINES
 from rosesql.linking.mentions import Cue, Name
 from rosesql.rules.evidence.bounds import bounds
-from rosesql.rules.evidence.choices import Clause, field, option
+from rosesql.rules.evidence.choices import Clause, option
 from rosesql.rules.evidence.clocks import times_in
-from rosesql.rules.evidence.reading import Reading, has_word
+from rosesql.rules.evidence.reading import Reading
 from rosesql.rules.evidence.texts import equals
+from rosesql.state.columns import field
 from rosesql.state.query import AllOf, AnyOf, Comparison, Expression, Field, Operator, Value
 from rosesql.state.tree import find
 

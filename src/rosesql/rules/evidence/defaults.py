@@ -2,9 +2,10 @@
 
 from rosesql.catalog.schema import Part
 from rosesql.linking.mentions import Name
-from rosesql.rules.evidence.choices import Clause, Option, field, option
+from rosesql.rules.evidence.choices import Clause, Option, option
 from rosesql.rules.evidence.reading import Reading
 from rosesql.rules.evidence.shown import identifying, same_of
+from rosesql.state.columns import field
 from rosesql.state.query import Field
 from rosesql.state.tree import aggregates
 

@@ -1,8 +1,9 @@
 """Conditions from an adjective with no number: "cheap products", "the recent ones"."""
 
 from rosesql.catalog.schema import Holds
-from rosesql.rules.evidence.choices import Clause, field, option
+from rosesql.rules.evidence.choices import Clause, option
 from rosesql.rules.evidence.reading import Reading
+from rosesql.state.columns import field
 from rosesql.state.query import (
     Aggregate,
     Block,

@@ -1,13 +1,15 @@
 """Counts, sums and averages."""
 
 from rosesql.catalog.names import singular, words
+from rosesql.catalog.parts import has_word
 from rosesql.catalog.schema import Column, Part
 from rosesql.linking.lexicon import COUNTS, HEADS, SUMS_OF_MONEY, SYNONYMS
 from rosesql.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Term
-from rosesql.rules.evidence.choices import Clause, count_of, field, option
+from rosesql.rules.evidence.choices import Clause, option
 from rosesql.rules.evidence.money import amounts_of, totals
-from rosesql.rules.evidence.reading import Reading, has_word
+from rosesql.rules.evidence.reading import Reading
 from rosesql.rules.evidence.shown import coordinated
+from rosesql.state.columns import count_of, field
 from rosesql.state.query import Aggregate, Expression, Field, Function
 from rosesql.state.tree import aggregates, find
 

@@ -3,8 +3,9 @@
 from rosesql.catalog.names import words
 from rosesql.catalog.schema import Column
 from rosesql.linking.mentions import Loose, Mention, Term
-from rosesql.rules.evidence.choices import Clause, field, option
+from rosesql.rules.evidence.choices import Clause, option
 from rosesql.rules.evidence.reading import Reading
+from rosesql.state.columns import field
 from rosesql.state.query import Comparison, Value
 
 _NEGATING_PREFIXES = ("un", "in", "non")

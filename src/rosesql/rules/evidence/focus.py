@@ -9,7 +9,7 @@ from rosesql.linking.links import Links
 from rosesql.linking.mentions import Loose, Mention, Name, Term, Text
 from rosesql.linking.names import STRONG
 from rosesql.rules.dependency import Dependency
-from rosesql.rules.evidence.choices import field
+from rosesql.state.columns import field
 from rosesql.state.query import Field
 from rosesql.state.tree import aggregates, find
 

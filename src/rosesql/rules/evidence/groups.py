@@ -3,9 +3,10 @@
 from rosesql.catalog.schema import Part
 from rosesql.linking.mentions import Cue, Loose, Name, Number, Text
 from rosesql.rules.dependency import lacks_an_object
-from rosesql.rules.evidence.choices import Clause, count_of, field, option
+from rosesql.rules.evidence.choices import Clause, option
 from rosesql.rules.evidence.reading import Reading
 from rosesql.rules.evidence.shown import coordinated, identifying
+from rosesql.state.columns import count_of, field
 from rosesql.state.query import Aggregate, Expression, Field, Star
 from rosesql.state.tree import aggregates, find
 

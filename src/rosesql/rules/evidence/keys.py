@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from dataclasses import field as default
 
+from rosesql.catalog.parts import has_word
 from rosesql.catalog.schema import Part
 from rosesql.linking.lexicon import SYNONYMS
 from rosesql.linking.mentions import Cue, Loose, Mention, Name
-from rosesql.rules.evidence.choices import count_of, field
 from rosesql.rules.evidence.money import amounts_of, totals
-from rosesql.rules.evidence.reading import Reading, has_word
+from rosesql.rules.evidence.reading import Reading
+from rosesql.state.columns import count_of, field
 from rosesql.state.query import Aggregate, Expression, Field, Function, Ordering
 from rosesql.state.tree import find
 

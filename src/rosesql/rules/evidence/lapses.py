@@ -4,11 +4,12 @@ from rosesql.catalog.schema import Column, Holds, Part
 from rosesql.linking.links import Links
 from rosesql.linking.mentions import Name, Number, Period
 from rosesql.rules.evidence.bounds import bounds
-from rosesql.rules.evidence.choices import Clause, field, option
+from rosesql.rules.evidence.choices import Clause, option
 from rosesql.rules.evidence.clocks import clock_for, times_in
 from rosesql.rules.evidence.money import money_tables
 from rosesql.rules.evidence.quantities import comparing_cue, operators
 from rosesql.rules.evidence.reading import Reading
+from rosesql.state.columns import field
 from rosesql.state.query import AllOf, Block, Comparison, Expression, Field, Nested, Shown, Source
 from rosesql.state.tree import find, sources_used
 

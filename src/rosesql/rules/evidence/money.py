@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 
+from rosesql.catalog.parts import has_word
 from rosesql.catalog.schema import Column, Part, Table
 from rosesql.indexing import Knowledge
 from rosesql.linking.lexicon import SUMS_OF_MONEY, SYNONYMS
 from rosesql.linking.mentions import Cue, Term
-from rosesql.rules.evidence.choices import field
-from rosesql.rules.evidence.reading import Reading, has_word
+from rosesql.rules.evidence.reading import Reading
+from rosesql.state.columns import field
 from rosesql.state.query import Aggregate, Expression, Formula, Function
 from rosesql.state.tree import sources_used
 

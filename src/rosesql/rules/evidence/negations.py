@@ -6,8 +6,9 @@ from rosesql.catalog.names import words
 from rosesql.catalog.schema import Part
 from rosesql.linking.mentions import Cue, Loose, Name
 from rosesql.linking.words import stem
-from rosesql.rules.evidence.choices import Choice, Clause, Option, field, option
+from rosesql.rules.evidence.choices import Choice, Clause, Option, option
 from rosesql.rules.evidence.reading import Reading
+from rosesql.state.columns import field
 from rosesql.state.lift_expressions import NEGATED
 from rosesql.state.query import (
     AnyOf,

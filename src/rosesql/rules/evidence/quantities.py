@@ -7,10 +7,11 @@ from rosesql.catalog.schema import Column, Holds, Part
 from rosesql.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Text
 from rosesql.linking.names import STRONG
 from rosesql.rules.evidence.bounds import YEARS, bounds, compare
-from rosesql.rules.evidence.choices import Clause, count_of, field
+from rosesql.rules.evidence.choices import Clause
 from rosesql.rules.evidence.money import totals
 from rosesql.rules.evidence.reading import Reading
 from rosesql.rules.evidence.units import as_number, stored_units_in
+from rosesql.state.columns import count_of, field
 from rosesql.state.query import (
     Aggregate,
     Comparison,

@@ -1,9 +1,10 @@
 """Rankings and extremes."""
 
+from rosesql.catalog.parts import has_word
 from rosesql.catalog.schema import Column, Part
 from rosesql.linking.lexicon import BEGINNINGS, ORDINALS
 from rosesql.linking.mentions import Cue, Loose, Mention, Name, Number, Term
-from rosesql.rules.evidence.choices import Clause, count_of, field, option
+from rosesql.rules.evidence.choices import Clause, option
 from rosesql.rules.evidence.keys import (
     ORDERED_PARTS,
     RANKING,
@@ -15,8 +16,9 @@ from rosesql.rules.evidence.keys import (
 )
 from rosesql.rules.evidence.money import totals
 from rosesql.rules.evidence.quantities import COMPARING
-from rosesql.rules.evidence.reading import Reading, has_word
+from rosesql.rules.evidence.reading import Reading
 from rosesql.rules.evidence.shown import coordinated, could_name_a_column
+from rosesql.state.columns import count_of, field
 from rosesql.state.query import Aggregate, Expression, Field, Ordering
 from rosesql.state.tree import aggregates, find
 

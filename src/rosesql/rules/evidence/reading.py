@@ -1,18 +1,20 @@
 """The working state while a question's mentions are given their roles."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from rosesql.catalog.names import singular, words
+from rosesql.catalog.parts import has_word
 from rosesql.catalog.schema import Column, Holds, Part, Table
 from rosesql.indexing import Knowledge
 from rosesql.linking.lexicon import GRAMMAR_WORDS, PEOPLE, Scale
 from rosesql.linking.links import Links
-from rosesql.linking.mentions import Cue, Mention, Name, Number, Partners, Text
+from rosesql.linking.mentions import Cue, Mention, Name, Number, Text
 from rosesql.linking.names import STRONG
 from rosesql.linking.relevance import WIDE
 from rosesql.rules.dependency import Dependency, Relation, lacks_a_noun
-from rosesql.rules.evidence.choices import Choice, Clause, Option, count_of
+from rosesql.rules.evidence.choices import Choice, Clause, Option
 from rosesql.rules.evidence.focus import Focus
+from rosesql.state.columns import count_of
 from rosesql.state.query import Aggregate, Expression, Field, Star
 from rosesql.state.tree import find
 
@@ -174,8 +176,6 @@ class Reading:
 
     def _subject(self) -> str:
         """The table whose rows the question is about."""
-        if partners := self.links.all(Partners):
-            return partners[0].rows
         if person := self._who():
             return person
         for mention in self.links.mentions:
@@ -205,10 +205,6 @@ class Reading:
                 owner = self.focus.table(self.focus.owner(mention))
                 return owner if owner in {c.table for c in columns} else columns[0].table
         return self.base_subject or self.tables[0]
-
-
-def has_word(column: Column, wanted: Collection[str]) -> bool:
-    return any(singular(word) in wanted for word in words(column.name))
 
 
 def holds_people(column: Column) -> bool:

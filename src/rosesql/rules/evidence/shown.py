@@ -3,13 +3,15 @@
 from dataclasses import replace
 
 from rosesql.catalog.names import words
+from rosesql.catalog.parts import has_word
 from rosesql.catalog.schema import Column, Holds, Part
 from rosesql.linking.lexicon import HEADS, PLACES
 from rosesql.linking.mentions import Loose, Name, Number, Text
 from rosesql.linking.names import STRONG
 from rosesql.linking.request import BEFORE_A_NOUN
-from rosesql.rules.evidence.choices import Clause, Option, count_of, field, option
-from rosesql.rules.evidence.reading import Reading, has_word, holds_people, names_people
+from rosesql.rules.evidence.choices import Clause, Option, option
+from rosesql.rules.evidence.reading import Reading, holds_people, names_people
+from rosesql.state.columns import count_of, field
 from rosesql.state.query import (
     Aggregate,
     Block,

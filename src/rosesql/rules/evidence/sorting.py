@@ -1,10 +1,11 @@
 """Sort orders."""
 
 from rosesql.linking.mentions import Cue, Name
-from rosesql.rules.evidence.choices import Clause, count_of, field, option
+from rosesql.rules.evidence.choices import Clause, option
 from rosesql.rules.evidence.keys import Key, by_adjective, key_after, targets_of
 from rosesql.rules.evidence.reading import Reading
 from rosesql.rules.evidence.shown import coordinated
+from rosesql.state.columns import count_of, field
 from rosesql.state.query import Aggregate, Expression, Field, Ordering
 
 _SORTING = ("sort", "ascending", "descending", "alphabetical")

@@ -4,8 +4,9 @@ from rosesql.catalog.schema import Column, Holds, Part
 from rosesql.linking.mentions import Cue, Loose, Name, Text
 from rosesql.linking.names import STRONG
 from rosesql.rules.dependency import lacks_a_noun
-from rosesql.rules.evidence.choices import Clause, Option, field, option
+from rosesql.rules.evidence.choices import Clause, Option, option
 from rosesql.rules.evidence.reading import Reading
+from rosesql.state.columns import field
 from rosesql.state.query import Block, Comparison, Field, Nested, Shown, Source, Value
 from rosesql.state.tree import find
 

@@ -19,8 +19,8 @@ from rosesql.state.tree import N, rewrite
 
 SCALARS = (Bucket, Ratio, Subtotal, Rate, Difference)
 
-_DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
-_NAMED_DAYS = " ".join(f"WHEN '{n % 7}' THEN '{n} {day}'" for n, day in enumerate(_DAYS, 1))
+DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+_NAMED_DAYS = " ".join(f"WHEN '{n % 7}' THEN '{n} {day}'" for n, day in enumerate(DAYS, 1))
 _BUCKETS = {
     "day": "STRFTIME('%Y-%m-%d', _1)",
     "week": "STRFTIME('%Y-%m-%d', _1, '-6 days', 'weekday 1')",

@@ -2,13 +2,13 @@
 
 from msgspec.structs import replace
 
-from rosesql.rules.evidence import Evidence
 from rosesql.state.query import Aggregate, Block, Field, Ordering, Shown
 from rosesql.state.tree import aggregates, find
+from rosesql.turns.context import Context
 from rosesql.verifying.checks.problem import Problem
 
 
-def bare_column(block: Block, evidence: Evidence) -> Problem | None:
+def bare_column(block: Block, context: Context) -> Problem | None:
     bare = tuple(
         item.expression for item in block.shown if not aggregates(item) and find(Field, item)
     )
@@ -22,7 +22,7 @@ def bare_column(block: Block, evidence: Evidence) -> Problem | None:
         and extreme.function in ("min", "max")
         and Shown(extreme) in [Shown(s.expression) for s in block.shown]
     )
-    if not is_one_extreme or not extreme.argument or evidence.links.cues("each"):
+    if not is_one_extreme or not extreme.argument or context.links.cues("each"):
         return Problem(message, replace(block, groups=bare))
     shown = tuple(
         replace(s, expression=extreme.argument) if s.expression == extreme else s

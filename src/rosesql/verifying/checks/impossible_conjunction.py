@@ -5,9 +5,7 @@ from itertools import combinations
 from msgspec.structs import replace
 
 from rosesql.linking.mentions import Text
-from rosesql.rules.evidence import Evidence
-from rosesql.rules.evidence.choices import field
-from rosesql.state.columns import table_of
+from rosesql.state.columns import field, table_of
 from rosesql.state.query import (
     AnyOf,
     Block,
@@ -20,22 +18,23 @@ from rosesql.state.query import (
     Shown,
 )
 from rosesql.state.tree import find, sources_used
+from rosesql.turns.context import Context
 from rosesql.verifying.checks.problem import Problem
 from rosesql.verifying.contradiction import contradict
 
 
-def impossible_conjunction(block: Block, evidence: Evidence) -> Problem | None:
+def impossible_conjunction(block: Block, context: Context) -> Problem | None:
     for one, other in combinations(block.filters, 2):
         if isinstance(one, Comparison) and isinstance(other, Comparison) and contradict(one, other):
             column = find(Field, one.left)[0].column
             message = f"No row can meet both conditions on {column}."
-            return Problem(message, _mended(block, one, other, evidence))
+            return Problem(message, _mended(block, one, other, context), is_a_guess=True)
     return None
 
 
-def _mended(block: Block, one: Comparison, other: Comparison, evidence: Evidence) -> Query:
+def _mended(block: Block, one: Comparison, other: Comparison, context: Context) -> Query:
     rest = tuple(c for c in block.filters if c not in (one, other))
-    key = _shared_by(block, one, evidence)
+    key = _shared_by(block, one, context)
     if key is None:
         return replace(block, filters=(*rest, _either(one, other)))
     sides = [Block((Shown(key),), block.sources, (*rest, c)) for c in (one, other)]
@@ -51,14 +50,14 @@ def _mended(block: Block, one: Comparison, other: Comparison, evidence: Evidence
     return replace(block, filters=(*rest, one, second))
 
 
-def _shared_by(block: Block, condition: Comparison, evidence: Evidence) -> Field | None:
+def _shared_by(block: Block, condition: Comparison, context: Context) -> Field | None:
     """What must occur with both values, unless the question only lists alternatives."""
-    catalog, graph = evidence.knowledge.catalog, evidence.knowledge.graph
+    catalog, graph = context.knowledge.catalog, context.knowledge.graph
     subject = table_of(block.sources[0].name, block, catalog)
     tested = table_of(find(Field, condition.left)[0].source, block, catalog)
-    if not subject or not tested or evidence.links.cues("each"):
+    if not subject or not tested or context.links.cues("each"):
         return None
-    links = evidence.links
+    links = context.links
     values = links.all(Text)
     is_owner = (
         bool(values) and "of" in links.question.folded(values[0].start - 3, values[0].start).split()

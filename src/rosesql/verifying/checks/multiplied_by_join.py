@@ -2,16 +2,16 @@
 
 from msgspec.structs import replace
 
-from rosesql.rules.evidence import Evidence
 from rosesql.state.columns import column_of, table_of
 from rosesql.state.query import Aggregate, Block, Comparison, Field, Nested, Shown, Star
 from rosesql.state.tree import aggregates, find, joined_fields, sources_used
+from rosesql.turns.context import Context
 from rosesql.verifying.checks.problem import Problem
 from rosesql.verifying.multiplicity import repeated_sources
 
 
-def multiplied_by_join(block: Block, evidence: Evidence) -> Problem | None:
-    repeated = repeated_sources(block, evidence.knowledge)
+def multiplied_by_join(block: Block, context: Context) -> Problem | None:
+    repeated = repeated_sources(block, context.knowledge)
     output = (*block.shown, *block.groups, *block.group_filters, *block.order)
     for figure in find(Aggregate, output):
         sources = {field.source for field in find(Field, figure)}
@@ -22,23 +22,21 @@ def multiplied_by_join(block: Block, evidence: Evidence) -> Problem | None:
             and sources <= repeated
         ):
             message = f"A join repeats rows of {min(sources)}, so their {figure.function} is off."
-            return Problem(message, _filter_without_joining(block, evidence))
+            return Problem(message, _filter_without_joining(block, context))
     listed = set(sources_used(output))
     if Star() in find(Star, output):
         return None
     if block.distinct or block.groups or aggregates(output) or not listed or not listed <= repeated:
         return None
-    columns = [
-        column_of(item.expression, block, evidence.knowledge.catalog) for item in block.shown
-    ]
+    columns = [column_of(item.expression, block, context.knowledge.catalog) for item in block.shown]
     ordered_by_others = not set(find(Field, block.order)) <= set(find(Field, block.shown))
     if len(listed) == 1 and any(c and c.unique for c in columns) and not ordered_by_others:
         return Problem("A join repeats the rows.", replace(block, distinct=True))
-    mended = _filter_without_joining(block, evidence)
+    mended = _filter_without_joining(block, context)
     return Problem("A join repeats the rows.", mended) if mended else None
 
 
-def _filter_without_joining(block: Block, evidence: Evidence) -> Block | None:
+def _filter_without_joining(block: Block, context: Context) -> Block | None:
     """Move the tables that only filter into an IN, where they cannot repeat anything."""
     output = (*block.shown, *block.groups, *block.group_filters, *block.order)
     needed = sources_used(output)
@@ -50,7 +48,7 @@ def _filter_without_joining(block: Block, evidence: Evidence) -> Block | None:
     names = {source.name for source in kept}
     if not all(field.source in names for source in kept[1:] for field in find(Field, source.on)):
         return None
-    catalog = evidence.knowledge.catalog
+    catalog = context.knowledge.catalog
     inner_filters = tuple(c for c in block.filters if {f.source for f in find(Field, c)} - names)
     key = _link_to_the_rest(block, names)
     crossing = any(f.source in names for f in find(Field, inner_filters))

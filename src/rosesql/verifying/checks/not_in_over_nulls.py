@@ -2,15 +2,15 @@
 
 from msgspec.structs import replace
 
-from rosesql.rules.evidence import Evidence
 from rosesql.state.columns import column_of
 from rosesql.state.query import Block, Comparison, Nested, Value
 from rosesql.state.tree import find, rewrite
+from rosesql.turns.context import Context
 from rosesql.verifying.checks.problem import Problem
 
 
-def not_in_over_nulls(block: Block, evidence: Evidence) -> Problem | None:
-    knowledge = evidence.knowledge
+def not_in_over_nulls(block: Block, context: Context) -> Problem | None:
+    knowledge = context.knowledge
     for condition in find(Comparison, block.filters):
         match condition:
             case Comparison(_, "not in", (Nested(Block(shown=(item,)) as inner),)):

@@ -11,3 +11,7 @@ class Problem:
     """One sentence, for the model on a retry and for the user if it remains."""
     mended: Query | None = None
     """What should stand in place of the checked block, where code can tell."""
+    is_a_guess: bool = False
+    """Whether the mend settles what was meant. The model is then asked as well."""
+    is_grave: bool = True
+    """Whether the answer would be to another question. Otherwise it only may be."""

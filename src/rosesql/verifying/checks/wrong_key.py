@@ -3,16 +3,16 @@
 from msgspec.structs import replace
 
 from rosesql.catalog.schema import Catalog, Column, Part
-from rosesql.rules.evidence import Evidence
 from rosesql.state.columns import column_of
 from rosesql.state.query import Block, Comparison, Field, Nested, Shown
 from rosesql.state.tree import joined_fields
+from rosesql.turns.context import Context
 from rosesql.verifying.checks.problem import Problem
 from rosesql.verifying.finish import join_tables
 
 
-def wrong_key(block: Block, evidence: Evidence) -> Problem | None:
-    catalog, graph = evidence.knowledge.catalog, evidence.knowledge.graph
+def wrong_key(block: Block, context: Context) -> Problem | None:
+    catalog, graph = context.knowledge.catalog, context.knowledge.graph
     for index, source in enumerate(block.sources):
         for condition in source.on:
             one, other = (
@@ -24,7 +24,7 @@ def wrong_key(block: Block, evidence: Evidence) -> Problem | None:
                 rest = replace(source, on=tuple(c for c in source.on if c != condition))
                 sources = (*block.sources[:index], rest, *block.sources[index + 1 :])
                 return Problem(
-                    _message(one, other), join_tables(replace(block, sources=sources), evidence)
+                    _message(one, other), join_tables(replace(block, sources=sources), context)
                 )
     for condition in block.filters:
         match condition:

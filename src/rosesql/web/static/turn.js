@@ -26,6 +26,7 @@ export function turnView(conversation, turn) {
     "article",
     { ...attributes, "aria-label": `Step ${turn.number + 1}` },
     bubble(captionOf(turn), branchNote(turn)),
+    turn.doubt !== "" && doubt(turn),
     turn.kind in HEADINGS ? failure(turn, act) : reading(turn),
     // Above the result, because a long table would push a warning out of sight.
     turn.notes.length > 0 && notes(turn),
@@ -37,6 +38,12 @@ export function turnView(conversation, turn) {
 
 function reading(turn) {
   return el("p", { class: "reading" }, turn.reading);
+}
+
+function doubt(turn) {
+  const sentence = el("span", {}, el("strong", {}, "Not sure. "), turn.doubt);
+  const item = el("li", {}, icon("alert"), sentence);
+  return el("ul", { class: "notes doubt", "aria-label": "Doubt" }, item);
 }
 
 function failure(turn, act) {

@@ -1,0 +1,50 @@
+"""Asks a reader, verifies what it proposes, and sends the findings back for a repair."""
+
+from dataclasses import dataclass
+
+from rosesql.errors import DeadlineError, QueryError, RoseSQLError, StateError
+from rosesql.turns.context import Context
+from rosesql.turns.proposal import Proposal, Reader
+from rosesql.verifying.joins import NoJoinError
+from rosesql.verifying.verifier import Candidate, Verifier
+
+
+@dataclass(frozen=True)
+class Attempt:
+    proposal: Proposal
+    candidates: dict[int, Candidate]
+    """The plans that ran, by their place in the proposal."""
+    fault: RoseSQLError | None
+
+    @property
+    def best(self) -> Candidate | None:
+        return next(iter(self.candidates.values()), None)
+
+    @property
+    def findings(self) -> list[str]:
+        """Where the reader offers a choice, the user will judge."""
+        if not self.best:
+            return [str(self.fault)] if self.fault else []
+        return [] if len(self.candidates) > 1 else [p.message for p in self.best.problems]
+
+
+def attempts(reader: Reader, context: Context, verifier: Verifier, most: int) -> list[Attempt]:
+    made: list[Attempt] = []
+    while len(made) < most and (not made or made[-1].findings):
+        proposal = reader.read(context, [(each.proposal, each.findings) for each in made])
+        if not proposal or any(proposal.text == each.proposal.text for each in made):
+            break
+        made.append(_verified(proposal, context, verifier))
+        if isinstance(made[-1].fault, DeadlineError):
+            break
+    return made
+
+
+def _verified(proposal: Proposal, context: Context, verifier: Verifier) -> Attempt:
+    candidates, fault = {}, proposal.fault
+    for place, plan in enumerate(proposal.plans):
+        try:
+            candidates[place] = verifier.verify(plan, context)
+        except (StateError, QueryError, NoJoinError, DeadlineError) as error:
+            fault = fault or error
+    return Attempt(proposal, candidates, fault)

@@ -1,0 +1,49 @@
+"""How far an answer can be believed, by signs that hold for any model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rosesql.deciding.results import agree, same_result
+from rosesql.state.describe import listing
+from rosesql.verifying.grounding import described_traces
+from rosesql.verifying.verifier import Candidate
+
+
+def rated(best: Candidate, others: Sequence[Candidate]) -> Candidate:
+    """`others` are what the other readers made of the same words."""
+    doubt = _doubt(best, others)
+    return replace(
+        best, turn=replace(best.turn, confidence="low" if doubt else "high"), doubt=doubt
+    )
+
+
+def is_complete(candidate: Candidate) -> bool:
+    """No check found anything, each word has a role, and no role is a guess."""
+    return not (candidate.problems or candidate.unused or _guesses(candidate))
+
+
+def _doubt(best: Candidate, others: Sequence[Candidate]) -> str:
+    if best.problems:
+        return best.problems[0].message
+    if any(agree(best, other) for other in others):
+        return ""
+    if any(is_complete(other) and not same_result(best, other) for other in others):
+        return "The question can be read in another way, which gives other rows."
+    if best.unused:
+        words = listing((f'"{text}"' for text in dict.fromkeys(best.unused)), "or")
+        return f"I may not have taken account of {words}."
+    if guesses := _guesses(best):
+        return guesses[0]
+    if best.base and best.base.confidence == "low":
+        return "This goes on from an answer that I was not sure of."
+    return ""
+
+
+def _guesses(candidate: Candidate) -> list[str]:
+    return [
+        f'I took "{trace.evidence.words}" to mean: {text.removeprefix("show ")}.'
+        if trace.evidence.basis == "inference"
+        else f"Nothing in the question asks for: {text}."
+        for trace, text in described_traces(candidate.turn.state)
+        if trace.evidence.basis in ("inference", "none")
+    ]

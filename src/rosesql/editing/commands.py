@@ -1,0 +1,113 @@
+"""What steers a conversation and needs no model: given SQL, "undo", "why?" and the like."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from rosesql.answering.notes import explain
+from rosesql.answering.presenting import probe_of
+from rosesql.answering.responder import Responder
+from rosesql.editing.detail import asks_for_detail, row_named, rows_behind
+from rosesql.editing.given_sql import suggesting_names, turn_of_query, turn_of_sql, turn_of_state
+from rosesql.errors import InputError
+from rosesql.indexing.glossary_saving import save_metric
+from rosesql.linking.lexicon import COMMANDS
+from rosesql.linking.words import Question
+from rosesql.reading.confirmed import ConfirmedAnswers
+from rosesql.reply import Reply
+from rosesql.sources.guard import check_read_only
+from rosesql.state.describe import describe
+from rosesql.turns.history import Example
+
+_SAVING = re.compile(
+    r"\b(save|add|store|keep|put)\b.*\b(glossary|(as a|that|this|the) metric)\W*$", re.I
+)
+
+
+@dataclass(frozen=True)
+class Commands:
+    responder: Responder
+    confirmed: ConfirmedAnswers | None
+    may_edit_glossary: bool
+
+    def obey(self, message: Question) -> Reply | None:
+        """None if the message is no command."""
+        if command := COMMANDS.get(message.folded(0, len(message.words))):
+            return self._obey(command)
+        if self.responder.memory.turns and asks_for_detail(message):
+            result = self.responder.last_answer().result
+            return self.rows_behind(row_named(message, result.rows if result else []))
+        return self._save_metric(message.text) if _SAVING.search(message.text) else None
+
+    def use_sql(self, sql: str) -> Reply:
+        responder, verifier = self.responder, self.responder.verifier
+        check_read_only(sql, verifier.source.dialect)
+        with suggesting_names(sql, verifier.knowledge):
+            number = len(responder.memory.turns)
+            return responder.take(turn_of_sql(sql, "", number, verifier.knowledge))
+
+    def use_state(self, state: Any) -> Reply:
+        number, knowledge = len(self.responder.memory.turns), self.responder.verifier.knowledge
+        return self.responder.take(turn_of_state(state, number, knowledge))
+
+    def undo(self) -> bool:
+        memory = self.responder.memory
+        self.responder.memory = memory.undone()
+        return bool(memory.turns)
+
+    def confirm(self) -> bool:
+        turns = self.responder.memory.turns
+        if not turns or not self.confirmed:
+            return False
+        self.confirmed.add(Example(turns[-1].question, turns[-1].before, turns[-1].plan))
+        return True
+
+    def rows_behind(self, row: int | None) -> Reply:
+        responder = self.responder
+        if not (probe := probe_of(responder.last_answer(), responder.verifier)):
+            raise InputError("The last answer lists rows already. Ask for a figure first.")
+        before = responder.memory
+        try:
+            reply = responder.take(turn_of_query(rows_behind(probe, row), "", 0, probe.knowledge))
+        finally:
+            responder.memory = before
+        if reply.kind != "answer":
+            return reply
+        cut = f" The result was cut after {len(reply.rows):,} rows." * reply.truncated
+        whose = "the last answer" if row is None else f"row {row + 1}"
+        message = f"The rows behind {whose}.{cut}"
+        return replace(reply, message=message, changes={action: [] for action in reply.changes})
+
+    def _obey(self, command: str) -> Reply:
+        memory = self.responder.memory
+        is_an_offer = memory.options and memory.options != memory.passed_over
+        if is_an_offer and command in ("undo", "reject"):
+            self.responder.memory = replace(memory, options=(), unsettled=None)
+            return Reply("chat", "All right. Ask it in other words, or ask something else.")
+        if not memory.turns:
+            return Reply("chat", "There is no answer yet. Ask a question first.")
+        if command == "why":
+            return Reply("chat", explain(memory.turns[-1]))
+        if command == "confirm":
+            saved = self.confirm()
+            return Reply("chat", "Saved as an example for this database." if saved else "Good.")
+        self.undo()
+        if command == "reject" and memory.passed_over:
+            question = "Do you mean one of these instead?"
+            return self.responder.offer("clarify", question, memory.passed_over, memory.turns[-1])
+        if command == "reject":
+            dropped = "I have dropped that answer. Say what you meant."
+            return self.responder.offer("chat", dropped, (), memory.turns[-1])
+        if not (turns := self.responder.memory.turns):
+            return Reply("chat", "Undone. We start afresh.")
+        return Reply("chat", f"Undone. We are back at: {describe(turns[-1].state.query)}")
+
+    def _save_metric(self, text: str) -> Reply:
+        metrics = self.responder.memory.metrics
+        if not self.may_edit_glossary:
+            return Reply("refused", "Others share the glossary, so ask whoever runs the server.")
+        if not metrics:
+            return Reply("chat", "Define a metric first, as in: margin is price minus cost.")
+        phrase, figure = next((m for m in metrics if m[0] in text.lower()), metrics[0])
+        path = save_metric(phrase, figure, self.responder.verifier.knowledge)
+        return Reply("chat", f'Saved "{phrase}" in {path.name}.')

@@ -1,0 +1,64 @@
+"""What all conversations on one database share: the parts that a question passes through."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from rosesql.deciding.attempts import attempts
+from rosesql.deciding.decision import Decision, decide
+from rosesql.indexing import Knowledge
+from rosesql.linking import Linker
+from rosesql.linking.links import Links
+from rosesql.models.embedder import load_embedder
+from rosesql.reading.confirmed import ConfirmedAnswers, confirmed_plan
+from rosesql.reading.dependency_analysis import analyse
+from rosesql.sources.base import Source
+from rosesql.turns.context import Context, Dependency
+from rosesql.turns.history import Turn
+from rosesql.turns.preferences import Metrics
+from rosesql.turns.proposal import Reader
+from rosesql.verifying.verifier import Verifier
+
+_RECENT_TURNS = 3
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    linker: Linker
+    readers: Sequence[Reader]
+    """The first has the last word. The others give second opinions."""
+    verifier: Verifier
+    confirmed: ConfirmedAnswers | None
+    read_ahead: Callable[[date], None]
+    may_edit_glossary: bool = True
+
+    @property
+    def source(self) -> Source:
+        return self.verifier.source
+
+    @property
+    def knowledge(self) -> Knowledge:
+        return self.verifier.knowledge
+
+    def link(self, text: str, today: date, history: Sequence[Turn], metrics: Metrics) -> Links:
+        recent = reversed(history[-_RECENT_TURNS:])
+        earlier = [table for turn in recent for table in sorted(turn.tables)]
+        return self.linker.link(text, today, earlier, dict(reversed(metrics)))
+
+    def dependency(self, context: Context) -> Dependency:
+        links, history = context.links, context.history
+        if history and not self.verifier.settings.uses("dependency"):
+            return Dependency(history[-1], follows=True)
+        return analyse(links, history, load_embedder()) if history else Dependency()
+
+    def decide(self, context: Context, verifier: Verifier) -> Decision:
+        """Read, verify and compare. A confirmed answer needs no reading."""
+        if plan := confirmed_plan(context):
+            known = verifier.verify(plan, context)
+            turn = replace(known.turn, confidence="given")
+            return Decision(replace(known, turn=turn, problems=(), unused=()))
+        first, *others = self.readers
+        own = attempts(first, context, verifier, verifier.settings.attempts)
+        is_about_data = all(each.proposal.intent in ("query", "missing") for each in own)
+        second = [a for r in others if is_about_data for a in attempts(r, context, verifier, 1)]
+        return decide(own, second, context, verifier)

@@ -1,0 +1,86 @@
+"""Stage 1, gain dependency analysis: which earlier turn a question needs, if it needs one.
+
+A turn's gain is its strength, which is how much of the question it would supply, less its
+distance. Whether the question leans on any turn is learnt from the worked turns' questions.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from rosesql.linking.links import Links
+from rosesql.linking.masking import masked_by_links
+from rosesql.linking.mentions import Mention, Name, Text
+from rosesql.models.embedder import Embedder, Vectors
+from rosesql.reading.question_index import bank_index
+from rosesql.state.query import Field
+from rosesql.turns.context import Dependency
+from rosesql.turns.history import Turn
+
+_SURELY_FOLLOWS_FROM = 0.7
+_FOLLOWS_FROM = 0.5
+_STANDS_ALONE_BELOW = 0.2
+_FARTHEST = 12
+# An older turn must supply a whole mention more than the last one to be chosen over it.
+_NEARNESS = 0.9
+_RIDGE = 0.7
+_NO_TABLE_NAMED = 0.2
+_OTHER_TABLES_NAMED = -0.1
+
+
+def analyse(links: Links, history: Sequence[Turn], embedder: Embedder) -> Dependency:
+    if not history:
+        return Dependency()
+    turn = _highest_gain(links, history[-_FARTHEST:])
+    leaning = leaning_on(turn, links, embedder)
+    if leaning < _STANDS_ALONE_BELOW:
+        return Dependency()
+    return Dependency(turn, leaning >= _FOLLOWS_FROM, leaning >= _SURELY_FOLLOWS_FROM)
+
+
+def leaning_on(turn: Turn, links: Links, embedder: Embedder) -> float:
+    """About 1 for a question that cannot stand alone, and about 0 for one that can."""
+    vector = embedder.embed([masked_by_links(links)])[0]
+    by_wording = float(np.append(vector, 1) @ _probe(embedder))
+    tables = [name.tables for name in links.all(Name) if name.table and not name.is_verb]
+    if not tables:
+        return by_wording + _NO_TABLE_NAMED
+    return by_wording + _OTHER_TABLES_NAMED * all(map(turn.tables.isdisjoint, tables))
+
+
+@cache
+def _probe(embedder: Embedder) -> Vectors:
+    """Ridge regression from a question's vector to whether it follows."""
+    index = bank_index(embedder)
+    asked = [at for at, t in enumerate(index.trajectories) if "SELECT" in t.reply or t.follows]
+    inputs = np.column_stack([index.vectors[asked], np.ones(len(asked), np.float32)])
+    labels = np.array([index.trajectories[at].follows for at in asked], np.float32)
+    penalty = _RIDGE * np.eye(inputs.shape[1], dtype=np.float32)
+    return np.asarray(np.linalg.solve(inputs.T @ inputs + penalty, inputs.T @ labels), np.float32)
+
+
+def _highest_gain(links: Links, history: Sequence[Turn]) -> Turn:
+    goes_back = bool(links.cues("back"))
+    anchors = [m for m in links.mentions if goes_back or _points_back(m, links)]
+
+    def gain(distance: int) -> float:
+        nearness = -1 if goes_back and not distance else _NEARNESS / (distance + 1)
+        return nearness + sum(_supplies(history[-1 - distance], anchor) for anchor in anchors)
+
+    return history[-1 - max(range(len(history)), key=gain)]
+
+
+def _points_back(mention: Mention, links: Links) -> bool:
+    """ "Those customers" does, and so does the lone value of "and for Canada?"."""
+    if isinstance(mention, Name):
+        pointer = links.cue_before(mention, "pointer")
+        return pointer is not None and pointer.end == mention.start and bool(mention.tables)
+    return isinstance(mention, Text) and not links.all(Name) and links.is_fragment
+
+
+def _supplies(turn: Turn, mention: Mention) -> bool:
+    if isinstance(mention, Name):
+        is_used = any(Field(column.table, column.name) in turn.fields for column in mention.columns)
+        return is_used or not turn.tables.isdisjoint(mention.tables)
+    return isinstance(mention, Text) and any(c.table in turn.tables for c in mention.places)

@@ -1,0 +1,89 @@
+"""Stage 3, hierarchical reasoning: the model writes the next role state, asks back, or declines.
+
+It settles the roles, in short SQL. Code then works out the joins, the periods and the dialect.
+"""
+
+from collections.abc import Callable
+from datetime import date
+
+from rosesql.errors import UnfinishedError
+from rosesql.indexing import Knowledge
+from rosesql.models.base import Message, Model, Request
+from rosesql.models.embedder import load_embedder
+from rosesql.models.profiles import profile_for
+from rosesql.reading import prompt
+from rosesql.reading.hints import hints
+from rosesql.reading.previous_state import previous_state
+from rosesql.reading.replies import GRAMMAR, proposal_of
+from rosesql.reading.schema_text import SchemaText, tables_in_focus
+from rosesql.reading.trajectory_search import TrajectorySearch
+from rosesql.short_sql.handles import Handles
+from rosesql.short_sql.vocabulary import Vocabulary, terms_of
+from rosesql.turns.context import Context
+from rosesql.turns.proposal import Proposal, Rejected
+from rosesql.turns.settings import Settings
+
+_MOST_TOKENS = 240
+
+
+class ModelReader:
+    def __init__(
+        self,
+        knowledge: Knowledge,
+        model: Callable[[], Model],
+        search: TrajectorySearch,
+        settings: Settings,
+    ) -> None:
+        self._model = model
+        self._search = search
+        self._settings = settings
+        self._handles = Handles(knowledge.catalog)
+        self._schema = SchemaText(knowledge, self._handles)
+
+    def read(self, context: Context, rejected: Rejected = ()) -> Proposal:
+        dependency, uses = context.dependency, self._settings.uses
+        previous = previous_state(dependency.turn, self._vocabulary(context))
+        vocabulary = previous.vocabulary
+        found = (
+            self._search.find(context, vocabulary, load_embedder()) if uses("trajectories") else []
+        )
+        said = hints(context, vocabulary) if uses("linking") else []
+        background = [
+            prompt.database_text(self._schema.for_question(context), context.today),
+            *prompt.extra_names_text(vocabulary),
+            *prompt.examples_text(found),
+        ]
+        question = prompt.question_text(context.question, dependency.follows, said)
+        messages = prompt.messages_of(background, previous.sql, question, rejected)
+        model = self._model()
+        try:
+            return proposal_of(model.complete(self._request(messages, model)), previous)
+        except UnfinishedError as error:
+            return Proposal(fault=error)
+
+    def opening(self, today: date, model: Model) -> Request:
+        """How the next prompt will begin, whatever the question."""
+        lines = [prompt.database_text(self._schema.whole, today)] if self._schema.whole else []
+        return self._request(prompt.messages_of(lines, "", ()), model)
+
+    def _request(self, messages: tuple[Message, ...], model: Model) -> Request:
+        profile, settings = profile_for(model.name), self._settings
+        decoding = profile.decoding if settings.decoding == "auto" else settings.decoding
+        return Request(
+            messages,
+            grammar=GRAMMAR if decoding == "constrained" and model.takes_grammar else None,
+            max_tokens=_MOST_TOKENS,
+            thinking_tokens=settings.thinking_tokens if profile.can_think else 0,
+            fixed_messages=len(prompt.fixed_prefix()),
+        )
+
+    def _vocabulary(self, context: Context) -> Vocabulary:
+        knowledge = context.knowledge
+        glossary, own = knowledge.glossary, reversed(context.preferences.metrics)
+        terms = terms_of(
+            [*glossary.metrics.items(), *glossary.filters.items(), *own], self._handles
+        )
+        focus = tables_in_focus(context)
+        return Vocabulary(
+            knowledge.catalog, knowledge.graph, self._handles, context.today, terms, focus
+        )

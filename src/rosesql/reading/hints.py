@@ -1,0 +1,52 @@
+"""What linking found, in short SQL: stored values, dates, and words with a settled meaning."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from rosesql.catalog.schema import Column
+from rosesql.errors import StateError
+from rosesql.linking.mentions import Period, Term, Text
+from rosesql.linking.period_words import write_period
+from rosesql.short_sql.printer import print_part
+from rosesql.short_sql.vocabulary import Vocabulary
+from rosesql.state.columns import field
+from rosesql.state.query import Comparison, Expression, Value
+from rosesql.turns.context import Context
+
+_MOST_HINTS = 6
+_MOST_PLACES = 2
+_LONGEST_HINT = 160
+
+
+def hints(context: Context, vocabulary: Vocabulary) -> list[str]:
+    every = [*_terms(context, vocabulary), *_values(context, vocabulary), *_periods(context)]
+    return [hint for hint in dict.fromkeys(every) if len(hint) <= _LONGEST_HINT][:_MOST_HINTS]
+
+
+def _values(context: Context, vocabulary: Vocabulary) -> Iterator[str]:
+    def distance(column: Column) -> int:
+        focus = vocabulary.focus
+        return focus.index(column.table) if column.table in focus else len(focus)
+
+    for text in context.links.all(Text):
+        places = sorted(text.places, key=distance)[:_MOST_PLACES]
+        one = [c for c in places if text.exact or len(text.places[c]) == 1]
+        conditions = (Comparison(field(c), "=", (Value(text.places[c][0]),)) for c in one)
+        if said := " or ".join(print_part(condition, vocabulary) for condition in conditions):
+            yield said
+
+
+def _periods(context: Context) -> Iterator[str]:
+    for period in context.links.all(Period):
+        if period.year_is_guessed:
+            yield f"{period.text} is '{write_period(period.first, period.after)}'"
+
+
+def _terms(context: Context, vocabulary: Vocabulary) -> Iterator[str]:
+    said = {mention.noun for mention in context.links.mentions}
+    meanings = [(term.text, term.expression) for term in context.links.all(Term)]
+    chosen = dict(reversed(context.preferences.meanings)).items()
+    meanings += [(w, m) for w, m in chosen if w in said and isinstance(m, Expression)]
+    for words, meaning in meanings:
+        with suppress(StateError):
+            yield f'for "{words}" write {print_part(meaning, vocabulary)}'

@@ -1,0 +1,141 @@
+"""The tables as the model sees them: names, keys, and what each column holds."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from rosesql.catalog.names import singular, words
+from rosesql.catalog.schema import Column, Holds, Part, Table
+from rosesql.indexing import Knowledge
+from rosesql.linking.mentions import Name, Term, Text
+from rosesql.linking.relevance import WIDE
+from rosesql.short_sql.handles import Handles
+from rosesql.short_sql.periods import is_date
+from rosesql.state.tree import sources_used
+from rosesql.turns.context import Context
+
+# About 1,800 tokens.
+ROOM = 5_500
+_MOST_COLUMNS = 50
+_MOST_LISTED = 8
+_LONGEST_VALUE = 24
+_DESCRIPTION_WORDS = 14
+
+
+class SchemaText:
+    def __init__(self, knowledge: Knowledge, handles: Handles) -> None:
+        self._knowledge = knowledge
+        self._handles = handles
+
+    @cached_property
+    def whole(self) -> str:
+        """Empty where the question has to choose among the tables."""
+        catalog = self._knowledge.catalog
+        for tables in (catalog.tables, catalog.stored):
+            if len(tables) <= WIDE and all(len(t.askable) <= _MOST_COLUMNS for t in tables):
+                text = "\n".join(self._line(table, table.askable) for table in tables)
+                if len(text) <= ROOM:
+                    return text
+        return ""
+
+    def for_question(self, context: Context) -> str:
+        """The tables and columns that the words and the earlier turn touch come first."""
+        catalog, focus = self._knowledge.catalog, tables_in_focus(context)
+        if self.whole:
+            lines = self.whole.splitlines()
+            views = (catalog[name] for name in focus[:2] if catalog[name].is_view)
+            more = (self._line(view, _columns_in_focus(view, context)) for view in views)
+            return "\n".join(dict.fromkeys([*lines, *more]))
+        beside = (step.end for table in focus for step in self._knowledge.graph.steps_from(table))
+        others = (table.name for table in catalog.stored[:WIDE])
+        chosen, room = dict[str, str](), ROOM
+        for name in list(dict.fromkeys([*focus, *beside, *others]))[:WIDE]:
+            line = self._line(catalog[name], _columns_in_focus(catalog[name], context))
+            if len(line) <= room or not chosen:
+                chosen[name], room = line, room - len(line)
+        return "\n".join(chosen[name] for name in sorted(chosen))
+
+    def _line(self, table: Table, columns: Sequence[Column]) -> str:
+        about = self._about(table.name, None, table.comment)
+        listed = ", ".join(self._column(column) for column in columns)
+        return f"{self._handles.table(table.name)}({listed}){about}"
+
+    def _column(self, column: Column) -> str:
+        handle = self._handles.column(column.table, column.name)
+        about = self._about(column.table, column.name, column.comment)
+        if key := self._knowledge.catalog.key_from(column):
+            target = self._handles.table(key.target)
+            is_obvious = handle == f"{singular(target)}_id"
+            return f"{handle}{'' if is_obvious else f' -> {target}'}{about}"
+        return f"{handle}{self._holds(column, handle)}{about}"
+
+    def _holds(self, column: Column, handle: str) -> str:
+        profile, stored = column.profile, self._knowledge.values.of(column)
+        if is_date(column):
+            return "" if "date" in handle.split("_") else " date"
+        if profile.true:
+            return " 0|1"
+        if profile.codes and len(profile.codes) <= _MOST_LISTED:
+            pairs = (f"{_shown(code, column)} ({_plain(m)})" for code, m in profile.codes.items())
+            return " " + "|".join(pairs)
+        if profile.unit and profile.unit.value[:3] not in handle:
+            return f" in {profile.unit.value}"
+        texts = [str(v) for v in column.choices or stored if 0 < len(str(v)) <= _LONGEST_VALUE]
+        if column.holds is not Holds.TEXT or not texts:
+            return ""
+        is_a_category = column.repeats or column.choices or column.part is Part.LABEL
+        if is_a_category and len(column.choices or stored) <= _MOST_LISTED:
+            return " " + "|".join(_shown(text, column) for text in texts)
+        return f" e.g. {_shown(texts[0], column)}"
+
+    def _about(self, table: str, column: str | None, comment: str) -> str:
+        glossary = self._knowledge.glossary
+        synonyms = glossary.synonyms.get((table, column), ())
+        said = [*synonyms, glossary.descriptions.get((table, column), comment)]
+        text = "; ".join(filter(None, map(_plain, said)))
+        return f" [{text}]" if text else ""
+
+
+def tables_in_focus(context: Context) -> tuple[str, ...]:
+    links, earlier = context.links, context.dependency.turn
+    names = sorted(links.all(Name), key=lambda name: -name.score)
+    every: Iterable[str] = (
+        *(name.table for name in names if name.table),
+        *(table for term in links.all(Term) for table in sources_used(term.expression)),
+        *(sorted(earlier.tables) if earlier else ()),
+        *links.relevant[:6],
+        *(column.table for text in links.all(Text) for column in list(text.places)[:3]),
+        *(column.table for name in names for column in _likeliest(name)),
+        *links.relevant,
+    )
+    return tuple(name for name in dict.fromkeys(every) if context.knowledge.catalog.table(name))
+
+
+def _likeliest(name: Name) -> list[Column]:
+    return sorted(name.columns, key=lambda column: -name.columns[column])[:3]
+
+
+def _columns_in_focus(table: Table, context: Context) -> Sequence[Column]:
+    links, earlier = context.links, context.dependency.turn
+
+    def ranked() -> Iterator[Column]:
+        used = {field.column for field in earlier.fields} if earlier else set()
+        yield from (column for column in table.askable if column.name in used)
+        yield from (column for text in links.all(Text) for column in text.places)
+        named = [(-s, c.name, c) for n in links.all(Name) for c, s in n.columns.items()]
+        yield from (column for *_, column in sorted(named, key=lambda each: each[:2]))
+        yield from (c for c in table.askable if c.part in (Part.KEY, Part.LABEL, Part.TIME))
+        yield from table.askable
+
+    own = list(dict.fromkeys(column for column in ranked() if column.table == table.name))
+    kept = set(own[:_MOST_COLUMNS])
+    return [column for column in table.askable if column in kept]
+
+
+def _shown(value: str, column: Column) -> str:
+    text = " ".join(value.split())
+    return text if column.holds is Holds.NUMBER else "'" + text.replace("'", "''") + "'"
+
+
+def _plain(text: str) -> str:
+    """Only words, so that a comment cannot pass for a part of the prompt."""
+    return " ".join(words(text)[:_DESCRIPTION_WORDS])

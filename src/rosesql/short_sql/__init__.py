@@ -1,0 +1,8 @@
+"""The short SQL in which the model reads and writes a role state.
+
+It is SQLite's, with joins implied, periods named, and a function for each typed operation.
+"""
+
+DIALECT = "sqlite"
+PREVIOUS = "previous"
+"""The table that stands for an earlier result, where its query is too much to restate."""

@@ -1,0 +1,110 @@
+"""Fills in what short SQL leaves implied: whose rows are counted, the groups, and the series."""
+
+from msgspec.structs import replace
+
+from rosesql.catalog.schema import Part
+from rosesql.errors import StateError
+from rosesql.short_sql.functions import ALONG_THE_GROUP
+from rosesql.short_sql.vocabulary import Vocabulary
+from rosesql.state.columns import column_of
+from rosesql.state.query import (
+    Aggregate,
+    Block,
+    Bucket,
+    Change,
+    Comparison,
+    Expression,
+    Field,
+    Node,
+    Ordering,
+    Rate,
+    Running,
+    Share,
+    Shown,
+    Star,
+    Subtotal,
+    Value,
+)
+from rosesql.state.tree import aggregates, find, rewrite
+
+
+def with_implied_parts(block: Block, has_joins: bool, vocabulary: Vocabulary) -> Block:
+    """`has_joins` says that the SQL wrote its joins out, and so counts as SQL does."""
+    block = _with_groups(_with_conditions_in_place(block))
+    return _with_series(_with_counted_rows(block, has_joins, vocabulary))
+
+
+def _with_conditions_in_place(block: Block) -> Block:
+    """A flag alone is a condition, and one on a figure belongs in HAVING."""
+
+    def condition(node: Expression) -> Expression:
+        return Comparison(node, "=", (Value(1),)) if isinstance(node, Field) else node
+
+    def inner(node: Node) -> Node:
+        if isinstance(node, Rate | Subtotal):
+            return replace(node, condition=condition(node.condition))
+        return node
+
+    every = [*map(condition, block.filters)]
+    return replace(
+        rewrite(block, inner, nested=False),
+        filters=tuple(c for c in every if not aggregates(c)),
+        group_filters=(*block.group_filters, *filter(aggregates, every)),
+    )
+
+
+def _with_groups(block: Block) -> Block:
+    """What stands beside a figure is its group, and a figure for each group says which."""
+    plain = [s.expression for s in block.shown if not aggregates(s) and find(Field, s)]
+    figures = find(Aggregate, (*block.shown, *block.group_filters, *block.order))
+    is_one_extreme = len(figures) == 1 and figures[0].function in ("min", "max")
+    if figures and not block.groups and not (is_one_extreme and aggregates(block.shown)):
+        return replace(block, groups=tuple(plain))
+    is_a_breakdown = block.groups and not plain and block.limit is None and not block.group_filters
+    if is_a_breakdown and aggregates(block.shown):
+        return replace(block, shown=(*map(Shown, block.groups), *block.shown))
+    return block
+
+
+def _with_counted_rows(block: Block, has_joins: bool, vocabulary: Vocabulary) -> Block:
+    catalog, graph = vocabulary.catalog, vocabulary.graph
+    tables = {s.name: s.table for s in block.sources if s.table and catalog.table(s.table)}
+    if not tables or len(tables) < len(block.sources):
+        return block
+    if any(source.join != "inner" for source in block.sources):
+        return block
+    first = block.sources[0].name
+    keys = (column_of(group, block, catalog) for group in block.groups)
+    has_a_group_a_row = any(
+        c and c.table == tables[first] and (c.unique or c.part is Part.LABEL) for c in keys
+    )
+    counted = first
+    if has_joins or has_a_group_a_row:
+        counted = min(
+            tables, key=lambda n: sum(graph.reaches_many(tables[n], t) for t in tables.values())
+        )
+
+    def name_rows(node: Node) -> Node:
+        if node == Aggregate("count"):
+            return Aggregate("count", Star(counted))
+        return Shown(Star(first)) if node == Shown(Star()) and not has_joins else node
+
+    return rewrite(block, name_rows, nested=False)
+
+
+def _with_series(block: Block) -> Block:
+    periods = [group for group in block.groups if isinstance(group, Bucket)]
+
+    def along(node: Node) -> Node:
+        if isinstance(node, Running | Change | Share) and not block.groups:
+            raise StateError(
+                "share(), running() and change() need GROUP BY. "
+                "For one percentage, write percent(condition)."
+            )
+        if isinstance(node, Running | Change) and node.over == ALONG_THE_GROUP:
+            return replace(node, over=(periods or block.groups)[0])
+        return node
+
+    block = rewrite(block, along, nested=False)
+    in_time = tuple(map(Ordering, periods)) if block.limit is None else ()
+    return replace(block, order=block.order or in_time)

@@ -1,0 +1,172 @@
+"""Lifts short SQL to a plan, binding near misses to the names that they must have meant."""
+
+import re
+from difflib import get_close_matches
+
+from msgspec.structs import replace
+from sqlglot import exp
+
+from rosesql.catalog.names import singular
+from rosesql.catalog.schema import Table
+from rosesql.errors import StateError
+from rosesql.short_sql import DIALECT, PREVIOUS
+from rosesql.short_sql.functions import FunctionLifter
+from rosesql.short_sql.handles import handle_of
+from rosesql.short_sql.implied import with_implied_parts
+from rosesql.short_sql.periods import with_exact_periods
+from rosesql.short_sql.vocabulary import Vocabulary
+from rosesql.state.lift import Lifter
+from rosesql.state.parsing import may_be_quoted_text
+from rosesql.state.query import Block, Expression, Field, Node, Query, Source, Star
+from rosesql.state.scope import Entry, Scope
+from rosesql.state.tree import find, rewrite, sources_used
+
+# sqlglot takes PERCENT for a keyword.
+_TEXT_OR_PERCENT = re.compile(r"('[^']*')|\bpercent(?:age)?\s*\(", re.IGNORECASE)
+_SAME_NAME = 0.88
+_INVENTED = Field("", "")
+
+
+class MissingNameError(StateError):
+    """The model wrote a table or column that is not there, so the data may lack it."""
+
+    def __init__(self, kind: str, name: str) -> None:
+        super().__init__(f"There is no {kind} {name}.")
+        self.name = name
+
+
+def lift_short_sql(sql: str, vocabulary: Vocabulary) -> Query:
+    renamed = _TEXT_OR_PERCENT.sub(lambda found: found[1] or "percent_of(", sql)
+    return _ShortSqlLifter(vocabulary).lift(renamed)
+
+
+class _ShortSqlLifter(Lifter):
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        super().__init__(vocabulary.catalog, DIALECT)
+        self._vocabulary = vocabulary
+        self._handles = vocabulary.handles
+
+    def table(self, name: str) -> Table:
+        forms = (name, singular(name), f"{name}s")
+        if table := next(filter(None, map(self._handles.find_table, forms)), None):
+            return table
+        raise MissingNameError("table", name)
+
+    def bind(self, column: exp.Column, scope: Scope) -> Expression:
+        if not (term := self._vocabulary.terms.get(column.name.lower())):
+            return super().bind(column, scope)
+        for table in sources_used(term):
+            self._entry_for(self.catalog[table], scope)
+        return term
+
+    def ambiguous(self, column: exp.Column, fields: list[Field]) -> Field:
+        """A bare name is of the table after FROM."""
+        return fields[0]
+
+    def unbound(self, column: exp.Column, scope: Scope) -> Expression:
+        visible = [entry for seen in scope.chain() for entry in seen.entries]
+        named = [entry for entry in visible if entry.written == column.table.lower()]
+        if field := self._field_among(named, column.name):
+            return field
+        if isinstance(column.find_ancestor(exp.Join, exp.Select), exp.Join):
+            return _INVENTED
+        owner = self._owner(column.table)
+        if owner and (name := self._handles.find_column(owner.name, column.name)):
+            return Field(self._entry_for(owner, scope).source.name, name)
+        # "plans.name" is never the name of a customer, though "plans.seats" may be a slip.
+        if not (owner and owner.labels and column.name.lower() == "name"):
+            if field := self._field_among(visible, column.name):
+                return field
+            for table in self._reachable(scope):
+                if name := self._handles.find_column(table.name, column.name):
+                    return Field(self._entry_for(table, scope).source.name, name)
+        elif len(owner.labels) == 1:
+            return Field(self._entry_for(owner, scope).source.name, owner.labels[0].name)
+        if may_be_quoted_text(column):
+            return super().unbound(column, scope)
+        for entry in named + scope.entries:
+            known = {self._handles.column(entry.source.table or "", c): c for c in entry.columns}
+            if close := get_close_matches(column.name.lower(), known, 1, _SAME_NAME):
+                return Field(entry.source.name, known[close[0]])
+        raise MissingNameError("column", column.name)
+
+    def _expressions(self, scope: Scope) -> FunctionLifter:
+        return FunctionLifter(
+            DIALECT,
+            lambda column: self.bind(column, scope),
+            lambda query: self._query(query, scope),
+            self._vocabulary,
+            lambda t: Star((scope.entry(t) or self._entry_for(self.table(t), scope)).source.name),
+        )
+
+    def _add_source(self, node: exp.Expr, scope: Scope) -> Entry:
+        previous = self._vocabulary.previous
+        if not (previous and isinstance(node, exp.Table) and node.name.lower() == PREVIOUS):
+            return super()._add_source(node, scope)
+        source = Source(scope.free_name(PREVIOUS), query=previous[0])
+        scope.entries.append(Entry(node.alias_or_name.lower(), source, previous[1]))
+        return scope.entries[-1]
+
+    def _block(self, node: exp.Select, scope: Scope) -> Block:
+        keys = _taken_from_limit(node)
+        block = super()._block(node, scope)
+        within = tuple(map(self._expressions(scope).lift, keys))
+        present = {source.name for source in block.sources}
+        more = (entry.source for entry in scope.entries if entry.source.name not in present)
+        limit = node.args.get("limit")
+        block = replace(
+            block,
+            sources=(*block.sources, *more),
+            limit_within=within,
+            limit=0 if limit else None,  # Its number is read later.
+        )
+        block = rewrite(block, _without_invented_keys, nested=False)
+        block = with_exact_periods(block, self.catalog, self._vocabulary.today)
+        return with_implied_parts(block, bool(node.args.get("joins")), self._vocabulary)
+
+    def _owner(self, written: str) -> Table | None:
+        forms = (written, singular(written), f"{written}s") if written else ()
+        return next(filter(None, map(self._handles.find_table, forms)), None)
+
+    def _field_among(self, entries: list[Entry], handle: str) -> Field | None:
+        for entry in entries:
+            name = self._handles.find_column(entry.source.table or "", handle)
+            derived = (c for c in entry.columns if c and handle_of(c) == handle.lower())
+            if field := entry.field(name or next(derived, handle)):
+                return field
+        return None
+
+    def _reachable(self, scope: Scope) -> list[Table]:
+        """The tables that the query's own point at, those of the question, then any near."""
+        graph = self._vocabulary.graph
+        own = [entry.source.table for entry in scope.entries if entry.source.table]
+        steps = [step for table in own for step in graph.steps_from(table)]
+        further = (step.end for near in steps for step in graph.steps_from(near.end))
+        names = [
+            *(step.end for step in steps if step.upward),
+            *self._vocabulary.focus,
+            *(step.end for step in steps),
+            *further,
+            *(table.name for table in self.catalog.stored if not own),
+        ]
+        return [self.catalog[name] for name in dict.fromkeys(names)]
+
+    def _entry_for(self, table: Table, scope: Scope) -> Entry:
+        present = (entry for entry in scope.entries if entry.source.table == table.name)
+        return next(present, None) or self.add_table(scope, table, self._handles.table(table.name))
+
+
+def _taken_from_limit(node: exp.Select) -> list[exp.Expr]:
+    """The keys of `LIMIT 3 BY region`."""
+    holder = node.args.get("offset") or node.args.get("limit")
+    keys = list(holder.expressions) if holder else []
+    if holder:
+        holder.set("expressions", None)
+    return keys
+
+
+def _without_invented_keys(node: Node) -> Node:
+    """The join is then derived from the real keys."""
+    if isinstance(node, Source):
+        return replace(node, on=tuple(c for c in node.on if _INVENTED not in find(Field, c)))
+    return node

@@ -1,1 +1,0 @@
-"""What is saved for the user between runs."""

@@ -1,0 +1,38 @@
+"""What a reader makes of a question, before any of it is verified."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from rosesql.errors import RoseSQLError
+from rosesql.state.query import Expression
+from rosesql.turns.context import Context
+from rosesql.turns.history import Plan
+from rosesql.turns.preferences import Meaning
+
+Intent = Literal["query", "missing", "chat", "about", "write", "define"]
+
+
+@dataclass(frozen=True)
+class Proposal:
+    intent: Intent = "query"
+    plans: tuple[Plan, ...] = ()
+    """More than one where the words leave the choice open. The likeliest is first."""
+    words: str = ""
+    """Those that are unclear, that the data has nothing for, or that are defined."""
+    meanings: tuple[Meaning, ...] = ()
+    """For each of several plans, what choosing it would settle."""
+    definition: Expression | None = None
+    fault: RoseSQLError | None = None
+    """Why what the reader wrote is no plan."""
+    text: str = ""
+    """What the reader wrote."""
+
+
+Rejected = Sequence[tuple[Proposal, Sequence[str]]]
+"""Earlier proposals for the same question, each with what was found wrong."""
+
+
+class Reader(Protocol):
+    def read(self, context: Context, rejected: Rejected = ()) -> Proposal | None:
+        """None where it has no opinion."""

@@ -1,0 +1,54 @@
+"""Puts back what a follow-up dropped although nothing in it replaces that or takes it away."""
+
+from msgspec.structs import replace
+
+from rosesql.linking.mentions import Cue, Mention, Name
+from rosesql.linking.names import STRONG
+from rosesql.state.query import Block, Comparison, Expression, Field, Node, Query, Source
+from rosesql.state.tree import find, sources_used
+from rosesql.turns.context import Context
+from rosesql.verifying.mentions import names_a_column, states
+
+_REMOVING = ("remove", "rest", "all", "back")
+
+
+def dropped_conditions(plan: Query, context: Context) -> list[Expression]:
+    base, links = context.base, context.links
+    if not base or not isinstance(before := base.plan.query, Block) or links.cues(*_REMOVING):
+        return []
+    if base.tables.isdisjoint(source.table for source in find(Source, plan, nested=True)):
+        return []
+    tested = {field for part in _tests(plan) for field in find(Field, part, nested=True)}
+    return [
+        condition
+        for condition in before.filters
+        if tested.isdisjoint(find(Field, condition, nested=True))
+        and not any(_speaks_of(mention, condition) for mention in links.mentions)
+    ]
+
+
+def with_carried_conditions(plan: Query, context: Context) -> Query:
+    """Only where the question surely follows. Otherwise it is a finding, and the model judges."""
+    base, dropped = context.base, dropped_conditions(plan, context)
+    if not (base and base.plan.block and dropped and context.dependency.is_sure):
+        return plan
+    if not isinstance(plan, Block) or any(source.name != source.table for source in plan.sources):
+        return plan
+    present = {source.name for source in plan.sources}
+    needed = (Source(table, table) for table in sources_used(dropped) if table not in present)
+    return replace(plan, sources=(*plan.sources, *needed), filters=(*dropped, *plan.filters))
+
+
+def _tests(plan: Query) -> list[Node]:
+    """The parts that could stand in place of a condition."""
+    if not isinstance(plan, Block):
+        return [plan]
+    categories = [group for group in plan.groups if isinstance(group, Field)]
+    conditions = find(Comparison, plan.shown)
+    return [*plan.sources, *plan.filters, *plan.group_filters, *categories, *conditions]
+
+
+def _speaks_of(mention: Mention, node: Node) -> bool:
+    if isinstance(mention, Name):
+        return not mention.tables and mention.score >= STRONG and names_a_column(mention, node)
+    return not isinstance(mention, Cue) and states(mention, node)

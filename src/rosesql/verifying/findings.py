@@ -1,0 +1,144 @@
+"""Checks of a plan against the question and the turn before. They hold for any reader."""
+
+from collections.abc import Iterator
+
+from rosesql.catalog.names import spoken
+from rosesql.catalog.schema import Part
+from rosesql.linking.mentions import Cue, Mention, Number, Period, Term, Text
+from rosesql.state.columns import column_of
+from rosesql.state.describe import describe_part, listing
+from rosesql.state.query import (
+    Aggregate,
+    Change,
+    Comparison,
+    Field,
+    Query,
+    Rate,
+    Star,
+    Value,
+)
+from rosesql.state.roles import Kind, RoleState
+from rosesql.state.tree import aggregates, find, first_block
+from rosesql.turns.context import Context
+from rosesql.verifying.carrying import dropped_conditions
+from rosesql.verifying.checks.problem import Problem
+from rosesql.verifying.grounding import described_traces
+from rosesql.verifying.mentions import literals_of, states
+from rosesql.verifying.own_blocks import own_blocks
+from rosesql.verifying.spelling import compared_texts
+
+_MOST_VALUES_NAMED = 12
+_FEW_VALUES = 30
+# No question needs to state these.
+_PLAIN_NUMBERS = (0, 1)
+
+
+def findings(plan: Query, state: RoleState, context: Context) -> list[Problem]:
+    found = [problem for check in _CHECKS for problem in check(plan, context)]
+    return found + list(_conditions_without_evidence(state))
+
+
+def _conditions_without_evidence(state: RoleState) -> Iterator[Problem]:
+    for trace, text in described_traces(state):
+        if trace.evidence.basis == "none" and trace.role in (Kind.FILTERED, Kind.EXCLUDED):
+            yield Problem(f"Nothing in the question asks for: {text}.", is_grave=False)
+
+
+def _ignored_mentions(plan: Query, context: Context) -> Iterator[Problem]:
+    earlier = context.dependency.turn
+    for mention in context.links.mentions:
+        is_removed = earlier and states(mention, earlier.plan.query)
+        if _must_be_used(mention, plan, context) and not states(mention, plan) and not is_removed:
+            yield Problem(f'The query does not use "{mention.text}".')
+
+
+def _must_be_used(mention: Mention, plan: Query, context: Context) -> bool:
+    earlier = literals_of(context.base.plan.query) if context.base else []
+    new = [text for text in literals_of(plan) if text not in earlier]
+    match mention:
+        case Term():
+            return True
+        case Text(places=places, certain=True) if places:
+            # "Men versus women" may be a breakdown, and "Germany" the code that stands for it.
+            used = {field.column for field in find(Field, plan, nested=True)}
+            return used.isdisjoint(column.name for column in places) and not new
+        case Period():
+            return not find(Change, plan) and mention.first != context.today
+        case Number(value=value):
+            return value not in _PLAIN_NUMBERS and not any(map(str.isdigit, "".join(new)))
+    return False
+
+
+def _invented_bounds(plan: Query, context: Context) -> Iterator[Problem]:
+    """ "Big" is not "above 1000" unless somebody says so."""
+    links, earlier = context.links, context.dependency.turn
+    if any(isinstance(mention, Number | Period | Term) for mention in links.mentions):
+        return
+    for block in own_blocks(plan):
+        for condition in find(Comparison, block.filters):
+            bounds = [side.value for side in condition.right if isinstance(side, Value)]
+            new = [b for b in bounds if not (earlier and b in earlier.values)]
+            column = column_of(condition.left, block, context.knowledge.catalog)
+            is_an_amount = column and column.part is Part.MEASURE and not column.profile.codes
+            if is_an_amount and any(isinstance(b, int | float) and b > 1 for b in new):
+                yield Problem(
+                    f"The question gives no number for: {describe_part(condition, block)}."
+                )
+
+
+def _values_not_stored(plan: Query, context: Context) -> Iterator[Problem]:
+    knowledge = context.knowledge
+    for block in own_blocks(plan):
+        for condition in find(Comparison, block):
+            column, texts = compared_texts(condition, block, knowledge) or (None, [])
+            if not column or knowledge.values.lacks_text_of(column):
+                continue
+            stored = knowledge.values.of(column)
+            known = {*stored, *column.choices, *column.profile.codes.values()}
+            for text in (text for text in texts if stored and text not in known):
+                some = listing(map(repr, stored[:_MOST_VALUES_NAMED]))
+                holds = f" It holds {some}." if len(stored) <= _FEW_VALUES else ""
+                yield Problem(f"No {spoken(column.name)} is {text!r}.{holds}", is_grave=False)
+
+
+def _dropped_roles(plan: Query, context: Context) -> Iterator[Problem]:
+    before = first_block(context.base.plan.query if context.base else plan)
+    for condition in dropped_conditions(plan, context):
+        said = describe_part(condition, before)
+        yield Problem(f"The earlier condition that {said} was dropped.", is_grave=False)
+
+
+def _unchanged(plan: Query, context: Context) -> Iterator[Problem]:
+    """The last answer again would pass for a new one."""
+    base = context.base
+    is_restated = any(states(m, plan) for m in context.links.mentions if not isinstance(m, Cue))
+    if base and base.plan.query == plan and base.question != context.question and not is_restated:
+        yield Problem("The query is the same as the previous one.", is_grave=False)
+
+
+def _trivial_figures(plan: Query, context: Context) -> Iterator[Problem]:
+    for block in own_blocks(plan):
+        for rate in find(Rate, block):
+            if rate.condition in block.filters:
+                said = describe_part(rate.condition, block)
+                yield Problem(f"The percentage is always 100, as only rows where {said} are kept.")
+        keys = [column_of(group, block, context.knowledge.catalog) for group in block.groups]
+        counted = {
+            a.argument.source for a in find(Aggregate, block) if isinstance(a.argument, Star)
+        }
+        for key in (key for key in keys if key and key.unique and key.table in counted):
+            if aggregates(block.shown) or aggregates(block.order) or block.group_filters:
+                yield Problem(
+                    f"The count is always 1, as it counts {spoken(key.table)} for each "
+                    f"{spoken(key.name)}. FROM must name the table whose rows are counted."
+                )
+
+
+_CHECKS = (
+    _ignored_mentions,
+    _invented_bounds,
+    _values_not_stored,
+    _dropped_roles,
+    _unchanged,
+    _trivial_figures,
+)

@@ -1,0 +1,55 @@
+"""Whether a part of a query says what some words of the question say."""
+
+import re
+
+from rosesql.catalog.names import fold
+from rosesql.linking.mentions import Mention, Name, Number, Period, Term, Text
+from rosesql.state.query import Block, Field, Formula, Node, Source, Star, Value
+from rosesql.state.tree import find, sources_used
+
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+
+
+def literals_of(node: Node) -> list[str]:
+    literals = [str(value.value) for value in find(Value, node, nested=True)]
+    literals += [formula.template for formula in find(Formula, node, nested=True)]
+    blocks = find(Block, node, nested=True)
+    literals += [str(n) for block in blocks for n in (block.limit, block.offset) if n]
+    return [fold(literal) for literal in literals]
+
+
+def states(mention: Mention, node: Node) -> bool:
+    """Whether the mention's value, or what it is defined as, is in the node."""
+    literals = literals_of(node)
+    match mention:
+        case Term(expression=expression):
+            return expression in find(type(expression), node, nested=True) or (
+                set(find(Field, expression)) <= set(find(Field, node, nested=True))
+                and set(literals_of(expression)) <= set(literals)
+            )
+        case Number(value=value):
+            numbers = {float(n) for literal in literals for n in _NUMBER.findall(literal)}
+            return abs(value) in numbers or f"{value + 1}-01-01" in literals
+        case Period(first=first, after=after):
+            ends = (first.isoformat(), after.isoformat())
+            return any(text[:10] in ends or text == str(first.year) for text in literals)
+        case Text(places=places):
+            spellings = [mention.text, *(value for values in places.values() for value in values)]
+            return any(_holds(text, fold(each)) for each in spellings for text in literals)
+    return any(_holds(text, fold(mention.text)) for text in literals)
+
+
+def names(name: Name, node: Node) -> bool:
+    tables = {source.table for source in find(Source, node, nested=True)}
+    tables |= set(sources_used(node, nested=True))
+    everything = {c.table for c in name.columns} & tables if find(Star, node) else set()
+    return bool(tables & set(name.tables) or everything) or names_a_column(name, node)
+
+
+def names_a_column(name: Name, node: Node) -> bool:
+    columns = {field.column for field in find(Field, node, nested=True)}
+    return any(column.name in columns for column in name.columns)
+
+
+def _holds(literal: str, text: str) -> bool:
+    return bool(re.search(rf"(?<![^\W_]){re.escape(text)}(?![^\W_])", literal))

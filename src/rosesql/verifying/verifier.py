@@ -1,0 +1,87 @@
+"""Takes any reader's plan to a query that has been checked and run."""
+
+from dataclasses import dataclass, replace
+
+from rosesql.errors import InexpressibleError
+from rosesql.indexing import Knowledge
+from rosesql.sources.base import Result, Source
+from rosesql.state.edits import edits
+from rosesql.state.query import Query
+from rosesql.state.roles import Kind
+from rosesql.turns.context import Context
+from rosesql.turns.history import Plan, Turn
+from rosesql.turns.settings import Settings
+from rosesql.verifying.carrying import with_carried_conditions
+from rosesql.verifying.checks import check_blocks
+from rosesql.verifying.checks.problem import Problem
+from rosesql.verifying.findings import findings
+from rosesql.verifying.finish import finish
+from rosesql.verifying.grounding import ground, spare_mentions
+from rosesql.verifying.naming import with_names_for_keys
+from rosesql.verifying.spelling import with_stored_spellings
+
+
+@dataclass(frozen=True)
+class Candidate:
+    turn: Turn
+    sql: str
+    base: Turn | None = None
+    """The turn that it goes on from."""
+    result: Result | None = None
+    """None while the query waits for approval, or if the source cannot express it."""
+    problems: tuple[Problem, ...] = ()
+    unused: tuple[str, ...] = ()
+    """Words that no role rests on."""
+    doubt: str = ""
+    """Why its confidence is low."""
+
+
+@dataclass(frozen=True)
+class Verifier:
+    source: Source
+    knowledge: Knowledge
+    settings: Settings
+    max_rows: int
+    holds_back: bool = False
+    """Whether a query runs only once it is released."""
+
+    def verify(self, plan: Plan, context: Context) -> Candidate:
+        spelled = with_stored_spellings(plan.query, self.knowledge)
+        spelled = (
+            with_carried_conditions(spelled, context) if self.settings.uses("repair") else spelled
+        )
+        plan = replace(plan, query=with_names_for_keys(spelled, context))
+        query, problems = finish(plan.query, context), list[Problem]()
+        if checks := self.settings.uses("checks"):
+            query, problems = check_blocks(query, context, self.settings.uses("repair"))
+        base = _base_of(query, context)
+        state = ground(query, plan.query, base, context)
+        problems += findings(plan.query, state, context) if checks else []
+        used = {trace.evidence.words for trace in state.roles}
+        unused = (m.text for m in spare_mentions(plan.query, context) if m.text not in used)
+        before = base.plan.query if base else None
+        turn = Turn(context.number, context.question, plan, state, before, "low")
+        return replace(self.given(turn, base), problems=tuple(problems), unused=tuple(unused))
+
+    def given(self, turn: Turn, base: Turn | None) -> Candidate:
+        """A state that is its own evidence, and so is neither checked nor mended."""
+        sql = self.source.compile(turn.state.query, self.knowledge.catalog)
+        candidate = Candidate(turn, sql, base)
+        try:
+            return candidate if self.holds_back else self.release(candidate)
+        except InexpressibleError:
+            return candidate  # That is no fault of the reading, so no other is tried.
+
+    def release(self, candidate: Candidate) -> Candidate:
+        if candidate.result:
+            return candidate
+        return replace(candidate, result=self.source.run(candidate.sql, self.max_rows))
+
+
+def _base_of(query: Query, context: Context) -> Turn | None:
+    """Where the words left it open, a kept condition shows that the question did follow."""
+    earlier = context.dependency.turn
+    if not earlier or context.base:
+        return earlier
+    kept = (edit.after for edit in edits(earlier.state.query, query) if edit.action == "kept")
+    return earlier if any(role and role.kind is Kind.FILTERED for role in kept) else None
