@@ -49,7 +49,7 @@ def test_confirmed_answers_stay_with_frames_of_the_same_columns():
         assert chat.confirm()
     for frame, count in ((SALES.head(1), 1), (SALES[["region"]], 0)):
         with rosesql.connect(frame) as db:
-            assert len(db._examples.recent()) == count
+            assert len(db._confirmed.recent()) == count
 
 
 def test_frames_take_a_glossary(tmp_path):

@@ -12,7 +12,7 @@ import pytest
 from scratch import scratch_database
 
 import rosesql
-from rosesql.database import workings
+from rosesql.database import pipeline_of
 from rosesql.live import source as live
 from rosesql.saved import Library
 
@@ -80,15 +80,15 @@ def test_a_column_that_is_renamed(engine):
 
 def test_new_rows_are_indexed_where_that_is_quick(database, path, monkeypatch):
     def cities():
-        knowledge = workings(database).knowledge
+        knowledge = pipeline_of(database).knowledge
         return set(knowledge.values.of(knowledge.catalog["orders"].column("city")))
 
-    before = workings(database)
+    before = pipeline_of(database)
     change(path, "INSERT INTO orders VALUES (3, 'Pune', 1, '')")
-    assert (workings(database) is before, database.sql(TOTAL).rows) == (True, [[16]])
+    assert (pipeline_of(database) is before, database.sql(TOTAL).rows) == (True, [[16]])
     monkeypatch.setattr(live, "_rest", lambda *_: 0)
     assert cities() == {"Oslo", "Lima", "Pune"}
-    assert workings(database) is workings(database)
+    assert pipeline_of(database) is pipeline_of(database)
 
 
 def test_a_hide_that_is_added_holds_at_once_everywhere(database, path):
@@ -134,7 +134,7 @@ def test_another_working_folder_sheds_no_glossary(path, monkeypatch):
 
 def test_a_stream_outlasts_the_source_that_it_began_on(database, path):
     rows = "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 15000) SELECT i FROM n"
-    batches = workings(database).source.stream(rows)
+    batches = pipeline_of(database).source.stream(rows)
     first = next(batches)
     glossary(path, "hide orders.card")
     database.sql(TOTAL)

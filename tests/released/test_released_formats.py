@@ -11,9 +11,9 @@ import pytest
 import rosesql
 from rosesql.database import pipeline_of
 from rosesql.home import home
+from rosesql.reading.confirmed import ConfirmedAnswers
 from rosesql.saved import Library
 from rosesql.state.roles import from_json, to_json
-from rosesql.store.examples import Examples
 from rosesql.web.workspace import Workspace
 
 STORED = Path(__file__).with_name("stored")
@@ -48,7 +48,7 @@ def shop(tmp_path, monkeypatch):
     run_script(home() / "conversations.sqlite", text("conversations.sql"))
     places = {
         "shop.sqlite.glossary": folder / "shop.sqlite.glossary",
-        "confirmed.jsonl": Examples(str(path))._path,
+        "confirmed.jsonl": ConfirmedAnswers(str(path))._path,
     }
     for file in (*STORED.glob("reports/*"), *STORED.glob("uploads/**/*.*")):
         places[file.relative_to(STORED)] = home() / file.relative_to(STORED)
@@ -111,7 +111,7 @@ def test_a_conversation_goes_on_from(chat, action, rows):
 
 
 def test_a_conversation_remembers_its_turns_and_metrics(chat):
-    memory = chat._start(None).conversation.memory()
+    memory = chat._start(None).conversation.responder.memory
     assert [phrase for phrase, _ in memory.metrics] == ["margin"]
     asked = [turn.question for turn in memory.turns]
     assert asked[:2] == ["Total amount by month in 2024", "by channel instead"]
@@ -133,7 +133,7 @@ def test_a_glossary_keeps_every_entry(shop):
 
 
 def test_confirmed_answers_are_all_read(shop, tmp_path):
-    examples = Examples(str(tmp_path.resolve() / "shop.sqlite")).recent()
+    examples = ConfirmedAnswers(str(tmp_path.resolve() / "shop.sqlite")).recent()
     assert [(example.question, bool(example.before)) for example in examples] == [
         (line["question"], bool(line["before"])) for line in lines_of("confirmed.jsonl")
     ]

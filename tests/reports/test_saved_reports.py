@@ -12,8 +12,8 @@ from scripted import ScriptedModel
 
 import rosesql
 from rosesql.errors import InputError
-from rosesql.reports.file import Report, as_toml, from_toml
 from rosesql.linking.period_words import read_period, relative_words, write_period
+from rosesql.reports.file import Report, as_toml, from_toml
 from rosesql.reports.shelf import delete, listing, named
 from rosesql.state.periods import Span
 from rosesql.state.query import (

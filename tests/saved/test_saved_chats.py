@@ -37,7 +37,7 @@ def test_an_owner_changes_nothing_that_others_share(make_database, tmp_path):
         chat = library.create()
         ask(chat, "how many sales are there?")
         assert chat.confirm(0)
-        assert library._database._examples.recent() == []
+        assert library._database._confirmed.recent() == []
         ask(chat, "takings means total amount")
         assert ask(chat, "save it to the glossary")["kind"] == "refused"
     assert not Path(f"{path}.glossary").exists()

@@ -14,9 +14,9 @@ import msgspec
 
 from rosesql.errors import InputError
 from rosesql.home import home, unwritable
+from rosesql.reading.confirmed import ConfirmedAnswers
 from rosesql.sources.files.listing import FORMATS, digest
 from rosesql.sources.reading_options import ReadingOptions
-from rosesql.store.examples import Examples
 
 FORMAT_VERSION = 1
 MAX_NAME_BYTES = 200
@@ -81,7 +81,8 @@ class Uploads:
         names = (f"{digest(location)}-*", f"{digest(location, upload.reading)}*")
         copies = [path for name in names for path in (home() / "files").glob(name)]
         index = home() / "index" / f"{hashlib.sha256(os.fsencode(location)).hexdigest()[:32]}.index"
-        examples = Examples(f"{location}\n{self._owner}" if self._owner else location)._path
+        owned = f"{location}\n{self._owner}" if self._owner else location
+        examples = ConfirmedAnswers(owned)._path
         for file in (self._root / upload.id / _RECORD, index, examples, *copies):
             with suppress(OSError):
                 file.unlink()
