@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from rosesql.catalog.names import words
 from rosesql.catalog.schema import Column
 from rosesql.errors import StateError
-from rosesql.linking.mentions import Period, Term, Text
+from rosesql.linking.mentions import Name, Period, Term, Text
 from rosesql.linking.period_words import write_period
+from rosesql.linking.words import stem
 from rosesql.short_sql.printer import print_part
 from rosesql.short_sql.vocabulary import Vocabulary
 from rosesql.state.columns import field
@@ -14,12 +16,18 @@ from rosesql.state.query import Comparison, Expression, Value
 from rosesql.turns.context import Context
 
 _MOST_HINTS = 6
+_CLEAR_NAME = 0.7
 _MOST_PLACES = 2
 _LONGEST_HINT = 160
 
 
 def hints(context: Context, vocabulary: Vocabulary) -> list[str]:
-    every = [*_terms(context, vocabulary), *_values(context, vocabulary), *_periods(context)]
+    every = [
+        *_terms(context, vocabulary),
+        *_values(context, vocabulary),
+        *_periods(context),
+        *_names(context, vocabulary),
+    ]
     return [hint for hint in dict.fromkeys(every) if len(hint) <= _LONGEST_HINT][:_MOST_HINTS]
 
 
@@ -36,6 +44,15 @@ def _values(context: Context, vocabulary: Vocabulary) -> Iterator[str]:
             yield said
 
 
+def _names(context: Context, vocabulary: Vocabulary) -> Iterator[str]:
+    """Only where the word is not the name itself: a slip, an abbreviation or a synonym."""
+    for name in context.links.all(Name):
+        best = [column for column, score in name.columns.items() if score == name.score]
+        if name.score >= _CLEAR_NAME and not name.tables and len(best) == 1:
+            if {stem(word) for word in words(name.text)}.isdisjoint(map(stem, words(best[0].name))):
+                yield f'"{name.text}" is {print_part(field(best[0]), vocabulary)}'
+
+
 def _periods(context: Context) -> Iterator[str]:
     for period in context.links.all(Period):
         if period.year_is_guessed:
@@ -47,6 +64,6 @@ def _terms(context: Context, vocabulary: Vocabulary) -> Iterator[str]:
     meanings = [(term.text, term.expression) for term in context.links.all(Term)]
     chosen = dict(reversed(context.preferences.meanings)).items()
     meanings += [(w, m) for w, m in chosen if w in said and isinstance(m, Expression)]
-    for words, meaning in meanings:
+    for phrase, meaning in meanings:
         with suppress(StateError):
-            yield f'for "{words}" write {print_part(meaning, vocabulary)}'
+            yield f'for "{phrase}" write {print_part(meaning, vocabulary)}'

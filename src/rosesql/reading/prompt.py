@@ -7,6 +7,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Literal
 
+from rosesql.catalog.names import words
+from rosesql.linking.words import stem
 from rosesql.models.base import Message
 from rosesql.reading.trajectories import Trajectory
 from rosesql.short_sql import PREVIOUS
@@ -38,8 +40,7 @@ def messages_of(
     recalled = _recalled(background, previous) if previous else []
     messages = [*fixed_prefix(), *recalled, _said("user", "\n".join(asked))]
     for proposal, findings in rejected:
-        lacks_a_name = isinstance(proposal.fault, MissingNameError)
-        advice = "Use a column that is there, or reply MISSING." if lacks_a_name else "Correct it."
+        advice = _advice(proposal.fault, question[-1])
         messages += [
             _said("assistant", proposal.text[:_LONGEST_ECHO] or "SELECT"),
             _said("user", f"{' '.join(findings)[:_LONGEST_ECHO]} {advice}"),
@@ -71,6 +72,14 @@ def question_text(question: str, follows: bool, hints: Sequence[str]) -> list[st
         *([f"Hints: {'; '.join(hints)}"] if hints else []),
         f"{'Follow-up' if follows else 'Question'}: {question}",
     ]
+
+
+def _advice(fault: Exception | None, question: str) -> str:
+    """A missing name that the question does not use is the model's slip, not a gap in the data."""
+    if not isinstance(fault, MissingNameError):
+        return "Correct it."
+    is_asked_for = not set(map(stem, words(fault.name))).isdisjoint(map(stem, words(question)))
+    return f"Use one that is there{', or reply MISSING' * is_asked_for}."
 
 
 def _recalled(background: Sequence[str], previous: str) -> list[Message]:

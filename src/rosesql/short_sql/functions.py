@@ -74,6 +74,8 @@ class FunctionLifter(ExpressionLifter):
         match lifted := super()._structure(node):
             case Aggregate("avg" | "min" | "max" | "median" as outer, Aggregate("sum") as inner):
                 return replace(inner, function=outer) if is_a_term else lifted
+            case Aggregate("sum", None):
+                return Aggregate("count")
             case Aggregate("sum", argument) if is_a_term and argument and aggregates(argument):
                 return argument
         return lifted

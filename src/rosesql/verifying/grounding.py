@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from rapidfuzz import fuzz
 
+from rosesql.catalog.names import words
 from rosesql.catalog.schema import Part
-from rosesql.linking.mentions import Loose, Mention, Name, Number, Period, Term, Text
+from rosesql.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Term, Text
 from rosesql.linking.names import STRONG
+from rosesql.linking.words import stem
 from rosesql.state.columns import column_of
 from rosesql.state.describe import describe_role
 from rosesql.state.edits import edits
@@ -100,6 +102,10 @@ def _said(role: Role, plan: Query, context: Context) -> Evidence | None:
         for mention in links.all(kind):
             if states(mention, element):
                 return Evidence("question", mention.text)
+    roots = {stem(word) for literal in literals_of(element) for word in words(literal)}
+    for mention in links.mentions if role.kind in _CONDITIONS else ():
+        if isinstance(mention, Name | Cue | Loose) and stem(mention.noun) in roots:
+            return Evidence("question", mention.text)
     for name in sorted(links.all(Name), key=lambda name: -name.score):
         is_the_rows = name.tables and not find(Field, element) and names(name, element)
         if names_a_column(name, element) or is_the_rows:
