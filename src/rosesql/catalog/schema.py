@@ -138,12 +138,6 @@ class Catalog:
         kept = (table for table in self.tables if table.is_materialized)
         return tuple({table.name: table for table in (*self.stored, *kept)}.values())
 
-    @cached_property
-    def self_relating(self) -> tuple[Table, ...]:
-        """The tables that relate rows of one table to each other: their own, or by two keys."""
-        ends = ((t, [t.name, *(key.target for key in self.keys_of(t.name))]) for t in self.stored)
-        return tuple(table for table, names in ends if len(set(names)) < len(names))
-
     def keys_of(self, table: str) -> list[ForeignKey]:
         """The foreign keys that this table holds."""
         return self._keys_by_table.get(table, [])

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
+from rosesql.answering.about import overview
 from rosesql.answering.notes import explain
 from rosesql.answering.presenting import probe_of
 from rosesql.answering.responder import Responder
@@ -80,6 +81,8 @@ class Commands:
 
     def _obey(self, command: str) -> Reply:
         memory = self.responder.memory
+        if command == "overview":
+            return Reply("chat", overview(self.responder.verifier.knowledge))
         is_an_offer = memory.options and memory.options != memory.passed_over
         if is_an_offer and command in ("undo", "reject"):
             self.responder.memory = replace(memory, options=(), unsettled=None)

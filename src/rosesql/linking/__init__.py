@@ -98,9 +98,7 @@ class Linker:
         explained = loose if self._literal else map(self._comments.explain, loose)
         mentions = _in_order([*mentions, *explained])
         request = find_request(question, mentions)
-        return without_asides(
-            Links(question, tuple(mentions), request, relevant, tuple(candidates))
-        )
+        return without_asides(Links(question, tuple(mentions), request, relevant))
 
     def _survey(self, text: str) -> tuple[Question, list[Text], tuple[str, ...]]:
         """The stored values and the relevant tables, which no earlier turn changes."""

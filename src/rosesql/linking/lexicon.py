@@ -50,18 +50,6 @@ def _scales() -> dict[str, list[Scale]]:
     return dict(scales)
 
 
-def _analysis() -> dict[str, tuple[str, str]]:
-    found = {}
-    for meaning, text in _TABLE["analysis"].items():
-        for form in _phrases(text):
-            for unit, adverbs in _TABLE["analysis_units"].items() if "{" in form else [("", "-")]:
-                for adverb in _phrases(adverbs):
-                    found[form.format(unit=unit, units=f"{unit}s", adverb=adverb)] = meaning, unit
-    for unit, text in _TABLE["analysis_earlier"].items():
-        found |= dict.fromkeys(_phrases(text), ("earlier", unit))
-    return found
-
-
 _TABLE = tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text(encoding="utf-8"))
 _NUMBERS = _TABLE["numbers"]
 
@@ -77,16 +65,9 @@ PEOPLE = frozenset(_phrases(_TABLE["people"]))
 BEGINNINGS = frozenset(_phrases(_TABLE["beginnings"]))
 COMMANDS = {p: name for name, text in _TABLE["commands"].items() for p in _phrases(text)}
 OPENINGS = {name: _phrases(text) for name, text in _TABLE["openings"].items()}
-ANYONE = frozenset(_phrases(_TABLE["anyone"]))
 COUNTS = frozenset(_phrases(_TABLE["counts"]))
 VOID = frozenset(_phrases(_TABLE["void"]))
 BOOKKEEPING = frozenset(_phrases(_TABLE["bookkeeping"]))
-PER_UNIT = frozenset(_phrases(_TABLE["per_unit"]))
-EDITS = {name: frozenset(_phrases(text)) for name, text in _TABLE["edits"].items()}
-PATHS = {name: frozenset(_phrases(text)) for name, text in _TABLE["paths"].items()}
-ARITHMETIC = {p: sign for sign, text in _TABLE["arithmetic"].items() for p in _phrases(text)}
-ANALYSIS = _analysis()
-"""For each phrase, its meaning and any unit of time."""
 CUES = _cues()
 SCALES = _scales()
 CODES = _related(_TABLE["codes"])
@@ -104,7 +85,6 @@ DEADLINES = frozenset(_phrases(_TABLE["deadlines"]))
 COMPLETIONS = _phrases(_TABLE["completions"])
 MONTHS = _phrases(_NUMBERS["months"])
 ASIDES = frozenset(_phrases(_TABLE["asides"]))
-SETBACKS = VOID | frozenset(_phrases(_TABLE["setbacks"]))
 UNITS = {
     name: (kind, int(size))
     for kind, sizes in _TABLE["units"].items()

@@ -1,11 +1,9 @@
 """A question's mentions, in order, and ways to look around them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from rosesql.linking.mentions import Cue, Mention, Name
-from rosesql.linking.segments import segment
 from rosesql.linking.words import Question
 
 M = TypeVar("M", bound=Mention)
@@ -20,8 +18,6 @@ class Links:
     """The positions of the words that say what is wanted."""
     relevant: tuple[str, ...] = ()
     """In a wide database, the tables that the words fit best, best first."""
-    candidates: tuple[Mention, ...] = ()
-    """Every reading that competed for the words."""
     spent: frozenset[int] = frozenset()
     """The positions of words that have done their work."""
 
@@ -36,16 +32,6 @@ class Links:
         first = next((name.start for name in self.all(Name)), len(said))
         leading = [cue for cue in self.cues("which", "who", "when", "where") if cue.start < first]
         return not (asks or leading or self.cues("count"))
-
-    def with_mentions(self, new: Sequence[Mention]) -> "Links":
-        """They take the place of any that they overlap, whose other words are read afresh."""
-        taken = {index for mention in new for index in range(mention.start, mention.end)}
-        kept = [m for m in self.mentions if taken.isdisjoint(range(m.start, m.end))]
-        lost = [m for m in self.mentions if m not in kept]
-        freed = {index for m in lost for index in range(m.start, m.end)} - taken
-        fitting = [m for m in self.candidates if freed.issuperset(range(m.start, m.end))]
-        mentions = (*kept, *new, *segment(self.question, fitting))
-        return replace(self, mentions=tuple(sorted(mentions, key=lambda m: m.start)))
 
     def without(self, *spans: tuple[int, int]) -> "Links":
         spent = self.spent | {index for span in spans for index in range(*span)}

@@ -98,10 +98,6 @@ class NameLinker:
             if found := _best(scores, whole_only=question.folded(start, end) in FILLER):
                 yield Name(start, end, question.written(start, end), *found)
 
-    def has_common_word(self, question: Question) -> bool:
-        found = (word for matches in self._match_words(question) for word in matches)
-        return any(len(self._by_word[word]) > WIDE for word in found)
-
     def _having(self, word: str, in_play: Collection[str]) -> Iterator[_Element]:
         by_table = self._by_word[word]
         tables = by_table if len(by_table) <= WIDE else [t for t in in_play if t in by_table]

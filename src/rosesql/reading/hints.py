@@ -48,9 +48,10 @@ def _names(context: Context, vocabulary: Vocabulary) -> Iterator[str]:
     """Only where the word is not the name itself: a slip, an abbreviation or a synonym."""
     for name in context.links.all(Name):
         best = [column for column, score in name.columns.items() if score == name.score]
-        if name.score >= _CLEAR_NAME and not name.tables and len(best) == 1:
-            if {stem(word) for word in words(name.text)}.isdisjoint(map(stem, words(best[0].name))):
-                yield f'"{name.text}" is {print_part(field(best[0]), vocabulary)}'
+        if name.score < _CLEAR_NAME or name.tables or len(best) != 1:
+            continue
+        if set(map(stem, words(name.text))).isdisjoint(map(stem, words(best[0].name))):
+            yield f'"{name.text}" is {print_part(field(best[0]), vocabulary)}'
 
 
 def _periods(context: Context) -> Iterator[str]:

@@ -17,7 +17,7 @@ class Clause(Enum):
 @dataclass(frozen=True)
 class Option:
     written: Expression | Ordering
-    """The short form that the model may write."""
+    """A short form, by which options are told apart."""
     meant: tuple[Expression | Ordering, ...]
     """What that stands for: every spelling of a value, a date's bounds, both parts of a name."""
 
