@@ -11,9 +11,10 @@ from rosesql.errors import StateError
 from rosesql.indexing.glossary_file import apply_glossary
 from rosesql.reply import Reply
 from rosesql.sources.base import Source
+from rosesql.state.compiling import compile_query
 from rosesql.state.describe import describe, describe_role
 from rosesql.state.lift import lift
-from rosesql.state.render import render
+from rosesql.state.paths import without_paths
 from rosesql.state.roles import RoleState, from_json, roles, state_of_sql, to_json
 from rosesql.state.verbatim import without_verbatim
 
@@ -38,7 +39,7 @@ def render_state(source: Source, catalog: Catalog, text: str) -> Reply:
     # A whole reply will do, so that one command can be piped into the next.
     state = from_json(data.get("state", data) if isinstance(data, dict) else data)
     # JSON can name anything. Lifting binds every name to this database, or says which is unknown.
-    lift(render(without_verbatim(state.query), catalog.dialect), catalog)
+    lift(compile_query(without_paths(without_verbatim(state.query)), catalog), catalog)
     return _reply(state, source, catalog)
 
 

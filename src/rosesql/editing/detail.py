@@ -14,6 +14,8 @@ from rosesql.errors import InputError
 from rosesql.linking.lexicon import MONTHS, OPENINGS, ORDINALS
 from rosesql.linking.words import Question
 from rosesql.state.columns import table_of
+from rosesql.state.compiling.own_rows import own_rows
+from rosesql.state.operations.period_ends import is_last
 from rosesql.state.query import (
     Aggregate,
     AllOf,
@@ -26,6 +28,7 @@ from rosesql.state.query import (
     Query,
     Rate,
     Shown,
+    Subtotal,
     Value,
 )
 from rosesql.state.tree import aggregates, find, sources_used
@@ -85,13 +88,17 @@ def rows_behind(probe: Probe, row: int | None) -> Query:
     is_picked = row is not None or block.limit is not None or block.group_filters
     picked = [groups_of(probe, row)] if block.groups and is_picked else []
     figure, catalog = figures[0], probe.knowledge.catalog
+    picked += _picked_for(figure, block)
+    block, repeated = own_rows(figure, replace(block, filters=(*block.filters, *picked)), catalog)
     counted = figure.argument if figure.function == "count" else None
-    own = (sources_used(figure) or [_finest(probe)])[0]
+    own = (sources_used(figure.rows or figure) or [_finest(probe)])[0]
     is_each_row = not figure.distinct or ((column := probe.column(counted)) and column.unique)
     labels = [item for item in block.shown if not aggregates(item)]
     columns = _columns(own, block, catalog) if is_each_row else [counted]
     values = [
-        a.argument for a in figures if isinstance(a.argument, Formula) and not figure.distinct
+        a.argument
+        for a in figures
+        if isinstance(a.argument, Formula) and not figure.distinct and a.rows == figure.rows
     ]
     marks = [
         Formula("CASE WHEN _1 THEN 1 ELSE 0 END", (r.condition,), "sqlite")
@@ -104,14 +111,23 @@ def rows_behind(probe: Probe, row: int | None) -> Query:
         *(Shown(value, "value") for value in values[:1]),
         *(Shown(mark, "in_the_part") for mark in marks),
     )
-    filters = (*block.filters, *picked, *known)
+    filters = (*block.filters, *known)
     return Block(
         tuple(dict.fromkeys(shown)),
         block.sources,
         filters,
-        distinct=figure.distinct,
+        distinct=figure.distinct or bool(repeated),
         definitions=block.definitions,
     )
+
+
+def _picked_for(figure: Aggregate, block: Block) -> list[Expression]:
+    """The conditions that hold for this figure's rows and not for the whole block."""
+    own = [
+        s.condition for s in find(Subtotal, block.shown)[:1] if figure.rows and s.figure == figure
+    ]
+    last = [is_last(figure.at_last, block, (*block.filters, *own))] if figure.at_last else []
+    return [*own, *last]
 
 
 def groups_of(probe: Probe, row: int | None) -> Expression:

@@ -12,11 +12,24 @@ from rosesql.state.compiling import compile_query
 from rosesql.state.describe import describe
 from rosesql.state.lift import lift
 from rosesql.state.paths import without_paths
-from rosesql.state.query import Aggregate, Block, Field, Node, Query, Star, Verbatim
+from rosesql.state.query import (
+    Aggregate,
+    Block,
+    Change,
+    Difference,
+    Field,
+    Node,
+    Query,
+    Running,
+    Share,
+    Star,
+    Verbatim,
+)
 from rosesql.state.roles import from_json, state_of_sql
 from rosesql.state.tree import joined_fields, rewrite, sources_used
 from rosesql.state.verbatim import showing, verbatim_of, without_verbatim
 from rosesql.turns.history import Plan, Turn
+from rosesql.verifying.own_blocks import rewrite_own_blocks
 
 
 def turn_of_sql(sql: str, question: str, number: int, knowledge: Knowledge) -> Turn:
@@ -64,6 +77,7 @@ def turn_of_query(query: Query, question: str, number: int, knowledge: Knowledge
 
 def _plan_of(query: Query, knowledge: Knowledge) -> Plan:
     """A follow-up joins its tables afresh, so it may only edit a query that joins on keys."""
+    query = rewrite_own_blocks(query, lambda own: rewrite(own, _unmarked, nested=False))
     block = Plan(query).block
     if not block:
         return Plan(query)
@@ -80,6 +94,20 @@ def _plan_of(query: Query, knowledge: Knowledge) -> Plan:
     block = rewrite(block, name_rows, nested=False)
     used = sources_used((*block.shown, *block.filters, *block.groups, *block.order))
     return Plan(block, tuple(table for table in tables if table not in used))
+
+
+def _unmarked(node: Node) -> Node:
+    """A follow-up works out its figures' marks afresh."""
+    match node:
+        case Aggregate(function, argument, distinct, rows):
+            return Aggregate(function, argument or rows, distinct)
+        case Block():
+            return replace(node, every=None)
+        case Share() | Running():
+            return replace(node, distinct=False)
+        case Change() | Difference():
+            return replace(node, like_with_like=False)
+    return node
 
 
 def _joins_on_keys(block: Block, knowledge: Knowledge) -> bool:

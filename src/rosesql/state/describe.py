@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
+from msgspec.structs import replace
+
 from rosesql.catalog.names import singular, spoken
 from rosesql.state.as_table import PREVIOUS
 from rosesql.state.join_reading import has_unjoined_sources, unexpected_conditions
@@ -92,6 +94,7 @@ _FORMULAS = {
     "JULIANDAY(_2) - JULIANDAY(_1)": "days from _1 to _2",
     "_1 COLLATE NOCASE": "_1 (in any case)",
 }
+_SAME_DAYS = " (a partial period against the same days)"
 _DERIVED = (Share, Running, Change, Difference, Rate)
 _TEXT_OR_SLOT = re.compile(r"'[^']*'|\b_(\d+)\b")
 
@@ -208,7 +211,10 @@ class _Reader:
             head += f" where {self._all(block.filters)}"
         parts = [f"{lead} {head}"]
         if block.groups:
-            parts.append(f"for each {listing(map(self.key, block.groups))}")
+            none = " (including those with none)" if block.every else ""
+            parts.append(f"for each {listing(map(self.key, block.groups))}{none}")
+        if apart := {f.rows.source or "": 0 for f in find(Aggregate, block) if f.rows}:
+            parts.append(f"counting each {listing(map(_owner, apart))} once")
         if block.group_filters:
             parts.append(f"keeping those whose {self._all(block.group_filters)}")
         if derived:
@@ -227,6 +233,10 @@ class _Reader:
                 shown = self.block.shown[:position]
                 known = len(shown) == position and not find(Star, shown)
                 return self.say(shown[-1].expression) if known else f"column {position}"
+            case Aggregate(at_last=time) if time:
+                return f"{self.say(replace(node, at_last=None))} at the last {self.say(time)}"
+            case Aggregate("count", None, rows=Star(str(source))):
+                return f"number of {spoken(source)}"
             case Aggregate("count", argument, distinct):
                 counted = f"{self.say(argument)} values" if argument else "rows"
                 return f"number of {'different ' * distinct}{counted}"
@@ -289,19 +299,24 @@ class _Reader:
                 part = "that" if Shown(Subtotal(figure, condition)) in self.block.shown else ""
                 part = part or f"the part where {self.say(condition)}"
                 return f"{part} as a percentage of the whole {self.say(figure)}"
-            case Difference(later, earlier, percent):
+            case Difference(later, earlier, percent, is_alike):
                 are_shown = {Shown(later), Shown(earlier)} <= set(self.block.shown)
                 ends = "" if are_shown else f" from {self.say(earlier)} to {self.say(later)}"
-                return f"change{ends}{' as a percentage of the earlier' * percent}"
-            case Share(figure, within):
+                how = " as a percentage of the earlier" * percent + _SAME_DAYS * is_alike
+                return f"change{ends}{how}"
+            case Share(figure, within, distinct):
                 whole = f"its {listing(map(self.key, within))}" if within else "all groups"
+                whole += " (each value counted once)" * distinct
                 return f"{self._again(figure)} as a percentage of the total for {whole}"
+            case Running(figure, _, True):
+                return f"{self._again(figure)} so far (each value counted once)"
             case Running(figure):
                 return f"the running sum of {self._again(figure)}"
-            case Change(figure, over, steps, percent):
+            case Change(figure, over, steps, percent, is_alike):
                 unit = over.grain if isinstance(over, Bucket) else "row"
                 before = f"the {unit} before" if steps == 1 else f"{steps} {unit}s before"
-                if percent and Shown(Change(figure, over, steps)) in self.block.shown:
+                before += _SAME_DAYS * is_alike
+                if percent and Shown(replace(node, percent=False)) in self.block.shown:
                     return "that change as a percentage"
                 return f"the {'percentage ' * percent}change in {self._again(figure)} from {before}"
         raise TypeError(f"{type(node).__name__} has no reading")

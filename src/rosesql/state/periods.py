@@ -7,6 +7,8 @@ from datetime import date, timedelta
 from rosesql.state.query import AllOf, Comparison, Expression, Value
 
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+QUIET_SHARE = 0.15
+"""Few businesses have a row on every day, so this much of a period may be empty at its edge."""
 
 
 def shift(day: date, unit: str, steps: int) -> date:

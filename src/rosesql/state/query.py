@@ -52,6 +52,10 @@ class Aggregate(Tagged, frozen=True):
     function: Function
     argument: Expression | None = None
     distinct: bool = False
+    rows: Star | None = None
+    """The source whose rows it takes: each once, and whether or not other figures' have a match."""
+    at_last: Expression | None = None
+    """A snapshot's date. Only rows from the last one of each period are taken."""
 
     def __post_init__(self) -> None:
         if self.function == "median" and (self.distinct or self.argument is None):
@@ -146,6 +150,8 @@ class Difference(Tagged, frozen=True):
     later: Expression
     earlier: Expression
     percent: bool = False
+    like_with_like: bool = False
+    """If the data ends within the later period, only the same days of the earlier one count."""
 
 
 class Share(Tagged, frozen=True):
@@ -153,6 +159,8 @@ class Share(Tagged, frozen=True):
 
     figure: Expression
     within: tuple[Expression, ...] = ()
+    distinct: bool = False
+    """A distinct value that is in several groups counts once in the whole."""
 
 
 class Running(Tagged, frozen=True):
@@ -160,6 +168,8 @@ class Running(Tagged, frozen=True):
 
     figure: Expression
     over: Expression
+    distinct: bool = False
+    """A distinct value counts only in the first group that has it."""
 
 
 class Change(Tagged, frozen=True):
@@ -169,6 +179,7 @@ class Change(Tagged, frozen=True):
     over: Expression
     steps: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 1
     percent: bool = False
+    like_with_like: bool = False
 
 
 class Verbatim(Node, frozen=True):
@@ -233,6 +244,8 @@ class Block(Tagged, frozen=True):
     """The limit holds for each value of these, and keeps all that tie for the last place."""
     empty_periods: tuple[str, ...] = ()
     """Values of the only group that no row has, and that are shown all the same."""
+    every: str | None = None
+    """A source of the groups, whose rows are shown even where there is nothing to count."""
 
 
 class Combination(Tagged, frozen=True):

@@ -12,6 +12,7 @@ from rosesql.state.lift_expressions import FUNCTIONS, NEGATED, OPERATORS
 from rosesql.state.operations import without_operations
 from rosesql.state.operations.medians import without_medians
 from rosesql.state.operations.scalars import as_formulas
+from rosesql.state.operations.splitting import with_windows_below
 from rosesql.state.outputs import plain_names
 from rosesql.state.parsing import trimmed
 from rosesql.state.paths import as_recursion
@@ -41,7 +42,7 @@ from rosesql.state.query import (
     Verbatim,
 )
 from rosesql.state.templates import parse_template
-from rosesql.state.tree import rewrite_blocks
+from rosesql.state.tree import find, rewrite_blocks
 
 _OPERATOR_NODES = {operator: node for node, operator in OPERATORS.items()}
 _FUNCTION_NODES = {function: node for node, function in FUNCTIONS.items()}
@@ -50,7 +51,11 @@ _SET_NODES = {"intersect": exp.Intersect, "except": exp.Except}
 
 
 def render(query: Query, dialect: str) -> str:
-    return Renderer(dialect).sql(rewrite_blocks(without_operations(query), without_medians))
+    is_apart = any(figure.rows for figure in find(Aggregate, query, nested=True))
+    if is_apart or any(block.every for block in find(Block, query, nested=True)):
+        raise StateError("This state's SQL depends on the tables' keys. Use compile_query.")
+    query = rewrite_blocks(without_operations(query), without_medians)
+    return Renderer(dialect).sql(rewrite_blocks(query, with_windows_below))
 
 
 def render_expression(expression: Expression, dialect: str) -> str:

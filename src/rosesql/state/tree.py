@@ -87,6 +87,16 @@ def joined_fields(condition: Expression) -> tuple[Field, Field] | None:
     return None
 
 
+def free_sources(*nodes: Node) -> set[str]:
+    """The sources that these nodes use and that no query among them brings in."""
+    free = set()
+    for node in nodes:
+        own = {source.name for source in node.sources} if isinstance(node, Block) else set()
+        named = {node.source} if isinstance(node, Field | Star) and node.source else set()
+        free |= named | (free_sources(*children(node)) - own)
+    return free
+
+
 def sources_used(nodes: Node | Iterable[Node], nested: bool = False) -> list[str]:
     """The sources whose columns or whole rows these nodes use, in order and without repeats."""
     nodes = [nodes] if isinstance(nodes, Node) else list(nodes)

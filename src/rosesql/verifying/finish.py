@@ -9,6 +9,7 @@ from rosesql.catalog.joins import Step
 from rosesql.linking.mentions import Name
 from rosesql.state.columns import column_of, table_of
 from rosesql.state.compiling.grouping import own_name
+from rosesql.state.multiplicity import repeated_sources
 from rosesql.state.operations.labels import free_name
 from rosesql.state.query import (
     Aggregate,
@@ -31,8 +32,14 @@ from rosesql.state.query import (
 )
 from rosesql.state.tree import find, joined_fields, rewrite
 from rosesql.turns.context import Context
+from rosesql.verifying.grain.facts import at_own_grain
+from rosesql.verifying.grain.over_time import (
+    compare_like_with_like,
+    count_each_value_once,
+    take_balances_at_the_end,
+)
+from rosesql.verifying.grain.parents import with_parents_that_have_none
 from rosesql.verifying.joins import connect
-from rosesql.verifying.multiplicity import repeated_sources
 from rosesql.verifying.naming import group_by_keys
 from rosesql.verifying.numeric_text import read_text_as_numbers
 from rosesql.verifying.own_blocks import rewrite_own_blocks
@@ -138,30 +145,6 @@ def _flatten(block: Block, context: Context) -> Block:
     return replace(block, filters=tuple(dict.fromkeys(filters)))
 
 
-def _keep_rows_with_none(block: Block, context: Context) -> Block:
-    """The row with the fewest partners may have none, and an inner join would lose it."""
-    lowest = [o.expression for o in block.order if not o.descending and block.limit is not None]
-    lowest += [c.left for c in block.group_filters if isinstance(c, Comparison) and _admits_zero(c)]
-    if len(block.sources) != 2 or not block.groups:
-        return block
-    first, second = block.sources
-    if Aggregate("count", Star(first.name)) in lowest and second.join == "inner":
-        first, second = replace(second, on=()), replace(first, on=second.on)
-    touched = {f.source for f in find(Field, (*block.filters, *block.groups))}
-    if Aggregate("count", Star(second.name)) not in lowest or second.name in touched:
-        return block
-    key = next(f for f in find(Field, second.on) if f.source == second.name)
-    block = rewrite(block, lambda node: key if node == Star(second.name) else node, nested=False)
-    return replace(block, sources=(first, replace(second, join="left")))
-
-
-def _admits_zero(condition: Comparison) -> bool:
-    return condition.operator in ("<", "<=") or (condition.operator, condition.right) == (
-        "=",
-        (Value(0),),
-    )
-
-
 def _count_groups(block: Block, context: Context) -> Block:
     """ "How many customers have several orders" counts the groups that HAVING keeps."""
     [first, *others] = [item.expression for item in block.shown]
@@ -185,7 +168,7 @@ def _count_groups(block: Block, context: Context) -> Block:
 
 def _count_rows(block: Block, context: Context) -> Block:
     """Count a table's rows by its key wherever a join repeats them."""
-    repeated = repeated_sources(block, context.knowledge)
+    repeated = repeated_sources(block, context.knowledge.catalog)
 
     def count(node: Node) -> Node:
         if not (
@@ -194,8 +177,9 @@ def _count_rows(block: Block, context: Context) -> Block:
             return node
         table = table_of(node.argument.source, block, context.knowledge.catalog)
         if table and node.argument.source in repeated and len(table.identity) == 1:
-            return Aggregate("count", Field(node.argument.source, table.identity[0].name), True)
-        return Aggregate("count")
+            key = Field(node.argument.source, table.identity[0].name)
+            return replace(node, argument=key, distinct=True)
+        return replace(node, argument=None)
 
     block = rewrite(block, count, nested=False)
     if len(block.sources) > 1:
@@ -247,11 +231,15 @@ _STEPS: tuple[Callable[[Block, Context], Block], ...] = (
     _flatten,
     group_by_keys,
     join_tables,
-    _keep_rows_with_none,
+    with_parents_that_have_none,
     read_text_as_numbers,
     _rank_missing_values_last,
     _count_groups,
+    take_balances_at_the_end,
+    at_own_grain,
     _count_rows,
+    count_each_value_once,
+    compare_like_with_like,
     _look_up_by_joining,
     _leave_out_hidden,
 )

@@ -6,6 +6,8 @@ from rosesql.answering.audit.probe import Probe
 from rosesql.answering.audit.ties import cut_ties
 from rosesql.answering.audit.unused_columns import unused_discounts, unused_statuses
 from rosesql.errors import DeadlineError, QueryError, StateError
+from rosesql.state.query import Aggregate
+from rosesql.state.tree import find
 
 _AUDITS = (
     cut_ties,
@@ -13,14 +15,14 @@ _AUDITS = (
     unused_statuses,
     partial_periods,
     skipped_periods,
-    lost_to_nulls,
-    lost_to_joins,
 )
 
 
 def audit(probe: Probe) -> list[str]:
     notes: list[str] = []
-    for check in _AUDITS:
+    # These count the rows of the whole join, which no figure over its own rows is made of.
+    is_apart = any(figure.rows for figure in find(Aggregate, probe.block))
+    for check in _AUDITS if is_apart else (*_AUDITS, lost_to_nulls, lost_to_joins):
         try:
             notes += check(probe)
         except (QueryError, StateError):

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from rosesql.answering.audit.probe import Probe
 from rosesql.state.describe import listing
 from rosesql.state.periods import (
+    QUIET_SHARE,
     Span,
     as_day,
     as_span,
@@ -29,8 +30,6 @@ from rosesql.state.query import (
 )
 from rosesql.state.tree import find
 
-# Few businesses have a row on every day, so a short quiet end proves nothing.
-_QUIET_SHARE = 0.15
 _DAY = timedelta(days=1)
 _EDGES = ("starts", "ends")
 _MOST_NAMED = 4
@@ -107,7 +106,7 @@ def partial_periods(probe: Probe) -> Iterator[str]:
 
 def _falls_short(period: Span, day: date, is_end: bool, is_exact: bool) -> bool:
     missing = period.after - _DAY - day if is_end else day - period.first
-    return missing > (period.after - period.first) * (0 if is_exact else _QUIET_SHARE)
+    return missing > (period.after - period.first) * (0 if is_exact else QUIET_SHARE)
 
 
 def _series(probe: Probe) -> Bucket | None:

@@ -7,7 +7,7 @@ from rosesql.state.compiling.clauses import (
     enclose_limited_lists,
     keep_inner_order,
     label_results,
-    rank_for_medians,
+    rank_rows_first,
     refuse_missing_joins,
     resolve_positions,
     take_first_rows,
@@ -15,11 +15,12 @@ from rosesql.state.compiling.clauses import (
 from rosesql.state.compiling.compiler import Compiler
 from rosesql.state.compiling.engines import engine_of
 from rosesql.state.compiling.grouping import group_by_dependants, sort_distinct_rows
+from rosesql.state.compiling.own_rows import over_own_rows
 from rosesql.state.operations import without_operations
 from rosesql.state.paths import without_paths
 from rosesql.state.query import Block, Combination, Formula, Node, Query, Verbatim
 from rosesql.state.render import render
-from rosesql.state.tree import find, rewrite
+from rosesql.state.tree import find, rewrite, rewrite_blocks
 from rosesql.state.verbatim import as_verbatim
 
 _BLOCK_PASSES = (
@@ -29,13 +30,14 @@ _BLOCK_PASSES = (
     take_first_rows,
     enclose_limited_lists,
     group_by_dependants,
-    rank_for_medians,
+    rank_rows_first,
     sort_distinct_rows,
 )
 
 
 def compile_query(query: Query, catalog: Catalog) -> str:
     dialect, query = catalog.dialect, without_operations(query)
+    query = rewrite_blocks(query, lambda block: over_own_rows(block, catalog))
     for formula in find(Formula, query, nested=True):
         if formula.dialect not in ("sqlite", dialect):
             raise StateError(

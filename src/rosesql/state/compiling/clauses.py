@@ -7,6 +7,7 @@ from rosesql.errors import StateError
 from rosesql.state.compiling.engines import engine_of
 from rosesql.state.compiling.grouping import own_name, spell_out_stars
 from rosesql.state.operations.medians import without_medians
+from rosesql.state.operations.splitting import with_windows_below
 from rosesql.state.query import (
     Block,
     Combination,
@@ -102,8 +103,9 @@ def enclose_limited_lists(block: Block, catalog: Catalog) -> Block:
     return block if allowed else rewrite(block, enclose, nested=False)
 
 
-def rank_for_medians(block: Block, catalog: Catalog) -> Block:
-    return block if engine_of(catalog.dialect).has_median else without_medians(block)
+def rank_rows_first(block: Block, catalog: Catalog) -> Block:
+    has_median = engine_of(catalog.dialect).has_median
+    return with_windows_below(block if has_median else without_medians(block))
 
 
 def refuse_missing_joins(block: Block, catalog: Catalog) -> Block:

@@ -9,7 +9,7 @@ from sqlglot import exp
 from rosesql.catalog.schema import Catalog
 from rosesql.state.compiling.arithmetic import aggregate
 from rosesql.state.compiling.comparisons import comparable, like, same
-from rosesql.state.compiling.conversions import as_condition, as_kind
+from rosesql.state.compiling.conversions import as_column_of, as_condition
 from rosesql.state.compiling.engines import Engine, filled
 from rosesql.state.compiling.formulas import Translator
 from rosesql.state.compiling.kinds import Kind, column_kind, common_kind, kind_of, typed
@@ -142,7 +142,7 @@ class Compiler(Renderer):
         columns = [(name, common_kind([left, right])) for (name, left), (_, right) in pairs]
         for position, (_, kind) in enumerate(columns):
             for cell in _cells(node, position):
-                self._convert(cell, as_kind(cell.copy(), kind, self.engine))
+                self._convert(cell, as_column_of(cell.copy(), kind, self.engine))
         node.meta["columns"] = columns
         return node
 

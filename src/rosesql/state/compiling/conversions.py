@@ -64,6 +64,13 @@ def as_kind(node: exp.Expr, kind: Kind, engine: Engine) -> exp.Expr:
     return as_number(node, engine) if kind in NUMBERS else node
 
 
+def as_column_of(node: exp.Expr, kind: Kind, engine: Engine) -> exp.Expr:
+    """PostgreSQL takes the union of two bare NULLs for text."""
+    if isinstance(node, exp.Null) and kind in (*NUMBERS[1:], *MOMENTS):
+        return engine.idiom(kind, node)
+    return as_kind(node, kind, engine)
+
+
 def unified(nodes: list[exp.Expr], engine: Engine) -> tuple[list[exp.Expr], Kind]:
     """Values of which any one may be the result."""
     kind = common_kind([kind_of(node) for node in nodes])

@@ -61,6 +61,8 @@ def _name(expression: Expression) -> str:
             return column
         case Bucket(_, grain):
             return grain
+        case Aggregate("count", rows=Star(str(source))):
+            return f"{singular('_'.join(words(source)))[:_LONGEST]}_count"
         case Aggregate("count"):
             return "count"
         case Aggregate(function, Field(_, column)):

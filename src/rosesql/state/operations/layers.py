@@ -7,7 +7,7 @@ from msgspec.structs import astuple, replace
 
 from rosesql.errors import StateError
 from rosesql.state.operations.labels import free_name
-from rosesql.state.operations.scalars import formula, percentage
+from rosesql.state.operations.scalars import as_formulas, formula, percentage
 from rosesql.state.periods import bound, period_name, shift, span_of, start_of
 from rosesql.state.query import (
     Aggregate,
@@ -55,10 +55,12 @@ def in_layers(block: Block) -> Block:
     if not (windows or block.limit_within or block.empty_periods):
         return block
     _check(block, windows)
-    late = [condition for condition in block.group_filters if _windows([condition])]
+    # A value's first group may be one that a filter drops, so those are counted before any is.
+    late = [c for c in block.group_filters if _windows([c]) or any(map(_is_distinct, windows))]
     filters, first_shown = _reaching_back(block, windows)
     early = tuple(condition for condition in block.group_filters if condition not in late)
-    stack = _Stack(block, Block(block.shown, block.sources, filters, block.groups, early))
+    figures = Block(block.shown, block.sources, filters, block.groups, early, every=block.every)
+    stack = _Stack(block, figures)
     if first_shown:
         stack.push([window for window in windows if isinstance(window, Change)], [first_shown])
     if late or block.limit_within:
@@ -97,8 +99,8 @@ class _Stack:
         self._filters: Sequence[Expression] = ()
         self._names: dict[Node, str] = {}
         parts = (*block.shown, *block.order, *block.groups, *block.limit_within)
-        late = (c for c in block.group_filters if _windows([c]))
-        needed = list(dict.fromkeys(_inputs((*parts, *late))))
+        late = (c for c in block.group_filters if c not in figures.group_filters)
+        needed = list(dict.fromkeys(_inputs((*parts, *late), block.groups)))
         shown = tuple(Shown(part, self._name(part)) for part in needed)
         self._query: Query = replace(figures, shown=shown)
         for period in block.empty_periods:
@@ -154,18 +156,45 @@ def _windows(nodes: Iterable[Node]) -> list[Expression]:
     return list(dict.fromkeys(n for n in find(Node, list(nodes)) if isinstance(n, WINDOWS)))
 
 
-def _inputs(nodes: Iterable[Node]) -> Iterator[Expression]:
+def _inputs(nodes: Iterable[Node], groups: tuple[Expression, ...]) -> Iterator[Expression]:
     """The largest parts that need no window."""
     for node in nodes:
         if _windows([node]) or not isinstance(node, Expression):
-            yield from _inputs(children(node))
+            added = [_added_up(node, groups)] if isinstance(node, Share | Running) else []
+            yield from _inputs([*children(node), *added], groups)
         elif not isinstance(node, Value):
             yield node
 
 
+def _is_distinct(window: Expression) -> bool:
+    return isinstance(window, Share | Running) and window.distinct
+
+
+def _added_up(window: Share | Running, groups: tuple[Expression, ...]) -> Expression:
+    """The figure to sum across groups. It has each distinct value in only one of them."""
+    apart = window.within if isinstance(window, Share) else [k for k in groups if k != window.over]
+    along = [key for key in groups if key not in apart] or groups
+
+    def first_seen(node: Node) -> Node:
+        if not (isinstance(node, Aggregate) and node.distinct and node.argument):
+            return node
+        keys = (node.argument, *apart)
+        order = ", ".join(f"_{len(keys) + at}" for at, _ in enumerate(along, 1))
+        place = formula(f"RANK() OVER ({partition(keys, 1)} ORDER BY {order})", *keys, *along)
+        return replace(node, argument=formula("CASE _1 WHEN 1 THEN _2 END", place, node.argument))
+
+    if not window.distinct:
+        return window.figure
+    return rewrite(as_formulas(window.figure), first_seen, nested=False)
+
+
 def _when_empty(figure: Expression) -> Value:
-    inner = figure.figure if isinstance(figure, Subtotal) else figure
-    return Value(0 if isinstance(inner, Aggregate) and inner.function in ("sum", "count") else None)
+    if isinstance(figure, Subtotal):
+        return _when_empty(figure.figure)
+    adds = (
+        isinstance(figure, Aggregate) and figure.function in ("sum", "count") and not figure.at_last
+    )
+    return Value(0 if adds else None)
 
 
 def _reaching_back(
@@ -181,6 +210,8 @@ def _reaching_back(
     change = next((window for window in windows if isinstance(window, Change)), None)
     if not change or not isinstance(over := change.over, Bucket) or over.grain not in _PLACES:
         return filters, None
+    if any(map(_is_distinct, windows)):
+        return filters, None
     first, span = bound(filters, over.time, ">="), span_of(filters, over.time)
     is_alone = span is not None and span.unit == over.grain
     if not first or first != start_of(first, over.grain) or not (change.steps > 1 or is_alone):
@@ -195,12 +226,15 @@ def _reaching_back(
 
 def _window(node: Share | Running | Change, groups: tuple[Expression, ...]) -> Expression:
     if isinstance(node, Share):
-        whole = formula(f"SUM(_1) OVER ({partition(node.within, 2)})", node.figure, *node.within)
+        added = _added_up(node, groups)
+        whole = formula(f"SUM(_1) OVER ({partition(node.within, 2)})", added, *node.within)
         return percentage(node.figure, whole)
     others = [key for key in groups if key != node.over]
     apart, arguments = partition(others, 3), (node.figure, node.over, *others)
     if isinstance(node, Running):
-        return formula(f"SUM(_1) OVER ({apart} ORDER BY _2)", *arguments)
+        return formula(
+            f"SUM(_1) OVER ({apart} ORDER BY _2)", _added_up(node, groups), *arguments[1:]
+        )
     if isinstance(node.over, Bucket) and node.over.grain in _PLACES:
         place, step = _PLACES[node.over.grain]
         back = f"{node.steps * step} PRECEDING"

@@ -3,25 +3,24 @@
 from msgspec.structs import replace
 
 from rosesql.state.columns import column_of, table_of
+from rosesql.state.compiling.own_rows import ignores_repeats
+from rosesql.state.multiplicity import repeated_sources
 from rosesql.state.query import Aggregate, Block, Comparison, Field, Nested, Shown, Star
 from rosesql.state.tree import aggregates, find, joined_fields, sources_used
 from rosesql.turns.context import Context
 from rosesql.verifying.checks.problem import Problem
-from rosesql.verifying.multiplicity import repeated_sources
+from rosesql.verifying.grain.facts import fact_of
 
 
 def multiplied_by_join(block: Block, context: Context) -> Problem | None:
-    repeated = repeated_sources(block, context.knowledge)
+    catalog = context.knowledge.catalog
+    repeated = repeated_sources(block, catalog)
     output = (*block.shown, *block.groups, *block.group_filters, *block.order)
     for figure in find(Aggregate, output):
-        sources = {field.source for field in find(Field, figure)}
-        if (
-            figure.function in ("sum", "avg", "median")
-            and not figure.distinct
-            and sources
-            and sources <= repeated
-        ):
-            message = f"A join repeats rows of {min(sources)}, so their {figure.function} is off."
+        if not repeated or figure.rows or ignores_repeats(figure) or not find(Field, figure):
+            continue
+        if (fact := fact_of(figure, block, catalog) or sources_used(figure)[0]) in repeated:
+            message = f"A join repeats rows of {fact}, so their {figure.function} is off."
             return Problem(message, _filter_without_joining(block, context))
     listed = set(sources_used(output))
     if Star() in find(Star, output):
