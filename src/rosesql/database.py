@@ -35,7 +35,13 @@ from rosesql.rules import RuleReader
 from rosesql.sources import open_source
 from rosesql.sources.base import Source
 from rosesql.sources.frames import is_frames, open_frames
-from rosesql.sources.reading_options import DateOrder, DecimalMark, ReadingOptions
+from rosesql.sources.reading_options import (
+    BlankLabels,
+    DateOrder,
+    DecimalMark,
+    ReadingOptions,
+    TotalRows,
+)
 from rosesql.turn_control import announce, controlled, holding
 from rosesql.turns.proposal import Reader
 from rosesql.turns.settings import Decoding, Effort, Settings, Switch
@@ -58,6 +64,9 @@ def connect(
     encoding: str | None = None,
     separator: str | None = None,
     header_row: int | None = None,
+    total_rows: TotalRows | None = None,
+    blank_labels: BlankLabels | None = None,
+    include_hidden: bool = False,
 ) -> "Database":
     """Open a database for reading; the demo if `target` is left out.
 
@@ -65,7 +74,7 @@ def connect(
     `model` is a hub id, a GGUF file, a folder or a server's URL. It is loaded when first needed.
     `glossary` is a file to use in place of the one beside the database.
     `trajectories` is a file of worked dialogues, in SParC's format, for the model to learn from.
-    The last five say how to read data files, where their contents leave it open.
+    Those from `date_order` on say how to read data files, where their contents leave it open.
     """
     if max_rows < 1:
         raise InputError("max_rows must be at least 1.")
@@ -73,7 +82,16 @@ def connect(
         raise InputError("timeout must be a number of seconds above 0.")
     settings = Settings(decoding, effort)
     worked = read_trajectories(trajectories) if trajectories else ()
-    reading = ReadingOptions(date_order, decimal, encoding, separator, header_row)
+    reading = ReadingOptions(
+        date_order,
+        decimal,
+        encoding,
+        separator,
+        header_row,
+        total_rows,
+        blank_labels,
+        include_hidden,
+    )
     target = demo_path() if target is None else target
     live = LiveSource(target, timeout, SourceSettings(reading, glossary))
     source = live.as_source()

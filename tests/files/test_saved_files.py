@@ -1,5 +1,7 @@
 import csv
 import datetime as dt
+import os
+import resource
 import tomllib
 from contextlib import closing
 from decimal import Decimal
@@ -11,8 +13,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import rosesql
 from rosesql.errors import InputError, QueryError, SourceError
-from rosesql.sources.files import cache, open_files, workbook
+from rosesql.sources.files import cache, open_files, sheet_formats
+from rosesql.sources.files.grid import Grid
 from rosesql.sources.reading_options import ReadingOptions
 
 CASES = tomllib.loads(Path(__file__).with_name("saved_files.toml").read_text("utf-8"))["case"]
@@ -103,12 +107,20 @@ def test_limits(tmp_path, monkeypatch):
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["ZZ100000"] = "x"
     book.save(tmp_path / "far.xlsx")
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["Z1048576"] = "x"
+    book.save(tmp_path / "stray.xlsx")
     (tmp_path / "wide.csv").write_text("a," * 2_000 + "a\n")
     (tmp_path / "deep.jsonl").write_text('{"a":' * 5_000 + "1" + "}" * 5_000)
-    for name, said in (("far.xlsx", "spans"), ("wide.csv", "columns"), ("deep.jsonl", "nested")):
+    for name, said in (
+        ("far.xlsx", "spans"),
+        ("stray.xlsx", "stray cells"),
+        ("wide.csv", "columns"),
+        ("deep.jsonl", "nested"),
+    ):
         with pytest.raises(SourceError, match=said):
             read(tmp_path / name)
-    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 100)
+    monkeypatch.setattr(sheet_formats, "MAX_UNPACKED_BYTES", 100)
     with pytest.raises(SourceError, match="unpacks"):
         read(tmp_path / "far.xlsx")
 
@@ -139,7 +151,74 @@ def test_the_cache_is_reused_and_bounded(tmp_path, monkeypatch):
     assert copy.stat().st_mtime_ns == made
 
 
-@pytest.mark.parametrize("option", ["date_order", "decimal", "encoding", "separator", "header_row"])
+def test_a_corrupt_copy_is_made_again(tmp_path):
+    (path := tmp_path / "t.csv").write_text("n\n1\n")
+    read(path)
+    [copy] = cache.home().rglob("*.duckdb")
+    data, before = copy.read_bytes(), copy.stat()
+    copy.write_bytes(data[:20_000] + b"\xff" * (len(data) - 20_000))
+    os.utime(copy, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert read(path)[0].rows == [[1]]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("room", [1_000, 100_000])
+def test_a_full_disk_is_not_blamed_on_the_file(tmp_path, room, encoding):
+    (path := tmp_path / "t.csv").write_text("a,n\n" + "x,1\n" * 2_000, encoding)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+    try:
+        with pytest.raises(SourceError, match=r"no room.*ROSESQL_HOME"):
+            read(path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert len(read(path)[0].rows) == 2_000
+
+
+def test_a_wide_file_takes_no_more_queries_than_a_narrow_one(tmp_path, monkeypatch):
+    asked, fetch = [], Grid.fetch
+    monkeypatch.setattr(
+        Grid, "fetch", lambda grid, sql: asked.append(grid.label) or fetch(grid, sql)
+    )
+    for name, width in (("narrow", 5), ("wide", 200)):
+        rows = [[f"m{i}" for i in range(width)], [" 7"] * width, ["12 "] * width]
+        (tmp_path / f"{name}.csv").write_text("\n".join(map(",".join, rows)))
+        assert read(tmp_path / f"{name}.csv", name)[0].rows == [[7] * width, [12] * width]
+    assert asked.count("wide.csv") == asked.count("narrow.csv")
+
+
+def test_an_accent_far_down_the_file(tmp_path):
+    text = "name,n\n" + "plain name,1\n" * 30_000 + "Françoise Müller à côté,2\n"
+    (path := tmp_path / "t.csv").write_text(text, "cp1252")
+    assert read(path)[0].rows[-1] == ["Françoise Müller à côté", 2]
+
+
+def test_notes_show_no_hidden_cell(tmp_path):
+    (path := tmp_path / "pay.csv").write_text(
+        "name,salary,ssn\nAnn,91000,111-22\nCy,48000 (part time),333-44\nDi,61000,444-55,extra\n"
+        "Total,200000\n"
+    )
+    assert "444-55" in " ".join(read(path, "pay")[1])
+    (tmp_path / "pay.csv.glossary").write_text("hide pay.salary\nhide pay.ssn\n")
+    with rosesql.connect(path) as db:
+        said = db.sql("SELECT name FROM pay").message
+    assert "row 4" in said
+    assert not [
+        secret for secret in ("48000", "61000", "200000", "444", "salary") if secret in said
+    ]
+
+
+def test_a_question_about_a_column_shows_no_cell(tmp_path):
+    (path := tmp_path / "t.csv").write_text("a,born\nx,03/04/1981\n")
+    with pytest.raises(SourceError, match="born") as raised:
+        read(path)
+    assert "1981" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "option",
+    ["date_order", "decimal", "encoding", "separator", "header_row", "total_rows", "blank_labels"],
+)
 def test_a_wrong_option_is_named(option):
     with pytest.raises(InputError, match=option.replace("_", "-")):
         ReadingOptions(**{option: "wrong"})

@@ -27,6 +27,9 @@ class Target:
     encoding: options.Encoding = None
     separator: options.Separator = None
     header_row: options.HeaderRow = None
+    total_rows: options.TotalRows = None
+    blank_labels: options.BlankLabels = None
+    include_hidden: options.IncludeHidden = False
 
     def connect(self, **settings: Any) -> "Database":
         return rosesql.connect(self.db, timeout=self.timeout, **self._reading(), **settings)

@@ -56,6 +56,17 @@ Separator = Annotated[
 HeaderRow = Annotated[
     int | None, Option("--header-row", metavar="N", help="The row with the names; 0 for none.")
 ]
+TotalRows = Annotated[
+    Literal["drop", "keep"] | None,
+    Option("--total-rows", help="What to do with a file's rows of sums."),
+]
+BlankLabels = Annotated[
+    Literal["fill", "keep"] | None,
+    Option("--blank-labels", help="Whether a blank repeats the name above it."),
+]
+IncludeHidden = Annotated[
+    bool, Option("--include-hidden", help="Read a workbook's hidden sheets and columns.")
+]
 Approve = Annotated[bool, Option("--approve", help="Show each query, and ask before it runs.")]
 Export = Annotated[
     Path | None,

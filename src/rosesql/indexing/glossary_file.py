@@ -1,6 +1,5 @@
 """Finds a database's glossary on disk, and applies all of it or none."""
 
-import codecs
 import os
 import shlex
 from pathlib import Path
@@ -12,6 +11,7 @@ from rosesql.indexing.glossary_binding import Binding
 from rosesql.indexing.glossary_places import own_glossary, related_glossaries
 from rosesql.indexing.glossary_related import Columns, hidden_by
 from rosesql.sources.base import Source
+from rosesql.sources.encodings import detect_encoding
 
 MAX_GLOSSARY_BYTES = 4 * 2**20
 
@@ -88,11 +88,7 @@ def read_glossary(path: Path) -> str:
         raise InputError(f"{path} cannot be read ({error.strerror}). Check the path.") from error
     if len(data) > MAX_GLOSSARY_BYTES:
         raise InputError(f"{path} is larger than {MAX_GLOSSARY_BYTES // 2**20} MiB. Shorten it.")
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if is_wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", "replace")
+    text = data.decode(detect_encoding(data), "replace")
     if "\0" in text:
         raise InputError(f"{path} is not plain text. Save it as UTF-8.")
     return text

@@ -57,6 +57,8 @@ def _shared_columns(
         own, known = samples[one.table, one.name], samples[other.table, other.name]
         # Most of its rows must differ, or the join would pair everything with everything.
         tells_apart = len(known.values) + known.has_null > max(3, 0.6 * known.rows)
+        is_look_up = known.all_differ and len(known.values) > 1 and not own.all_differ
+        tells_apart = tells_apart or (is_look_up and one.holds is Holds.TEXT)
         is_label = one.unique or one.holds is Holds.DATE
         if tells_apart and not is_label and known.complete and _is_contained(own, known):
             key = ForeignKey(one.table, (one.name,), other.table, (other.name,), False)

@@ -1,12 +1,14 @@
 """What the user may say about data files, where their contents leave it open."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from rosesql.errors import InputError
 
 DateOrder = Literal["dmy", "mdy"]
 DecimalMark = Literal["point", "comma"]
+TotalRows = Literal["drop", "keep"]
+BlankLabels = Literal["fill", "keep"]
 
 MAX_HEADER_ROW = 500
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
@@ -22,12 +24,20 @@ class ReadingOptions:
     separator: str | None = None
     header_row: int | None = None
     """From 1. 0 means that the file has no header."""
+    # 0.1 named its converted copies by the repr, and they must still be found to be deleted.
+    total_rows: TotalRows | None = field(default=None, repr=False)
+    blank_labels: BlankLabels | None = field(default=None, repr=False)
+    include_hidden: bool = field(default=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.date_order not in (None, *get_args(DateOrder)):
             raise InputError(f"--date-order is dmy or mdy, not {self.date_order!r}.")
         if self.decimal not in (None, *get_args(DecimalMark)):
             raise InputError(f"--decimal is point or comma, not {self.decimal!r}.")
+        if self.total_rows not in (None, *get_args(TotalRows)):
+            raise InputError(f"--total-rows is drop or keep, not {self.total_rows!r}.")
+        if self.blank_labels not in (None, *get_args(BlankLabels)):
+            raise InputError(f"--blank-labels is fill or keep, not {self.blank_labels!r}.")
         if self.header_row not in (None, *range(MAX_HEADER_ROW + 1)):
             raise InputError(f"--header-row is from 1 to {MAX_HEADER_ROW}, or 0 for no header.")
         if self.separator is not None:

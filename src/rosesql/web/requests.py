@@ -5,7 +5,13 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from rosesql.sources.reading_options import MAX_HEADER_ROW, DateOrder, DecimalMark
+from rosesql.sources.reading_options import (
+    MAX_HEADER_ROW,
+    BlankLabels,
+    DateOrder,
+    DecimalMark,
+    TotalRows,
+)
 
 MAX_INDEX = 10**9
 
@@ -129,3 +135,6 @@ class NewUpload(BaseModel):
     encoding: Text | None = Field(None, max_length=40)
     separator: Text | None = Field(None, max_length=10)
     header_row: int | None = Field(None, ge=0, le=MAX_HEADER_ROW)
+    total_rows: TotalRows | None = None
+    blank_labels: BlankLabels | None = None
+    include_hidden: bool = False

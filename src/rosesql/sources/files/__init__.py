@@ -12,7 +12,7 @@ __all__ = ["is_data_file", "open_files"]
 
 def open_files(path: Path, timeout: float, reading: ReadingOptions | None = None) -> Source:
     """`path` is one data file, or a folder of them."""
-    for module in ("duckdb", "pytz", "charset_normalizer", "python_calamine"):
+    for module in ("duckdb", "pytz", "python_calamine", "xlrd"):
         require(module, "files", "Reading data files")
     from rosesql.sources.files.source import FileSource
 

@@ -1,5 +1,6 @@
 """Turns data files into the tables of one DuckDB file."""
 
+import os
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -8,57 +9,88 @@ import duckdb
 
 from rosesql.errors import SourceError
 from rosesql.sources.duckdb_engine import quote_name, quote_text, reason, start_writing
+from rosesql.sources.files.cache import DISK_FULL, Conversion, no_room
 from rosesql.sources.files.column_types import Typed, settle_ambiguity, type_columns
 from rosesql.sources.files.delimited import read_delimited
-from rosesql.sources.files.grid import Grid, Workshop, exact_path, unique_names
+from rosesql.sources.files.grid import Grid, Place, Workshop, exact_path, quoted, unique_names
 from rosesql.sources.files.json_records import read_json
 from rosesql.sources.files.limits import check_width
 from rosesql.sources.files.listing import FORMATS
-from rosesql.sources.files.totals import type_without_totals
+from rosesql.sources.files.outline import add_headings, fill_down
+from rosesql.sources.files.stacking import Part, stack_parts
+from rosesql.sources.files.totals import labelled_rows, leave_out_totals
 from rosesql.sources.files.workbook import read_workbook
 from rosesql.sources.reading_options import ReadingOptions
 
 _READERS = {"delimited": read_delimited, "workbook": read_workbook, "json": read_json}
 
 
-def convert(files: Sequence[Path], reading: ReadingOptions, target: Path) -> list[str]:
-    """Returns the notes."""
+def convert(files: Sequence[Path], reading: ReadingOptions, target: Path) -> Conversion:
     tables: list[str] = []
-    with closing(start_writing(target)) as engine:
-        shop = Workshop(engine, target.parent, reading)
-        for file in files:
-            try:
-                _convert_file(shop, file, tables, alone=len(files) == 1)
-            except duckdb.Error as error:
-                why = reason(error).replace(f"{target.parent}/", "")
-                raise SourceError(f"{file.name} cannot be read: {why}. Save it again.") from error
-            except OSError as error:
-                advice = "Check its permissions, and the free disk space"
-                raise SourceError(f"{file} cannot be read ({error.strerror}). {advice}.") from error
-        engine.execute("CHECKPOINT kept")
+    parts: list[Part] = []
+    file = files[0]
+    try:
+        with closing(start_writing(target)) as engine:
+            # Its time grows with the square of a table's width.
+            engine.execute("SET disabled_optimizers = 'common_subexpressions'")
+            shop = Workshop(engine, target.parent, reading)
+            for file in files:
+                parts += _convert_file(shop, file, tables, alone=len(files) == 1)
+            stack_parts(shop, parts, tables)
+            engine.execute("CHECKPOINT kept")
+    except (duckdb.Error, OSError) as error:
+        if any(cause in str(error) for cause in (*map(os.strerror, DISK_FULL), "Could not write")):
+            raise no_room() from error
+        if isinstance(error, OSError):
+            advice = "Check its permissions"
+            raise SourceError(f"{file} cannot be read ({error.strerror}). {advice}.") from error
+        why = reason(error).replace(f"{target.parent}/", "")
+        if isinstance(error, duckdb.ConversionException):
+            why = "a cell does not fit its column"  # The message would quote it.
+        raise SourceError(f"{file.name} cannot be read: {why}. Save it again.") from error
     if not tables:
         raise SourceError(f"{files[0].name} is empty. Pass a file that holds data.")
-    return shop.notes
+    return Conversion(shop.notes, shop.copies)
 
 
-def _convert_file(shop: Workshop, file: Path, tables: list[str], alone: bool) -> None:
-    def claim(part: str) -> str:
-        shared = part.lower() in map(str.lower, tables) or (not alone and _is_default(part))
-        name = f"{file.stem}_{part}" if part and shared else part or file.stem
+def _convert_file(shop: Workshop, file: Path, tables: list[str], alone: bool) -> list[Part]:
+    def claim(part: str, ending: str = "") -> str:
+        shared = (part + ending).lower() in map(str.lower, tables) or (
+            not alone and _is_default(part)
+        )
+        name = (f"{file.stem}_{part}" if part and shared else part or file.stem) + ending
         tables[:] = unique_names([*tables, name.encode(errors="replace").decode()])
-        return f"kept.{quote_name(tables[-1])}"
+        return tables[-1]
 
-    format_ = FORMATS[file.suffix.lower()]
+    format_, parts = FORMATS[file.suffix.lower()], []
     if not file.stat().st_size:
         shop.note(file.name, "is empty, so it is left out")
     elif format_ == "parquet":
         rows = f"FROM read_parquet({exact_path(file)}, hive_partitioning = false)"
         check_width(file.name, len(shop.engine.sql(rows).columns))
-        shop.engine.execute(f"CREATE TABLE {claim('')} AS {rows}")
+        shop.engine.execute(f"CREATE TABLE kept.{quote_name(claim(''))} AS {rows}")
     else:
-        for grid in _READERS[format_](shop, file):
-            typed = type_without_totals(grid) if grid.may_have_totals else type_columns(grid)
-            _keep(grid, settle_ambiguity(grid, typed), claim(grid.part))
+        for grids in _READERS[format_](shop, file):
+            origins: dict[str, Place] = {}
+            main_sums: set[float] = set()
+            for number, grid in enumerate(grids, 1):
+                typed = settle_ambiguity(grid, _type_records(grid))
+                sums = _sums(grid, typed) if grids[1:] else set()
+                if number > 1 and not grid.rows("LIMIT 1"):
+                    grid.note(f"left out cells apart from the table{quoted(grid.names.values())}")
+                    continue
+                if sums and sums <= main_sums and shop.reading.total_rows != "keep":
+                    grid.leave_out(grid.rows(""), "that repeat the totals of the main table")
+                    continue
+                table = claim(grid.part, f"_{number}" if number > 1 else "")
+                columns = _keep(grid, typed, table, origins)
+                if number > 1:
+                    grid.note(f'holds another table, which is read as "{table}"')
+                else:
+                    main_sums = sums
+                    if format_ == "workbook" or not grid.part:
+                        parts.append(Part(table, file, grid.part, columns))
+    return parts
 
 
 def _is_default(sheet: str) -> bool:
@@ -66,14 +98,56 @@ def _is_default(sheet: str) -> bool:
     return sheet[-1:].isdigit()
 
 
-def _keep(grid: Grid, typed: dict[str, Typed], table: str) -> None:
-    engine = grid.shop.engine
-    columns = ", ".join(f"{t.sql} AS {quote_name(grid.names[c])}" for c, t in typed.items())
-    engine.execute(f"CREATE TABLE {table} AS SELECT {columns} FROM {grid.body}")
-    for cell, column in typed.items():
-        name = grid.names[cell]
-        for note in column.notes:
-            grid.note(f'column "{name}" {note}')
+def _type_records(grid: Grid) -> dict[str, Typed]:
+    """Labelled rows are set aside while the types are found, because a label is no date or id."""
+    if not grid.is_sheet:
+        return type_columns(grid)
+    labelled = labelled_rows(grid)
+    grid.left_out |= labelled.keys()
+    typed, typed_without = type_columns(grid), set(grid.left_out)
+    grid.left_out -= labelled.keys()
+    fill_down(grid, typed)
+    if grid.shop.reading.total_rows != "keep":
+        leave_out_totals(grid, settle_ambiguity(grid, typed, must=False), labelled)
+    if grid.headings:
+        add_headings(grid)
+    return typed if grid.left_out == typed_without and not grid.headings else type_columns(grid)
+
+
+def _sums(grid: Grid, typed: dict[str, Typed]) -> set[float]:
+    sums = [
+        f"round(sum({t.sql}), 2)::DOUBLE" for t in typed.values() if t.is_figure and t.unit != "%"
+    ]
+    return set(grid.fetch(f"SELECT {', '.join(sums)} FROM {grid.body}")[0]) if sums else set()
+
+
+def _keep(
+    grid: Grid, typed: dict[str, Typed], table: str, origins: dict[str, Place]
+) -> dict[str, tuple[str, str]]:
+    """`origins` has the first column that was made from each of the sheet's, and is added to."""
+    made = [
+        (cell, grid.names[cell] + ending, f"if({test}, {column.sql}, NULL)" if test else column.sql)
+        for cell, column in typed.items()
+        for ending, test in (column.by_unit or {"": ""}).items()
+    ]
+    names = unique_names([name for _, name, _ in made])
+    selected = ", ".join(
+        f"{sql} AS {quote_name(n)}" for (*_, sql), n in zip(made, names, strict=True)
+    )
+    target = f"kept.{quote_name(table)}"
+    grid.fetch(f"CREATE TABLE {target} AS SELECT {selected} FROM {grid.body}")
+    [counts] = grid.fetch(f"SELECT count(COLUMNS(*)) FROM {target}")
+    columns = {}
+    for (cell, _, _), name, count in zip(made, names, counts, strict=True):
+        column = typed[cell]
+        if (first := origins.setdefault(cell.partition("_")[0], (table, name))) != (table, name):
+            grid.shop.copies.append((first, (table, name)))
         if column.unit:
             comment = quote_text(f"In {column.unit}")
-            engine.execute(f"COMMENT ON COLUMN {table}.{quote_name(name)} IS {comment}")
+            grid.fetch(f"COMMENT ON COLUMN {target}.{quote_name(name)} IS {comment}")
+        kind = "figure" if column.is_figure else "date" if column.is_date else "label"
+        columns[name] = (kind if count else "", column.unit)
+    for cell, column in typed.items():
+        for note in column.notes:
+            grid.note(f'column "{grid.names[cell]}" {note}')
+    return columns

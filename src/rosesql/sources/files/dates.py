@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rosesql.sources.files.grid import STORED_DURATION
 from rosesql.sources.reading_options import DateOrder
 
 _MONTHS = "january february march april may june july august september october november december"
@@ -30,6 +31,7 @@ _DAYS = tuple(
         (rf"(?P<month>{_MONTH})(?P<a>\.? |-)\d\d?(?P<b>,? |-){_YEAR}", "{month}{a}%d{b}{year}"),
     )
 )
+DURATION = re.compile(rf"{STORED_DURATION}?-?(?P<hours>\d+):[0-5]\d(:[0-5]\d(\.\d+)?)?")
 _NOISE = r"(\d)(?:st|nd|rd|th)\b|\b(sep)t\b"
 
 
@@ -64,6 +66,20 @@ def date_spelling(text: str) -> DateSpelling | None:
             parts["month"] = "%B" if parts.get("month", "")[3:] else "%b"
             return DateSpelling(text, format_.format(**parts), clock, has_zone)
     return None
+
+
+def hours_sql(cell: str) -> str:
+    """The decimal number for a length of time such as 7:30."""
+    clock = f"split(ltrim({cell}, '-{STORED_DURATION}') || ':0', ':')"
+    parts = (f"{clock}[{i + 1}]::DOUBLE / {60**i}" for i in range(3))
+    return f"(1 - 2 * contains({cell}, '-')::INTEGER) * ({' + '.join(parts)})"
+
+
+def in_century(cell: str, sql: str, latest_year: int) -> str:
+    """Puts each two-digit year in the last century that keeps it from passing `latest_year`."""
+    centuries = f"CAST(floor(({latest_year} - year({sql})) / 100) AS INTEGER)"
+    is_short = f"NOT regexp_matches({cell}, '[0-9]{{4}}')"
+    return f"cast_to_type({sql} + to_centuries(if({is_short}, {centuries}, 0)), {sql})"
 
 
 def date_sql(cell: str, spellings: Sequence[DateSpelling], order: DateOrder) -> str | None:

@@ -13,17 +13,18 @@ import duckdb
 from rosesql.errors import SourceError
 from rosesql.sources.files.decoding import as_utf8
 from rosesql.sources.files.grid import Grid, Workshop, load_csv, load_rows
-from rosesql.sources.files.layout import find_table
+from rosesql.sources.files.layout import find_tables
 from rosesql.sources.files.limits import MAX_ROW_BYTES, check_width
 
 # In a tie the earlier wins: commas are the likeliest to be part of a value.
 _SEPARATORS = "\t;|,"
 _SAMPLE_LINES = 200
+_TAIL_BYTES = 1 << 20
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n?', re.IGNORECASE)
 _OTHER_FORMATS = ("PK\x03\x04", "%PDF", "SQLite format", "<!doctype", "<!DOCTYPE", "<html", "<?xml")
 
 
-def read_delimited(shop: Workshop, file: Path) -> Iterator[Grid]:
+def read_delimited(shop: Workshop, file: Path) -> Iterator[list[Grid]]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
     with file.open("rb") as raw:
         if raw.read(16).decode("latin-1").startswith(_OTHER_FORMATS):
@@ -36,10 +37,10 @@ def read_delimited(shop: Workshop, file: Path) -> Iterator[Grid]:
     if width is None:
         lines = islice(_lines(text, file.name), 1 if declared else 0, None)
         width = load_rows(shop, file.name, _rows(lines, file.name, separator))
-    if grid := find_table(shop, file.name, width, is_text=True):
-        # Semicolons separate where the comma may be the decimal mark.
-        grid.usual_decimal = None if separator == ";" else "point"
-        yield grid
+    sheet = Grid(shop, file.name, {f"c{i}": "" for i in range(width)})
+    # Semicolons separate where the comma may be the decimal mark.
+    sheet.usual_decimal = None if separator == ";" else "point"
+    yield find_tables(sheet, may_overflow=True)
 
 
 def _lines(text: Path, label: str) -> Iterator[str]:
@@ -95,7 +96,14 @@ def _split(sample: list[str], separator: str) -> list[list[str]]:
 def _load_regular(
     shop: Workshop, text: Path, label: str, separator: str, sample: list[str]
 ) -> int | None:
-    """The engine's own parser is many times faster, but takes only well-formed rows."""
+    """The engine's own parser is many times faster, but takes only well-formed rows.
+
+    It also skips empty lines, which set a table off from what follows it.
+    """
+    with text.open("rb") as raw:
+        raw.seek(max(0, text.stat().st_size - _TAIL_BYTES))
+        if re.search(rb"\n\r?\n", raw.read().rstrip()):
+            return None
     widths = {len(row) for row in _split(sample, separator)}
     if len(widths) == 1 and (width := widths.pop()) > 1 and ' "' not in "".join(sample):
         check_width(label, width)

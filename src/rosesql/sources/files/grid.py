@@ -2,7 +2,8 @@
 
 import csv
 import glob
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,8 +17,17 @@ from rosesql.sources.reading_options import DecimalMark, ReadingOptions
 
 STORED_NUMBER = "\x01"
 """Starts a cell that the file itself holds as a number, so that its point is a decimal point."""
+STORED_DURATION = "\x04"
+"""Starts a cell that the file holds as a length of time, which 7:30 alone would leave open."""
+# From here on, to plan an expression for each column takes longer than to run one over a list.
+_WIDE_TABLE = 60
 _WIDE_DIGITS = "０１２３４５６７８９．，－"
 _PADDING = " \t\r\n\u00a0\u202f\u3000\u200b\ufeff\x1a"
+
+
+Row = Sequence[str | None]
+Place = tuple[str, str]
+"""A table and one of its columns."""
 
 
 @dataclass
@@ -28,14 +38,16 @@ class Workshop:
     folder: Path
     reading: ReadingOptions
     notes: list[str] = field(default_factory=list)
+    copies: list[tuple[Place, Place]] = field(default_factory=list)
+    """Pairs of columns that come from one column of a file, so that to hide one hides both."""
 
     def note(self, label: str, remark: str) -> None:
-        self.notes.append(f"{label}: {remark}.")
+        self.notes.append(f"{label}: {remark}.".encode(errors="replace").decode())
 
 
 @dataclass
 class Grid:
-    """Describes the engine's table `grid`, whose columns are c0, c1 and so on."""
+    """A rectangle of the engine's table `grid`, whose columns are c0, c1 and so on."""
 
     shop: Workshop
     label: str
@@ -45,24 +57,42 @@ class Grid:
     part: str = ""
     """Its name within a file that holds several tables."""
     first_row: int = 0
+    end_row: int = 2**62
     left_out: set[int] = field(default_factory=set)
-    may_have_totals: bool = True
+    is_sheet: bool = True
+    """Whether a person may have laid it out, with totals and headings among the records."""
     usual_decimal: DecimalMark | None = "point"
     """How to take 1.234 in this kind of file, if nothing else tells."""
+    summing_cells: Mapping[int, Collection[str]] = field(default_factory=dict)
+    """By row, the columns that hold a formula over other rows of the same column."""
+    headings: dict[int, str] = field(default_factory=dict)
+    """By row, the names that stand over groups of records."""
 
     @property
     def body(self) -> str:
         """SQL for the rows of data, each with its position as `n`."""
-        kept = f"rowid >= {self.first_row} AND coalesce({', '.join(self.names)}) IS NOT NULL"
+        cells = ", ".join(self.names)
+        kept = f"n >= {self.first_row} AND n < {self.end_row} AND coalesce({cells}) IS NOT NULL"
         if self.left_out:
-            kept += f" AND rowid NOT IN (SELECT unnest({sorted(self.left_out)}))"
-        return f"(SELECT rowid AS n, * FROM grid WHERE {kept})"
+            kept += f" AND n NOT IN (SELECT unnest({sorted(self.left_out)}))"
+        return f"(SELECT rowid AS n, {cells} FROM grid WHERE {kept})"
+
+    def rows(self, clauses: str) -> dict[int, Row]:
+        return {row[0]: row[1:] for row in self.fetch(f"FROM {self.body} {clauses}")}
 
     def fetch(self, sql: str) -> list[tuple[Any, ...]]:
         return self.shop.engine.execute(sql).fetchall()
 
     def note(self, remark: str) -> None:
         self.shop.note(self.label, remark)
+
+    def leave_out(self, rows: Mapping[int, Row], why: str) -> None:
+        if rows:
+            self.left_out.update(rows)
+            first = min(rows)
+            which = f"{len(rows):,} rows" if len(rows) > 1 else f"row {first + 1}"
+            start = f", from row {first + 1}" if len(rows) > 1 else ""
+            self.note(f"left out {which} {why}{start}{quoted(rows[first])}")
 
 
 def load_rows(shop: Workshop, label: str, rows: Iterable[Sequence[str]]) -> int:
@@ -88,12 +118,17 @@ def load_rows(shop: Workshop, label: str, rows: Iterable[Sequence[str]]) -> int:
 
 def load_csv(shop: Workshop, file: Path, separator: str, width: int, options: str) -> None:
     columns = {f"c{i}": "VARCHAR" for i in range(width)}
+    tidied = f"SELECT {tidy('COLUMNS(*)')} FROM ("
+    if width > _WIDE_TABLE:
+        listed = ", ".join(columns)
+        cells = ", ".join(f"cells[{i + 1}] AS c{i}" for i in range(width))
+        tidied = f"SELECT {cells} FROM (SELECT [{tidy('v')} FOR v IN [{listed}]] AS cells"
     shop.engine.execute(
-        f"CREATE OR REPLACE TABLE grid AS SELECT {', '.join(f'{tidy(c)} AS {c}' for c in columns)} "
+        f"CREATE OR REPLACE TABLE grid AS {tidied} "
         f"FROM read_csv({exact_path(file)}, columns = {columns}, sep = {quote_text(separator)}, "
         "quote = '\"', escape = '\"', header = false, auto_detect = false, strict_mode = true, "
         f"hive_partitioning = false, max_line_size = {MAX_ROW_BYTES}, "
-        f"buffer_size = {2 * MAX_ROW_BYTES}, {options})"
+        f"buffer_size = {2 * MAX_ROW_BYTES}, {options}))"
     )
 
 
@@ -112,9 +147,18 @@ def exact_path(file: Path) -> str:
     return quote_text(glob.escape(str(file)))
 
 
-def excerpt(cells: Iterable[str | None]) -> str:
-    text = " ".join(", ".join(filter(None, cells)).replace(STORED_NUMBER, "").split())
-    return f'"{text[:40]}…"' if text[40:] else f'"{text}"'
+def quoted(cells: Iterable[str | None]) -> str:
+    """The only way for a note to show cells, so that `without_quotes` can take them out again."""
+    text = " ".join(re.sub("[\x01-\x04]", "", ", ".join(filter(None, cells))).split())
+    return f'\x02 ("{text[:40]}{"…" * (len(text) > 40)}")\x03'
+
+
+def with_quotes(note: str) -> str:
+    return re.sub("[\x02\x03]", "", note)
+
+
+def without_quotes(note: str) -> str:
+    return re.sub("\x02[^\x03]*\x03", "", note)
 
 
 def unique_names(wanted: Sequence[str]) -> list[str]:

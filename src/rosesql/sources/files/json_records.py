@@ -24,7 +24,7 @@ _MOST_NESTED_FIELDS = 100
 _Fields = tuple[str, ...]
 
 
-def read_json(shop: Workshop, file: Path) -> Iterator[Grid]:
+def read_json(shop: Workshop, file: Path) -> Iterator[list[Grid]]:
     count = _load(shop, file)
     shape = _shape(shop, "records")
     lists = [path for path, inner in _fields(shape) if path and _is_records(inner)]
@@ -38,9 +38,9 @@ def read_json(shop: Workshop, file: Path) -> Iterator[Grid]:
                 f"unnest(CAST(json_extract(json, {_pointer(path)}) AS JSON[])) AS json FROM records"
             )
             part = "_".join(path) if lists[1:] else ""
-            yield _flatten(shop, file.name, "listed", _shape(shop, "listed"), part)
+            yield [_flatten(shop, file.name, "listed", _shape(shop, "listed"), part)]
     elif count and shape:
-        yield _flatten(shop, file.name, "records", shape, "")
+        yield [_flatten(shop, file.name, "records", shape, "")]
     else:
         shop.note(file.name, "is empty, so it is left out")
 
@@ -128,7 +128,7 @@ def _flatten(shop: Workshop, label: str, table: str, shape: Any, part: str) -> G
     )
     wanted = [" ".join("_".join(p).split()) or f"column_{i}" for i, p in enumerate(fields, 1)]
     names = {f"c{i}": name for i, name in enumerate(unique_names(wanted), 1)}
-    grid = Grid(shop, label, names, part, may_have_totals=False)
+    grid = Grid(shop, label, names, part, is_sheet=False)
     for name, inner in zip(names.values(), fields.values(), strict=True):
         if isinstance(inner, list | dict):
             grid.note(f'column "{name}" holds lists or objects, which are kept as JSON text')

@@ -1,19 +1,22 @@
 """A source over a converted copy of some files, which is made again when they change."""
 
+from dataclasses import astuple
 from functools import partial
 from pathlib import Path
 
 import duckdb
+from duckdb import DuckDBPyConnection
 
 from rosesql.errors import SourceError
 from rosesql.sources.duckdb_source import DuckDBSource
-from rosesql.sources.files.cache import converted
+from rosesql.sources.files.cache import Conversion, converted
 from rosesql.sources.files.converting import convert
+from rosesql.sources.files.grid import with_quotes, without_quotes
 from rosesql.sources.files.listing import Listing, digest, list_files
 from rosesql.sources.reading_options import ReadingOptions
 
 # Raise it when the same file would be read differently, so that older copies are made again.
-_READER_VERSION = 2
+_READER_VERSION = 3
 
 
 class FileSource(DuckDBSource):
@@ -30,20 +33,37 @@ class FileSource(DuckDBSource):
         return self._version(list_files(self._path))
 
     def _version(self, listing: Listing) -> str:
-        return digest(listing.stamp, self._reading, _READER_VERSION, duckdb.__version__)
+        return digest(listing.stamp, astuple(self._reading), _READER_VERSION, duckdb.__version__)
 
     def _file(self) -> Path:
         listing = list_files(self._path)
-        place = f"{digest(self.location)}-{digest(self._reading)}"
-        file, notes = converted(place, self._version(listing), partial(self._convert, listing))
+        place = f"{digest(self.location)}-{digest(astuple(self._reading))}"
+        file, self._conversion = converted(
+            place, self._version(listing), partial(self._convert, listing)
+        )
         if others := listing.others:
             names = ", ".join(others[:3]) + (f" and {len(others) - 3} more" if others[3:] else "")
-            notes.append(f"Not read, being folders or other kinds of file: {names}.")
-        self.notes = tuple(notes)
+            self._conversion.notes.append(
+                f"Not read, being folders or other kinds of file: {names}."
+            )
         return file
 
-    def _convert(self, listing: Listing, file: Path) -> list[str]:
-        notes = convert(listing.files, self._reading, file)
+    def _convert(self, listing: Listing, file: Path) -> Conversion:
+        conversion = convert(listing.files, self._reading, file)
         if list_files(self._path).stamp != listing.stamp:
             raise SourceError(f"{self.name} changed while it was being read. Try again.")
-        return notes
+        return conversion
+
+    def _trace_hidden(self, connection: DuckDBPyConnection) -> None:
+        hidden = {(table.lower(), column.lower()) for table, column in self._to_hide}
+        pairs = [{(t.lower(), c.lower()) for t, c in pair} for pair in self._conversion.copies]
+        while more := {place for pair in pairs if pair & hidden for place in pair} - hidden:
+            hidden |= more
+            self._to_hide |= more
+        super()._trace_hidden(connection)
+        # A row that was left out or shifted may show a hidden cell anywhere, so none is quoted.
+        self.notes = tuple(
+            without_quotes(note) if hidden else with_quotes(note)
+            for note in self._conversion.notes
+            if not any(f'column "{column}"' in note.lower() for _, column in hidden)
+        )

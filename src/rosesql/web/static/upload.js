@@ -28,6 +28,18 @@ const OPTIONS = {
     label: "Header row",
     control: () => el("input", { type: "number", min: 0, placeholder: "From 1, or 0 for none" }),
   },
+  total_rows: {
+    label: "Rows of sums",
+    control: () => select([DETECT, ["drop", "Leave them out"], ["keep", "Keep them as records"]]),
+  },
+  blank_labels: {
+    label: "Blank labels",
+    control: () => select([DETECT, ["fill", "Repeat the name above"], ["keep", "Leave them blank"]]),
+  },
+  include_hidden: {
+    label: "Hidden sheets and columns",
+    control: () => select([["", "Leave them out"], ["true", "Read them"]]),
+  },
 };
 
 export const pickFile = () => byId("file").click();
