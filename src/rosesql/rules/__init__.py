@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from rosesql.catalog.schema import Part
 from rosesql.linking.links import Links
 from rosesql.linking.mentions import Cue, Loose, Name, Number, Text
 from rosesql.rules.composing.assemble import assemble
@@ -25,8 +26,7 @@ class RuleReader:
     def read(self, context: Context, rejected: Rejected = ()) -> Proposal | None:
         links = context.links
         dependency = relate(links, context.history, context.dependency.turn)
-        block = dependency.block
-        if rejected or (dependency.base and (not block or has_operations(block))):
+        if rejected or (dependency.base and not dependency.block):
             return None
         evidence = gather(links, context.knowledge, dependency)
         if not evidence.subject:
@@ -62,8 +62,10 @@ def _is_open(choice: Choice, links: Links) -> bool:
         is_degree = mention.means("superlative", "adjective", "comparative", "high", "low")
         quality = links.next_of(Loose, mention)
         has_no_unit = is_vague(mention) or mention.noun not in ("most", "least", "fewest")
+        is_of_time = any(scale.part is Part.TIME for scale in mention.scales)
         is_open = choice.assumed or (bool(mention.scales) and choice.has_rival_columns)
-        return is_open and is_degree and (has_no_unit or bool(quality and not quality.is_plural))
+        lacks_a_measure = has_no_unit or bool(quality and not quality.is_plural)
+        return is_open and is_degree and lacks_a_measure and not is_of_time
     names_them = isinstance(mention, Name | Text | Number) and not choice.assumed
     return names_them and choice.has_rival_columns
 

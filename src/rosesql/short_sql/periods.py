@@ -4,13 +4,15 @@ import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from msgspec.structs import replace
+
 from rosesql.catalog.schema import Catalog, Column, Holds
 from rosesql.errors import StateError
 from rosesql.linking.period_words import read_period
 from rosesql.short_sql.functions import TEMPLATES
 from rosesql.state.columns import column_of
 from rosesql.state.operations.scalars import DAYS, formula
-from rosesql.state.periods import Span, shift
+from rosesql.state.periods import Span, shift, with_whole_periods
 from rosesql.state.query import (
     Aggregate,
     AnyOf,
@@ -35,7 +37,8 @@ _OLDEST_AGE = 200
 
 
 def with_exact_periods(block: Block, catalog: Catalog, today: date) -> Block:
-    return rewrite(block, _Calendar(block, catalog, today).exact, nested=False)
+    block = rewrite(block, _Calendar(block, catalog, today).exact, nested=False)
+    return replace(block, filters=with_whole_periods(block.filters))
 
 
 def is_date(column: Column) -> bool:

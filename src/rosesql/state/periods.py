@@ -91,3 +91,14 @@ def as_span(condition: Expression) -> Span | None:
         case AllOf((Comparison(time), Comparison())):
             return span_of([condition], time)
     return None
+
+
+def with_whole_periods(conditions: Iterable[Expression]) -> tuple[Expression, ...]:
+    """A plan holds both bounds of a period as one condition."""
+    whole: list[Expression] = []
+    for condition in conditions:
+        if whole and as_span(both := AllOf((whole[-1], condition))):
+            whole[-1] = both
+        else:
+            whole.append(condition)
+    return tuple(whole)

@@ -2,13 +2,18 @@
 
 from msgspec.structs import replace
 
-from rosesql.linking.mentions import Cue, Mention, Name
+from rosesql.linking.mentions import Cue, Mention, Name, Term
 from rosesql.linking.names import STRONG
 from rosesql.state.query import Block, Comparison, Expression, Field, Node, Query, Source
-from rosesql.state.tree import find, sources_used
+from rosesql.state.tree import aggregates, find, sources_used
 from rosesql.turns.context import Context
+from rosesql.turns.history import Plan
 from rosesql.verifying.mentions import names_a_column, states
 
+_ABOUT_CONDITIONS = (
+    "narrow", "again", "also", "not", "or", "above", "below", "at_least", "at_most", "between",
+    "pronoun", "pointer", "pleasantry", "adjective", "comparative",
+)  # fmt: skip
 _REMOVING = ("remove", "rest", "all", "back")
 
 
@@ -27,7 +32,29 @@ def dropped_conditions(plan: Query, context: Context) -> list[Expression]:
     ]
 
 
-def with_carried_conditions(plan: Query, context: Context) -> Query:
+def with_carried_roles(plan: Query, context: Context) -> Query:
+    return _with_carried_figures(_with_carried_conditions(plan, context), context)
+
+
+def _with_carried_figures(plan: Query, context: Context) -> Query:
+    """Words that only give values change the conditions, and nothing that is shown."""
+    base, links = context.base, context.links
+    before = base.plan.block if base and context.dependency.is_sure else None
+    if not before or not isinstance(plan, Block) or not Plan(plan).block or not links.is_fragment:
+        return plan
+    cues = (cue for cue in links.all(Cue) if not isinstance(cue, Term))
+    only_narrows = all(cue.means(*_ABOUT_CONDITIONS) for cue in cues)
+    has_lost = (aggregates(before.shown) and not aggregates(plan.shown)) or (
+        before.groups and not plan.groups
+    )
+    if not (only_narrows and has_lost and set(plan.filters) - set(before.filters)):
+        return plan
+    present = {source.name for source in before.sources}
+    needed = (Source(table, table) for table in sources_used(plan.filters) if table not in present)
+    return replace(before, sources=(*before.sources, *needed), filters=plan.filters)
+
+
+def _with_carried_conditions(plan: Query, context: Context) -> Query:
     """Only where the question surely follows. Otherwise it is a finding, and the model judges."""
     base, dropped = context.base, dropped_conditions(plan, context)
     if not (base and base.plan.block and dropped and context.dependency.is_sure):

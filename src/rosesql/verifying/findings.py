@@ -41,7 +41,7 @@ def findings(plan: Query, state: RoleState, context: Context) -> list[Problem]:
 def _conditions_without_evidence(state: RoleState) -> Iterator[Problem]:
     for trace, text in described_traces(state):
         if trace.evidence.basis == "none" and trace.role in (Kind.FILTERED, Kind.EXCLUDED):
-            yield Problem(f"Nothing in the question asks for: {text}.", is_grave=False)
+            yield Problem(f"Nothing in the question asks for: {text}.")
 
 
 def _ignored_mentions(plan: Query, context: Context) -> Iterator[Problem]:
@@ -118,6 +118,13 @@ def _unchanged(plan: Query, context: Context) -> Iterator[Problem]:
 
 def _trivial_figures(plan: Query, context: Context) -> Iterator[Problem]:
     for block in own_blocks(plan):
+        is_ranked = aggregates((*block.order, *block.group_filters))
+        if (
+            block.groups
+            and not is_ranked
+            and any(isinstance(s.expression, Star) for s in block.shown)
+        ):
+            yield Problem("The query groups rows, and shows no figure for each group.")
         for rate in find(Rate, block):
             if rate.condition in block.filters:
                 said = describe_part(rate.condition, block)

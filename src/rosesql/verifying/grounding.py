@@ -18,6 +18,7 @@ from rosesql.state.tree import find, first_block
 from rosesql.turns.context import Context
 from rosesql.turns.history import Turn
 from rosesql.verifying.mentions import literals_of, names, names_a_column, states
+from rosesql.verifying.spelling import compared_texts
 
 _RANKING = ("high", "low", "superlative", "first", "last")
 _CUES_FOR = {
@@ -106,7 +107,9 @@ def _said(role: Role, plan: Query, context: Context) -> Evidence | None:
     for mention in links.mentions if role.kind in _CONDITIONS else ():
         if isinstance(mention, Name | Cue | Loose) and stem(mention.noun) in roots:
             return Evidence("question", mention.text)
-    for name in sorted(links.all(Name), key=lambda name: -name.score):
+    # To name a column is not to choose one of its values.
+    needs_a_value = role.kind in _CONDITIONS and _picks_a_text(element, plan, context)
+    for name in sorted(() if needs_a_value else links.all(Name), key=lambda name: -name.score):
         is_the_rows = name.tables and not find(Field, element) and names(name, element)
         if names_a_column(name, element) or is_the_rows:
             is_sure = name.score >= STRONG or name.is_verb or role.kind not in _CONDITIONS
@@ -120,6 +123,11 @@ def _said(role: Role, plan: Query, context: Context) -> Evidence | None:
     ):
         return Evidence("question", amounts[0].text)
     return None
+
+
+def _picks_a_text(element: Node, plan: Query, context: Context) -> bool:
+    found = compared_texts(element, first_block(plan), context.knowledge)
+    return found is not None and not found[0].profile.codes
 
 
 def _identifies(element: Node, plan: Query, context: Context) -> bool:

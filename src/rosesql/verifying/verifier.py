@@ -11,12 +11,13 @@ from rosesql.state.roles import Kind
 from rosesql.turns.context import Context
 from rosesql.turns.history import Plan, Turn
 from rosesql.turns.settings import Settings
-from rosesql.verifying.carrying import with_carried_conditions
+from rosesql.verifying.carrying import with_carried_roles
 from rosesql.verifying.checks import check_blocks
 from rosesql.verifying.checks.problem import Problem
 from rosesql.verifying.findings import findings
 from rosesql.verifying.finish import finish
 from rosesql.verifying.grounding import ground, spare_mentions
+from rosesql.verifying.named_periods import with_named_period
 from rosesql.verifying.naming import with_names_for_keys
 from rosesql.verifying.spelling import with_stored_spellings
 
@@ -46,11 +47,7 @@ class Verifier:
     """Whether a query runs only once it is released."""
 
     def verify(self, plan: Plan, context: Context) -> Candidate:
-        spelled = with_stored_spellings(plan.query, self.knowledge)
-        spelled = (
-            with_carried_conditions(spelled, context) if self.settings.uses("repair") else spelled
-        )
-        plan = replace(plan, query=with_names_for_keys(spelled, context))
+        plan = replace(plan, query=self._made_exact(plan.query, context))
         query, problems = finish(plan.query, context), list[Problem]()
         if checks := self.settings.uses("checks"):
             query, problems = check_blocks(query, context, self.settings.uses("repair"))
@@ -76,6 +73,13 @@ class Verifier:
         if candidate.result:
             return candidate
         return replace(candidate, result=self.source.run(candidate.sql, self.max_rows))
+
+    def _made_exact(self, plan: Query, context: Context) -> Query:
+        """These go into the plan, so that the next turn sees them too."""
+        plan = with_stored_spellings(plan, self.knowledge)
+        if self.settings.uses("repair"):
+            plan = with_carried_roles(with_named_period(plan, context), context)
+        return with_names_for_keys(plan, context)
 
 
 def _base_of(query: Query, context: Context) -> Turn | None:

@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from rosesql.state.periods import as_span
-from rosesql.state.query import AllOf, Block, Expression, Node, Query, Source
+from rosesql.state.periods import with_whole_periods
+from rosesql.state.query import AllOf, Block, Node, Query, Source
 from rosesql.state.tree import sources_used
 from rosesql.turns.history import Plan
 
@@ -26,7 +26,7 @@ def plan_after(plan: Plan, before: Query, after: Query) -> Plan | None:
     }
     if None in clauses.values():
         return None
-    clauses["filters"] = _with_whole_periods(clauses["filters"])
+    clauses["filters"] = with_whole_periods(clauses["filters"])
     block = replace(
         block, **clauses, limit=after.limit, offset=after.offset, distinct=after.distinct
     )
@@ -52,14 +52,3 @@ def _carried(
     rewritten = [each for each in before if each not in planned]
     twins = dict(zip(rewritten, (each for each in planned if each not in before), strict=False))
     return tuple(twins.get(each, each) for each in after)
-
-
-def _with_whole_periods(conditions: Sequence[Expression]) -> tuple[Expression, ...]:
-    """A plan holds both bounds of a period as one condition."""
-    whole: list[Expression] = []
-    for condition in conditions:
-        if whole and as_span(both := AllOf((whole[-1], condition))):
-            whole[-1] = both
-        else:
-            whole.append(condition)
-    return tuple(whole)

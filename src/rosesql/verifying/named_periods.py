@@ -1,0 +1,41 @@
+"""A period that the question names is worked out by code, whatever dates the reader wrote."""
+
+from msgspec.structs import replace
+
+from rosesql.linking.mentions import Number, Period
+from rosesql.state.periods import Span, as_day, as_span
+from rosesql.state.query import Block, Comparison, Expression, Query, Value
+from rosesql.turns.context import Context
+from rosesql.verifying.mentions import states
+
+_BOUNDING = ("above", "below", "at_least", "at_most", "between", "not")
+
+
+def with_named_period(plan: Query, context: Context) -> Query:
+    """Only where the words name one period, and the plan has one new condition on a date."""
+    links, earlier = context.links, context.dependency.turn
+    periods = links.all(Period)
+    if len(periods) != 1 or links.all(Number) or not isinstance(plan, Block):
+        return plan
+    [period] = periods
+    beside = (*links.before(period, 2), *links.after(period, 1))
+    is_a_bound = any(mention in links.cues(*_BOUNDING) for mention in beside)
+    if is_a_bound or period.clock or period.year_is_guessed or period.first == context.today:
+        return plan
+    kept = earlier.plan.block.filters if earlier and earlier.plan.block else ()
+    new = [(c, time) for c in plan.filters if c not in kept and (time := _time_of(c))]
+    if len(new) != 1:
+        return plan
+    [(written, time)] = new
+    # "From last month" may have no end, so a bound that is the period's own stays.
+    if not as_span(written) and states(period, written) and links.word_before(period) == "from":
+        return plan
+    meant = Span(time, period.first, period.after).condition
+    return replace(plan, filters=tuple(meant if c == written else c for c in plan.filters))
+
+
+def _time_of(condition: Expression) -> Expression | None:
+    match condition:
+        case Comparison(time, ">=" | "<", (Value(str(text)),)) if as_day(text):
+            return time
+    return span.time if (span := as_span(condition)) else None
