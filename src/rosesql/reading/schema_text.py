@@ -77,7 +77,7 @@ class SchemaText:
         if profile.codes and len(profile.codes) <= _MOST_LISTED:
             pairs = (f"{_shown(code, column)} ({_plain(m)})" for code, m in profile.codes.items())
             return " " + "|".join(pairs)
-        if profile.unit and profile.unit.value[:3] not in handle:
+        if profile.unit and handle.rpartition("_")[2][0:1] != profile.unit.value[0]:
             return f" in {profile.unit.value}"
         texts = [str(v) for v in column.choices or stored if 0 < len(str(v)) <= _LONGEST_VALUE]
         if column.holds is not Holds.TEXT or not texts:

@@ -27,6 +27,10 @@ from rosesql.state.query import Query
 
 MOST_TURNS_IN_A_FILE = 20_000
 _LITERAL = re.compile(r"'([^']*)'")
+_RARE_FORM = re.compile(
+    r"^(?!SELECT)[A-Z]+|\(SELECT|FILTER|HAVING|INTERSECT|EXCEPT|UNION|\d BY |DISTINCT|/"
+    r"|\b(?!count|sum|avg|min|max|during)[a-z_]+\("
+)
 # Any day will do, since only the shape of a worked turn's state is compared.
 _SOME_DAY = date(2025, 6, 18)
 
@@ -48,6 +52,12 @@ class Trajectory:
         values = {singular(w) for text in _LITERAL.findall(self.reply) for w in words(text)}
         periods = {singular(w) for w in words(" ".join(re.findall(r"during\(.*?\)", self.reply)))}
         return masked(Question(self.question), names, values - periods)
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether it brings in only forms that any model writes unaided."""
+        earlier = _RARE_FORM.findall(self.previous) if self.follows else []
+        return not set(_RARE_FORM.findall(self.reply)).difference(earlier)
 
     def previous_state(self, otherwise: Vocabulary) -> Query | None:
         """`otherwise` serves where it brings no schema of its own."""

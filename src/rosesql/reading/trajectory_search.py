@@ -4,6 +4,7 @@ They are found by their questions, and then weighed by whether their previous st
 isomorphic to ours, or how near to that it comes.
 """
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -27,12 +28,12 @@ _ISOMORPHIC = 0.2
 _RESEMBLING = 0.15
 # A team's own turns use its names and its meanings.
 _THE_USERS_OWN = 0.15
-# An example that fits less well than this misleads more than it guides.
+# The model reads an example anew on every turn, and may borrow its names. One that fits less
+# well than this misleads more than it guides, and a plain one only helps as a follow-up's twin.
 _LEAST_FIT = 0.62
-# The model reads these anew on every turn, so they are most of its wait.
-_COST_A_CHARACTER = 0.0008
-_MOST_CHARACTERS = 200
-_MOST_TRAJECTORIES = 2
+_LEAST_FIT_IF_PLAIN = 0.92
+_COST_A_CHARACTER = 0.0006
+_MOST_CONFIRMED = 2
 
 _Found = tuple[float, Trajectory, Query | None]
 
@@ -46,31 +47,27 @@ class TrajectorySearch:
     def find(
         self, context: Context, vocabulary: Vocabulary, embedder: Embedder
     ) -> list[Trajectory]:
-        """The best comes last, nearest to the question."""
+        """The one that fits best, if it fits well enough."""
         ours = context.base.plan.query if context.base else None
         masked, plain = embedder.embed([masked_by_links(context.links), context.question])
-        found = [
-            *_nearest(bank_index(embedder), masked, context, vocabulary),
+        bank = _nearest(bank_index(embedder), masked, context, vocabulary)
+        own = [
             *self._supplied(masked, context, vocabulary, embedder),
             *self._confirmed(plain, context, vocabulary, embedder),
         ]
-        fits = [
-            (likeness + _kinship(ours, theirs) - _COST_A_CHARACTER * _size([each]), each)
-            for likeness, each, theirs in found
-        ]
-        kept: list[Trajectory] = []
-        for fit, each in sorted(fits, key=lambda pair: -pair[0])[:_MOST_TRAJECTORIES]:
-            if fit >= _LEAST_FIT and (not kept or _size([*kept, each]) <= _MOST_CHARACTERS):
-                kept.insert(0, each)
-        return kept
+        fits = [(_fit(each, ours) + _THE_USERS_OWN, _LEAST_FIT, each[1]) for each in own]
+        for each in bank:
+            least = _least_fit(each[1])
+            fits.append((_fit(each, ours), least, each[1]))
+        fit, least, best = max(fits, key=lambda found: found[0], default=(0, 1, None))
+        return [best] if best and fit >= least else []
 
     def _supplied(
         self, vector: Vectors, context: Context, vocabulary: Vocabulary, embedder: Embedder
     ) -> Iterator[_Found]:
         if self.supplied:
             self._index = self._index or index_of(self.supplied, embedder)
-            for likeness, each, state in _nearest(self._index, vector, context, vocabulary):
-                yield likeness + _THE_USERS_OWN, each, state
+            yield from _nearest(self._index, vector, context, vocabulary)
 
     def _confirmed(
         self, vector: Vectors, context: Context, vocabulary: Vocabulary, embedder: Embedder
@@ -82,13 +79,13 @@ class TrajectorySearch:
 
         every = context.confirmed
         alike = (example for example in every if context.dependency.turn or not example.before)
-        for example in sorted(alike, key=likeness)[-_MOST_TRAJECTORIES:]:
+        for example in sorted(alike, key=likeness)[-_MOST_CONFIRMED:]:
             with suppress(StateError):
                 if example.fits(vocabulary.catalog):
                     reply = print_short_sql(example.plan.query, vocabulary)
                     before = print_short_sql(example.before, vocabulary) if example.before else ""
                     each = Trajectory(example.question, reply, before, follows=bool(before))
-                    yield likeness(example) + _THE_USERS_OWN, each, example.before
+                    yield likeness(example), each, example.before
 
 
 def _nearest(
@@ -109,5 +106,13 @@ def _kinship(ours: Query | None, theirs: Query | None) -> float:
     return _ISOMORPHIC if isomorphic(ours, theirs) else _RESEMBLING * resemblance(ours, theirs)
 
 
-def _size(trajectories: list[Trajectory]) -> int:
-    return sum(len(t.previous * t.follows + t.question + t.reply) for t in trajectories)
+def _least_fit(trajectory: Trajectory) -> float:
+    if not trajectory.is_plain:
+        return _LEAST_FIT
+    return _LEAST_FIT_IF_PLAIN if trajectory.follows else math.inf
+
+
+def _fit(found: _Found, ours: Query | None) -> float:
+    likeness, each, theirs = found
+    size = len(each.previous * each.follows + each.question + each.reply)
+    return likeness + _kinship(ours, theirs) - _COST_A_CHARACTER * size

@@ -11,7 +11,6 @@ from rosesql.rules.dependency import relate
 from rosesql.rules.evidence import Evidence, gather
 from rosesql.rules.evidence.choices import Choice, Option
 from rosesql.rules.evidence.ranking import is_vague
-from rosesql.state.operations import has_operations
 from rosesql.state.query import Field, Ordering
 from rosesql.state.tree import find, first_block
 from rosesql.turns.context import Context

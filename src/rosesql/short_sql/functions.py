@@ -52,7 +52,8 @@ TEMPLATES = {
 ALONG_THE_GROUP = Value(None)
 """Stands for the series of a running total or a change, until the query's groups are known."""
 
-_GRAINS = {"date": "day"} | {grain: grain for grain in get_args(Grain)}
+_OTHER_NAMES = {"date": "day", "day_of_week": "weekday", "dayname": "weekday"}
+_GRAINS = _OTHER_NAMES | {grain: grain for grain in get_args(Grain)}
 _FORMATS = {"%Y": "year", "%Y-%m": "month", "%Y-%m-%d": "day", "%w": "weekday"}
 _NOW = (exp.CurrentDate, exp.CurrentTimestamp, exp.CurrentDatetime)
 _CLOCK_FUNCTIONS = ("date", "datetime", "julianday", "strftime", "time_to_str")
