@@ -45,7 +45,7 @@ class Vocabulary:
             word
             for word in self._by_initial.get(asked[0], ())
             if word.startswith(fronts)
-            or (len(word) <= _LONGEST_ABBREVIATION and word[1:2] in letters)
+            or (len(word) <= _LONGEST_ABBREVIATION + 2 and word[1:2] in letters)
         }
         slips = process.extract(
             root,
@@ -106,7 +106,7 @@ def _likeness(asked: str, stored: str) -> float:
         return 0.72
     if shared >= 5 and shared >= max(len(stem(asked)), len(stem(stored))) - 2:
         return 0.76
-    if _abbreviates(stored, root):
+    if _abbreviates(stored, root) or _is_without_vowels(stored, root):
         return 0.76
     # A name written as one word: fname, birthdate.
     if len(root) >= 4 and (stored.endswith(root) or (stored.startswith(root) and len(root) > 4)):
@@ -145,6 +145,20 @@ def _joined(parts: tuple[str, ...], stored: str) -> float:
     )
 
 
+def without_vowels(word: str) -> str:
+    return re.sub(r"(?<=.)[aeiou]", "", word)
+
+
+def _is_without_vowels(short: str, word: str) -> bool:
+    """clm for claim, chg for charge and smkr for smoke: one consonant more or less at most."""
+    skeleton = without_vowels(word)
+    if len(short) < 3 or short != without_vowels(short) or skeleton == word:
+        return False
+    letters = iter(skeleton)
+    lacks_one = len(short) == len(skeleton) - 1 and all(letter in letters for letter in short)
+    return short in (skeleton, f"{skeleton}r") or (lacks_one and short[-1] == skeleton[-1])
+
+
 def _abbreviates(short: str, word: str) -> bool:
     """dept for department and amt for amount, but not age for agency."""
     if (
@@ -157,5 +171,5 @@ def _abbreviates(short: str, word: str) -> bool:
         return short not in SYNONYMS and short not in FILLER and not short.endswith("e")
     letters = iter(word)
     clipped = word.startswith(short[:-1]) or not set(short[1:]) & set("aeiou")
-    skeleton = re.sub(r"(?<=.)[aeiou]", "", word).startswith(short)
+    skeleton = without_vowels(word).startswith(short)
     return skeleton or (clipped and short[-1] == word[-1] and all(c in letters for c in short))

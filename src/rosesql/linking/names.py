@@ -11,7 +11,7 @@ from rosesql.catalog.parts import own_words
 from rosesql.catalog.schema import Catalog, Column, Part, Table
 from rosesql.indexing.glossary import Glossary
 from rosesql.linking.lexicon import CUES, FILLER, GRAMMAR_WORDS, PEOPLE, SYNONYMS
-from rosesql.linking.likeness import Vocabulary
+from rosesql.linking.likeness import Vocabulary, without_vowels
 from rosesql.linking.mentions import Name
 from rosesql.linking.relevance import WIDE
 from rosesql.linking.words import Question
@@ -28,6 +28,8 @@ _SUFFIXES = frozenset(
 )
 _CURRENCIES = ("usd", "eur", "gbp", "chf", "cad", "aud", "jpy", "inr")
 _LIGHT_WORDS = dict.fromkeys(_SUFFIXES, 0.2) | {"date": 0.4} | dict.fromkeys(_CURRENCIES, 0.1)
+# Legacy schemas write them without their vowels: flg, cd, dt.
+_LIGHT_WORDS |= {without_vowels(word): weight for word, weight in _LIGHT_WORDS.items() if word[3:]}
 
 
 @dataclass(frozen=True)

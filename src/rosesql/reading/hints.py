@@ -16,7 +16,7 @@ from rosesql.state.query import Comparison, Expression, Value
 from rosesql.turns.context import Context
 
 _MOST_HINTS = 6
-_CLEAR_NAME = 0.7
+_CLEAR_NAME = 0.62
 _MOST_PLACES = 2
 _LONGEST_HINT = 160
 

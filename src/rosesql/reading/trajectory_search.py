@@ -13,6 +13,7 @@ import numpy as np
 
 from rosesql.errors import StateError
 from rosesql.linking.masking import masked_by_links
+from rosesql.linking.mentions import Name
 from rosesql.models.embedder import Embedder, Vectors
 from rosesql.reading.question_index import QuestionIndex, bank_index, index_of
 from rosesql.reading.trajectories import Trajectory
@@ -56,7 +57,9 @@ class TrajectorySearch:
             *self._confirmed(plain, context, vocabulary, embedder),
         ]
         fits = [(_fit(each, ours) + _THE_USERS_OWN, _LEAST_FIT, each[1]) for each in own]
-        for each in bank:
+        # Who names a column has said by what to measure.
+        has_a_measure = any(not name.tables for name in context.links.all(Name))
+        for each in (e for e in bank if not (has_a_measure and e[1].reply.startswith("EITHER"))):
             least = _least_fit(each[1])
             fits.append((_fit(each, ours), least, each[1]))
         fit, least, best = max(fits, key=lambda found: found[0], default=(0, 1, None))
