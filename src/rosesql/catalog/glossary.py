@@ -21,6 +21,9 @@ _EXAMPLES = {
     "filter": "filter PHRASE = TABLE.COLUMN > 0",
     "join": "join TABLE.COLUMN = TABLE.COLUMN",
     "hide": "hide TABLE.COLUMN",
+    "stored": "stored TABLE.COLUMN: unix seconds",
+    "zone": "zone Europe/Paris",
+    "fiscal": "fiscal April",
     "format": f"format {FORMAT}",
 }
 _STRAIGHT = str.maketrans("‘’‚“”„", "'''\"\"\"", "\ufeff\u200b")
@@ -31,6 +34,7 @@ _COMMENT = r"(?: ?#.*)?"
 _LABELLED = re.compile(rf"({_NAME}) ?: ?(.+)")
 _HIDDEN = re.compile(rf"({_NAME}){_COMMENT}")
 _PAIR = re.compile(rf"({_NAME}) ?= ?({_NAME})( AND |{_COMMENT}$)", re.IGNORECASE)
+_WORD = re.compile(rf"([^\s#]+){_COMMENT}")
 _VERSION = re.compile(rf"([1-9][0-9]{{0,8}}){_COMMENT}")
 _SQL_PIECE = re.compile(
     r"(?P<text>'[^']*')|(?P<comment>#.*)"
@@ -69,7 +73,19 @@ class Hiding:
     subject: Name
 
 
-Entry = Description | Synonyms | Term | Link | Hiding
+@dataclass(frozen=True)
+class Stored:
+    subject: Name
+    facts: str
+
+
+@dataclass(frozen=True)
+class Calendar:
+    keyword: str
+    value: str
+
+
+Entry = Description | Synonyms | Term | Link | Hiding | Stored | Calendar
 
 
 @dataclass(frozen=True, order=True)
@@ -135,6 +151,11 @@ def _entry(keyword: str, rest: str, line: str) -> Entry:
             phrase, sql = _phrase(rest.partition("=")[0]), _sql(line.partition("=")[2])
             if phrase and sql:
                 return Term(phrase, sql, keyword == "metric")
+        case "stored":
+            subject, text = _match(_LABELLED, rest, keyword).groups()
+            return Stored(_name(subject), text.partition(" #")[0])
+        case "zone" | "fiscal":
+            return Calendar(keyword, _match(_WORD, rest, keyword)[1])
         case "join":
             return Link(_pairs(rest))
         case "hide":
@@ -190,5 +211,9 @@ def _match(pattern: re.Pattern[str], text: str, keyword: str) -> re.Match[str]:
 
 
 def _malformed(keyword: str) -> InputError:
-    quoting = "" if keyword == "format" else ", with a name that holds spaces in double quotes"
+    quoting = (
+        ""
+        if keyword in ("format", "zone", "fiscal")
+        else ", with a name that holds spaces in double quotes"
+    )
     return InputError(f"This line cannot be read. Write it as `{_EXAMPLES[keyword]}`{quoting}.")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import product
 
 Plain = bool | int | float | str
 
@@ -25,6 +26,8 @@ class Form(StrEnum):
     NUMBER_TEXT = "number text"
     FLAG = "flag"
     JSON = "json"
+    ANY_CASE = "any case"
+    """Text that may be spelled in any case."""
 
 
 TICKS_A_SECOND = {
@@ -34,6 +37,29 @@ TICKS_A_SECOND = {
 }
 NUMBERED_DATES = frozenset({*TICKS_A_SECOND, Form.SERIAL_DATE})
 DATES = NUMBERED_DATES | {Form.DATE, Form.ISO_TIME, Form.DATE_DIGITS, Form.DATE_TEXT}
+
+DIGIT_PATTERNS = ("%Y%m%d", "%Y%m%d%H%M%S", "%Y%m")
+_DAY_PATTERNS = [
+    *(
+        separator.join(parts)
+        for separator in "/-."
+        for parts in (("%d", "%m", "%Y"), ("%m", "%d", "%Y"), ("%Y", "%m", "%d"))
+    ),
+    *("%d/%m/%y", "%m/%d/%y", "%d.%m.%y", "%d-%m-%y", "%m-%d-%y", "%d-%b-%Y", "%d-%b-%y"),
+    *("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
+]
+_CLOCKS = ("", " %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p")
+DATE_PATTERNS = (*map("".join, product(_DAY_PATTERNS, _CLOCKS)), "%Y-%m", "%m/%Y", "%b %Y", "%B %Y")
+
+
+class Clock(StrEnum):
+    """Whose time of day a date has."""
+
+    NONE = "none"
+    UNSTATED = "unstated"
+    """Taken for UTC once a zone is asked for."""
+    UTC = "utc"
+    LOCAL = "local time"
 
 
 class Unit(StrEnum):
@@ -63,8 +89,7 @@ class Profile:
     """Empty for a flag that is either set or missing."""
     missing: tuple[Plain, ...] = ()
     """What is stored in place of NULL."""
-    zone: str = ""
-    """The zone of a time's clock, where it is known."""
+    clock: Clock = Clock.NONE
     inside: tuple[str, ...] = ()
     """For a field of a JSON column: that column, then the keys that lead to the field."""
     reasons: tuple[str, ...] = ()

@@ -2,6 +2,7 @@
 
 from contextlib import closing
 
+from rosesql.catalog.profile_words import rows_of, stored_as
 from rosesql.catalog.schema import Column, ForeignKey, Table
 from rosesql.cli.option_groups import Target
 from rosesql.cli.output import Output
@@ -29,12 +30,15 @@ def _section(table: Table, knowledge: Knowledge) -> Reply:
     described = knowledge.glossary.descriptions
     title = f"{table.name} (view)" if table.is_view else table.name
     columns = [title, "type", "holds", "part", "key"]
-    rows = [[c.name, c.type, c.holds, c.part, _keys(c, table, keys)] for c in table.columns]
-    notes = [described.get((table.name, column.name), column.comment) for column in table.columns]
+    rows = [[c.name, c.type, c.holds, c.part, _keys(c, table, keys)] for c in table.askable]
+    if any(forms := list(map(stored_as, table.askable))):
+        columns.append("stored as")
+        rows = [[*row, form] for row, form in zip(rows, forms, strict=True)]
+    notes = [described.get((table.name, column.name), column.comment) for column in table.askable]
     if any(notes):
         columns.append("description")
         rows = [[*row, note] for row, note in zip(rows, notes, strict=True)]
-    about = described.get((table.name, None), table.comment)
+    about = f"{described.get((table.name, None), table.comment)} {rows_of(table)}".strip()
     return Reply("chat", f"{table.name}: {about}" if about else "", columns=columns, rows=rows)
 
 

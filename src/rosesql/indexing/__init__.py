@@ -10,8 +10,10 @@ from rosesql.catalog.joins import JoinGraph
 from rosesql.catalog.parts import assign_parts
 from rosesql.catalog.schema import Catalog, ForeignKey
 from rosesql.indexing.cache import remembered
+from rosesql.indexing.compound_keys import with_compound_keys
 from rosesql.indexing.glossary import Glossary
 from rosesql.indexing.glossary_joins import merge_joins
+from rosesql.indexing.json_fields import with_json_fields
 from rosesql.indexing.keys import CHECKING_SECONDS, infer_keys
 from rosesql.indexing.lookup import Lookup
 from rosesql.indexing.profiling import profiled
@@ -29,6 +31,11 @@ class Knowledge:
     values: ValueIndex
     lookup: Lookup
     glossary: Glossary = field(default_factory=Glossary)
+
+    def with_catalog(self, catalog: Catalog, source: Source) -> "Knowledge":
+        """`catalog` has the same columns, with other facts about them."""
+        values = self.values.with_catalog(catalog)
+        return Knowledge(catalog, JoinGraph(catalog), values, Lookup(source, catalog, values))
 
 
 class _Index(msgspec.Struct, frozen=True):
@@ -64,8 +71,12 @@ def _build(source: Source, catalog: Catalog, joins: Sequence[ForeignKey]) -> _In
         progress.step = "keys"
         inferred = infer_keys(catalog, samples, Reader(source, catalog, CHECKING_SECONDS))
         catalog = _with_unique_targets(catalog, inferred, samples)
-        catalog = assign_parts(replace(catalog, foreign_keys=merge_joins(catalog, joins, inferred)))
-        catalog = profiled(catalog, samples, Reader(source, catalog, CHECKING_SECONDS))
+        catalog = replace(catalog, foreign_keys=merge_joins(catalog, joins, inferred))
+        reader = Reader(source, catalog, CHECKING_SECONDS)
+        catalog = assign_parts(with_compound_keys(catalog, reader))
+        progress.step = "stored forms"
+        reader = Reader(source, catalog, CHECKING_SECONDS)
+        catalog = profiled(with_json_fields(catalog, samples, reader), samples, reader)
         progress.step = "values"
         return _Index(catalog, list(samples.items()), index_spellings(catalog, samples))
 

@@ -20,3 +20,6 @@ class Glossary:
     hidden: frozenset[tuple[str, str]] = frozenset()
     path: Path | None = None
     """Where it is, or would be."""
+    zone: str = ""
+    fiscal_start: int = 0
+    """The month in which the fiscal year starts, if it is known."""

@@ -1,5 +1,6 @@
 """Holds a glossary's entries against one database, and gathers every mistake."""
 
+from calendar import month_name
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import cached_property
@@ -7,12 +8,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from rosesql.catalog.glossary import (
+    Calendar,
     Description,
     Entry,
     Hiding,
     Link,
     Mistake,
     Name,
+    Stored,
     Synonyms,
     Term,
     is_key,
@@ -21,13 +24,15 @@ from rosesql.catalog.glossary import (
 )
 from rosesql.catalog.joins import JoinGraph
 from rosesql.catalog.names import fold
-from rosesql.catalog.schema import Catalog, ForeignKey, Table
+from rosesql.catalog.schema import Catalog, Column, ForeignKey, Table
 from rosesql.errors import InputError, QueryError, RefusedError, StateError
 from rosesql.indexing import Knowledge, recall, study
 from rosesql.indexing.glossary import Glossary, Subject
+from rosesql.indexing.glossary_facts import with_column_facts, with_table_facts
 from rosesql.indexing.glossary_names import Names
 from rosesql.indexing.glossary_terms import lift_term
 from rosesql.sources.base import Source
+from rosesql.state.converting.zones import zone_named
 from rosesql.state.query import Expression
 
 E = TypeVar("E", bound=Entry)
@@ -55,6 +60,8 @@ class Binding:
         self._synonyms: dict[Subject, tuple[str, ...]] = {}
         self._metrics: dict[str, Expression] = {}
         self._filters: dict[str, Expression] = {}
+        self._facts: dict[Subject, str] = {}
+        self._zone, self._fiscal_start = "", 0
         # Each kind relies on those before it, wherever its lines stand in the file.
         self._each(Hiding, self._hide)
         self.hidden |= also_hidden(self._whole) if also_hidden else set()
@@ -64,6 +71,8 @@ class Binding:
         self._each(Link, self._join)
         self._each(Description, self._describe)
         self._each(Synonyms, self._name)
+        self._each(Stored, self._state)
+        self._each(Calendar, self._set_calendar)
         self._each(Term, self._define)
         self.mistakes.sort()
 
@@ -81,7 +90,21 @@ class Binding:
         glossary = Glossary(
             self._descriptions, self._synonyms, self._metrics, self._filters, hidden, self._path
         )
-        return replace(self._studied, glossary=glossary)
+        glossary = replace(glossary, zone=self._zone, fiscal_start=self._fiscal_start)
+        knowledge = self._studied
+        if self._facts:
+            tables = tuple(map(self._overruled, knowledge.catalog.tables))
+            catalog = replace(knowledge.catalog, tables=tables)
+            knowledge = knowledge.with_catalog(catalog, self._source)
+        return replace(knowledge, glossary=glossary)
+
+    def _overruled(self, table: Table) -> Table:
+        def overruled(column: Column) -> Column:
+            facts = self._facts.get((table.name, column.name))
+            return replace(column, profile=with_column_facts(column, facts)) if facts else column
+
+        table = replace(table, columns=tuple(map(overruled, table.columns)))
+        return with_table_facts(table, self._facts.get((table.name, None), ""))
 
     @cached_property
     def _studied(self) -> Knowledge:
@@ -135,6 +158,24 @@ class Binding:
 
     def _name(self, entry: Synonyms, line: int) -> None:
         self._synonyms[self._subject(entry.subject, line, "gives synonyms for")] = entry.words
+
+    def _state(self, entry: Stored, line: int) -> None:
+        found = self._names.subject(entry.subject)
+        # Only to find mistakes: the facts are applied once the rows have been read.
+        if isinstance(found, Table):
+            with_table_facts(self._names.visible[found.name], entry.facts)
+        else:
+            with_column_facts(found, entry.facts)
+        self._facts[self._subject(entry.subject, line, "gives the form of")] = entry.facts
+
+    def _set_calendar(self, entry: Calendar, line: int) -> None:
+        self._claim(entry.keyword, line, f"starts with {entry.keyword}")
+        if entry.keyword == "zone":
+            self._zone = zone_named(entry.value).key
+        elif entry.value.title() in month_name:
+            self._fiscal_start = list(month_name).index(entry.value.title())
+        else:
+            raise InputError(f"{entry.value} is no month. Name the fiscal year's first, as April.")
 
     def _subject(self, name: Name, line: int, does: str) -> Subject:
         found = self._names.subject(name)

@@ -12,7 +12,7 @@ from rosesql.state.query import Aggregate, Block, Comparison, Shown, Value
 
 CHECKING_SECONDS = 30
 
-_KEY_WORDS = ("id", "code", "key", "no", "number")
+_KEY_WORDS = ("id", "code", "key", "no", "number", "cd", "nbr", "num")
 # Real data holds a few orphans.
 _SHARE_THAT_MUST_MATCH = 0.9
 _PROBES = 200
@@ -30,12 +30,15 @@ def infer_keys(catalog: Catalog, samples: Samples, reader: Reader) -> tuple[Fore
     linked = {frozenset((key.table, key.target)) for key in catalog.foreign_keys}
     keys = []
     for column in (c for c in columns if (c.table, c.name) not in declared):
-        for target in targets["".join(words(column.name))]:
+        # ship_cust_id and bill_cust_id may both point at cust_id.
+        parts = words(column.name)
+        starts = range(max(len(parts) - 1, 1))
+        for skipped, target in [(n, t) for n in starts for t in targets["".join(parts[n:])]]:
             pair = frozenset((column.table, target.table))
             if len(pair) < 2 or pair in linked or not _may_point(column, target, catalog):
                 continue
             if _data_agree(samples[column.table, column.name], target, samples, reader):
-                linked.add(pair)
+                linked |= set() if skipped else {pair}
                 keys.append(
                     ForeignKey(column.table, (column.name,), target.table, (target.name,), False)
                 )
@@ -72,7 +75,12 @@ def _names_that_point_at(column: Column, catalog: Catalog) -> set[str]:
     if not (is_primary or name.endswith(_KEY_WORDS) or words(column.name)[-1:] == ("sk",)):
         return set()
     names = {table + name, singular(table) + name}
-    if name not in (*_KEY_WORDS, "name") and (is_primary or name.startswith(singular(table))):
+    is_first = column == catalog[column.table].columns[0] and len(words(column.name)) > 1
+    # cust_no leads CUST_MSTR, and CUSTOMERS.
+    is_own = name.startswith(singular(table)) or (
+        is_first and table.startswith("".join(words(column.name)[:-1]))
+    )
+    if name not in (*_KEY_WORDS, "name") and (is_primary or is_own):
         names.add(name)
     return names
 

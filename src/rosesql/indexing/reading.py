@@ -4,11 +4,12 @@ import re
 import time
 from collections.abc import Sequence
 
+from rosesql.catalog.profile import Form
 from rosesql.catalog.schema import Catalog, Column
 from rosesql.errors import DeadlineError, InexpressibleError, QueryError
 from rosesql.sources.base import Result, Source
 from rosesql.state import query as state
-from rosesql.state.query import Block, Expression, Field, Formula, Shown
+from rosesql.state.query import Block, Converted, Expression, Field, Formula, Shown
 
 SCANNED_ROWS = 20_000_000
 LONGEST_VALUE = 100
@@ -44,6 +45,8 @@ def cell(column: Column) -> Field:
 
 def clipped(column: Column) -> Expression:
     """Long text stays in the engine. One character too many shows that it was cut."""
+    if inside := column.profile.inside:
+        return Converted(Field(column.table, inside[0]), Form.JSON, ".".join(inside[1:]))
     if column.choices or column.type.endswith("]") or not _PLAIN_TEXT.fullmatch(column.type):
         return cell(column)
     return Formula(f"SUBSTRING(_1, 1, {LONGEST_VALUE + 1})", (cell(column),), "sqlite")

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import msgspec
 
@@ -24,6 +25,7 @@ SAMPLING_SECONDS = 120
 SCANNING_SECONDS = 8
 
 _MOST_CATEGORIES = 300
+_JSON_OBJECT = re.compile(r'\s*\{\s*"')
 _OPAQUE_TYPE = re.compile(
     r"blob|bytea|binary|^(json|xml|geo|(array|map|row|struct|list|vector)\b)|\]$", re.IGNORECASE
 )
@@ -41,6 +43,7 @@ class Sample(msgspec.Struct, frozen=True, array_like=True, gc=False):
     all_differ: bool = False
     repeats: bool = False
     holds: Holds | None = None
+    is_json: bool = False
 
 
 Samples = dict[tuple[str, str], Sample]
@@ -53,7 +56,7 @@ def read_samples(source: Source, catalog: Catalog, progress: Progress) -> Sample
     for number, table in enumerate(catalog.indexed, 1):
         progress.step = f"table {number:,} of {len(catalog.indexed):,}"
         columns = [c for c in table.columns if c.choices or not _OPAQUE_TYPE.search(c.type)]
-        for column, sample in _sample_columns(columns, reader).items():
+        for column, sample in sample_columns(columns, reader).items():
             samples[table.name, column.name] = kept = _cut(sample, most)
             held += len(kept.values)
         # Columns with many values give way, so that categories stay whole.
@@ -80,7 +83,7 @@ def describe_column(column: Column, table: Table, samples: Samples) -> Column:
     )
 
 
-def _sample_columns(columns: list[Column], reader: Reader) -> dict[Column, Sample]:
+def sample_columns(columns: list[Column], reader: Reader) -> dict[Column, Sample]:
     """One query for all. If that fails, halving finds the columns that can be read."""
     if not columns or reader.is_spent:
         return {}
@@ -89,7 +92,7 @@ def _sample_columns(columns: list[Column], reader: Reader) -> dict[Column, Sampl
     result = reader.read(Block(shown, whole_table(columns[0].table), limit=most + 1), most)
     if result is None:
         halves = (columns[: len(columns) // 2], columns[len(columns) // 2 :])
-        found = [_sample_columns(half, reader) for half in halves if len(columns) > 1]
+        found = [sample_columns(half, reader) for half in halves if len(columns) > 1]
         return {column: sample for half in found for column, sample in half.items()}
     return {
         column: _summarise([row[index] for row in result.rows], not result.truncated)
@@ -114,6 +117,7 @@ def _summarise(cells: list[object], whole: bool) -> Sample:
         all_differ=0 < len(rows) == counts.total(),
         repeats=0 < len(rows) <= min(0.7 * sum(rows.values()), _MOST_CATEGORIES),
         holds=holds(counts),
+        is_json=any(isinstance(c, str) and _JSON_OBJECT.match(c) for c in islice(counts, 5)),
     )
 
 

@@ -10,7 +10,7 @@ import msgspec
 from rapidfuzz import fuzz, process
 
 from rosesql.catalog.names import fold
-from rosesql.catalog.profile import Plain
+from rosesql.catalog.profile import Form, Plain
 from rosesql.catalog.schema import Catalog, Column, Holds
 from rosesql.indexing.samples import Sample, Samples
 
@@ -50,7 +50,7 @@ def index_spellings(catalog: Catalog, samples: Samples) -> Spellings:
     places: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for position, column in enumerate(_columns(catalog)):
         sample = samples.get((column.table, column.name))
-        for value in sample.values if sample and column.holds is Holds.TEXT else ():
+        for value in sample.values if sample and _is_words(column) else ():
             if isinstance(value, str) and (key := search_key(value)):
                 places[key].append((position, value))
     by_word: dict[str, list[str]] = defaultdict(list)
@@ -62,12 +62,16 @@ def index_spellings(catalog: Catalog, samples: Samples) -> Spellings:
     return Spellings(_frozen(places), _frozen(by_word), _frozen(by_digits))
 
 
+def _is_words(column: Column) -> bool:
+    return column.holds is Holds.TEXT and column.profile.form in (Form.PLAIN, Form.FLAG)
+
+
 def _frozen(lists: dict[str, list[T]]) -> dict[str, tuple[T, ...]]:
     return {key: tuple(items) for key, items in lists.items()}
 
 
 def _columns(catalog: Catalog) -> list[Column]:
-    return [column for table in catalog.tables for column in table.columns]
+    return [column for table in catalog.tables for column in table.askable]
 
 
 class ValueIndex:
@@ -76,12 +80,15 @@ class ValueIndex:
         self._spellings = spellings
         self._columns = _columns(catalog)
 
+    def with_catalog(self, catalog: Catalog) -> "ValueIndex":
+        return ValueIndex(catalog, self._samples, self._spellings)
+
     def of(self, column: Column) -> Sequence[Plain]:
         """The column's sampled values, commonest first."""
         return self._sample(column).values
 
     def lacks_text_of(self, column: Column) -> bool:
-        return column.holds is Holds.TEXT and not self._sample(column).complete
+        return _is_words(column) and not self._sample(column).complete
 
     def add(self, column: Column, value: str) -> None:
         """For `exactly` to find, until the source is closed."""

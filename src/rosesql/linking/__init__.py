@@ -78,7 +78,9 @@ class Linker:
         ]
         names = [name for name in names if not _hides_a_table(name, names)]
         readings: list[Mention] = [*names, *find_numbers(question)]
-        readings += () if self._literal else find_periods(question, today)
+        readings += (
+            () if self._literal else find_periods(question, today, self._glossary.fiscal_start)
+        )
         quoted = [
             text
             for text in find_quoted(question, self._values)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
+from functools import partial
 
 from rosesql.linking.lexicon import MONTHS, NUMBER_WORDS
 from rosesql.linking.mentions import Period
@@ -31,8 +32,9 @@ _BEFORE_A_BARE_MONTH = frozenset(
 )
 
 
-def find_periods(question: Question, today: date) -> Iterator[Period]:
-    for pattern, read in _FORMS:
+def find_periods(question: Question, today: date, fiscal_start: int = 0) -> Iterator[Period]:
+    fiscal: Callable[[dict[str, str], date], Span] = partial(_fiscal, fiscal_start)
+    for pattern, read in (dict.fromkeys(_FISCAL_FORMS, fiscal) | dict(_FORMS)).items():
         for match in re.finditer(rf"\b{pattern}(?![\w/-])", question.text, re.IGNORECASE):
             parts = {name: text.lower() for name, text in match.groupdict().items() if text}
             span = question.covering(*match.span())
@@ -104,6 +106,25 @@ def _unit_around(today: date, unit: str, steps: int) -> Span:
     return shift(start, unit, steps), shift(start, unit, steps + 1)
 
 
+def _fiscal(first_month: int, parts: dict[str, str], today: date) -> Span:
+    """A fiscal year is named after the year in which it ends."""
+    if "month" in parts:
+        first = _calendar(parts, today)[0]
+        first = shift(first, "month", -11) if parts["edge"].startswith("end") else first
+        return first, shift(first, "year", 1)
+    if not first_month:
+        raise ValueError("nothing says when the fiscal year starts")
+    first, unit = date(today.year - (today.month < first_month), first_month, 1), "year"
+    if named := parts.get("named"):
+        first = date(int(named) + 2000 * (len(named) == 2) - (first_month > 1), first_month, 1)
+    if parts.get("unit") == "quarter":
+        first, unit = shift(first, "quarter", (today.month - first_month) % 12 // 3), "quarter"
+    first = shift(first, unit, _STEPS[parts.get("step", "this")])
+    if "digit" in parts:
+        first, unit = shift(first, "quarter", int(parts["digit"]) - 1), "quarter"
+    return first, today + timedelta(days=1) if "so_far" in parts else shift(first, unit, 1)
+
+
 def _count(parts: dict[str, str]) -> int:
     text = parts.get("count", "1")
     return int(text) if text.isdigit() else NUMBER_WORDS[text]
@@ -114,6 +135,15 @@ def _rolling(parts: dict[str, str], today: date) -> Span:
     return shift(tomorrow, parts["unit"], -_count(parts)), tomorrow
 
 
+_FISCAL = "(?:fiscal|financial)"
+_NAMED_FISCAL = rf"(?:fy ?'?|{_FISCAL} year |fiscal )(?:(?:20)?\d\d[-/])?(?P<named>(?:20)?\d\d)"
+_FISCAL_FORMS = (
+    rf"(?:{_FISCAL} year|fy) (?:that |which )?(?P<edge>start|beg|end)\w+ (?:in )?{_MONTH} {_YEAR}",
+    rf"(?:q(?P<digit>[1-4]) (?:of )?)?{_NAMED_FISCAL}",
+    rf"{_NAMED_FISCAL} q(?P<digit>[1-4])",
+    rf"(?P<step>{'|'.join(_STEPS)}) (?:fy|{_FISCAL} (?P<unit>year|quarter))",
+    rf"(?P<so_far>fytd|fiscal ytd|{_FISCAL} year to date)",
+)
 _FORMS: tuple[tuple[str, Callable[[dict[str, str], date], Span]], ...] = (
     (
         rf"{_YEAR}[-/](?P<month>[01]?\d)(?:[-/]{_DAY}(?:[ T](?P<clock>\d\d:\d\d(?::\d\d)?))?)?",

@@ -137,7 +137,7 @@ def _elements(table: Table, catalog: Catalog, things: Counter[str]) -> Iterator[
     yield _element(table.name, name, own, trust)
     if (bare := _parts(" ".join(table_words(table.name)))) != name:
         yield _element(table.name, bare, own, trust)
-    for column in table.columns:
+    for column in table.askable:
         yield _element(column, _parts(column.name), own_words(column), trust)
     for column in table.identity if len(table.identity) == 1 else ():
         if "id" not in _parts(column.name):

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from rosesql.catalog.profile_words import rows_of, stored_as
 from rosesql.indexing import Knowledge
 from rosesql.sources.base import Source
 
@@ -15,6 +16,10 @@ def schema_of(source: Source, knowledge: Knowledge) -> dict[str, Any]:
         for column in table["columns"]:
             place = (table["name"], column["name"])
             column["description"] = described.get(place, column["comment"] or None)
+    for table, known in zip(data["tables"], knowledge.catalog.tables, strict=True):
+        table["rows"] = rows_of(known)
+        for column, own in zip(table["columns"] + table["json_fields"], known.askable, strict=True):
+            column["stored_as"] = stored_as(own)
     return data
 
 

@@ -34,6 +34,8 @@ def start(scratch: Path) -> DuckDBPyConnection:
         }
     )
     engine.execute("SET enable_progress_bar = false")
+    # Otherwise the day of a time with a zone would depend on the machine.
+    engine.execute("SET GLOBAL TimeZone = 'UTC'")
     return engine
 
 

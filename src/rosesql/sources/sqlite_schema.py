@@ -1,5 +1,6 @@
 """Reads the tables and keys that a SQLite file declares."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from itertools import groupby
@@ -12,22 +13,30 @@ _HOLDS_BY_TYPE = (
     (("CHAR", "CLOB", "TEXT"), Holds.TEXT),
     (("INT", "REAL", "FLOA", "DOUB", "NUM", "DEC", "BOOL", "BIT"), Holds.NUMBER),
 )
+# SQLite keeps a table's statement, and so any remark at the end of a column's line.
+_COMMENTED = re.compile(
+    r"""^[ \t,]*["`\[]?(\w+)(?:[^'\n-]|'[^'\n]*'|-(?!-))*--(.*)""", re.MULTILINE
+)
 
 
 def read_catalog(connection: sqlite3.Connection) -> Catalog:
     listed = connection.execute(
-        "SELECT name, type FROM sqlite_master "
+        "SELECT name, type, sql FROM sqlite_master "
         "WHERE type IN ('table', 'view') AND substr(name, 1, 7) <> 'sqlite_' ORDER BY rowid"
     ).fetchall()
     # Full-text and R-tree tables keep their innards in these. Before 3.37, the pragma is empty.
     inner = {row[1] for row in connection.execute("PRAGMA table_list") if row[2] == "shadow"}
-    tables = (_read_table(connection, n, kind == "view") for n, kind in listed if n not in inner)
+    tables = (
+        _read_table(connection, name, kind == "view", sql or "")
+        for name, kind, sql in listed
+        if name not in inner
+    )
     catalog = Catalog(tuple(table for table in tables if table))
     keys = (key for table in catalog.tables for key in _read_keys(connection, table, catalog))
     return Catalog(catalog.tables, tuple(dict.fromkeys(keys)))
 
 
-def _read_table(connection: sqlite3.Connection, name: str, is_view: bool) -> Table | None:
+def _read_table(connection: sqlite3.Connection, name: str, is_view: bool, sql: str) -> Table | None:
     try:
         rows = connection.execute(
             'SELECT name, type, "notnull", pk FROM pragma_table_xinfo(?) WHERE hidden <> 1', (name,)
@@ -39,8 +48,16 @@ def _read_table(connection: sqlite3.Connection, name: str, is_view: bool) -> Tab
     key = tuple(row[0] for row in sorted(rows, key=lambda row: row[3]) if row[3])
     # Any other primary key may hold NULL, unless it is declared not to.
     row_id = [row[0] for row in rows if (row[0],) == key and row[1].upper() == "INTEGER"]
+    comments = {found[1]: found[2].strip() for found in _COMMENTED.finditer(sql) if not is_view}
     columns = tuple(
-        Column(name, column, type_, _holds(type_), nullable=not (required or column in row_id))
+        Column(
+            name,
+            column,
+            type_,
+            _holds(type_),
+            nullable=not (required or column in row_id),
+            comment=comments.get(column, ""),
+        )
         for column, type_, required, _ in rows
     )
     return Table(name, columns, key, is_view)

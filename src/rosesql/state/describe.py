@@ -11,6 +11,7 @@ from rosesql.catalog.names import singular, spoken
 from rosesql.state.as_table import PREVIOUS
 from rosesql.state.join_reading import has_unjoined_sources, unexpected_conditions
 from rosesql.state.operations.labels import FUNCTION_NAMES
+from rosesql.state.operations.scalars import FISCAL
 from rosesql.state.path_reading import say_path
 from rosesql.state.periods import as_span
 from rosesql.state.query import (
@@ -22,12 +23,14 @@ from rosesql.state.query import (
     Change,
     Combination,
     Comparison,
+    Converted,
     Definition,
     Difference,
     Exists,
     Expression,
     Field,
     Formula,
+    Live,
     Negation,
     Nested,
     Node,
@@ -93,6 +96,7 @@ _FORMULAS = {
     "NULLIF(_1, _2)": "_1 (unless _2)",
     "JULIANDAY(_2) - JULIANDAY(_1)": "days from _1 to _2",
     "_1 COLLATE NOCASE": "_1 (in any case)",
+    FISCAL: "_1 (by the fiscal calendar)",
 }
 _SAME_DAYS = " (a partial period against the same days)"
 _DERIVED = (Share, Running, Change, Difference, Rate)
@@ -207,8 +211,8 @@ class _Reader:
                 head += f" of {first}" + (f" with {listing(others)}" if others else "")
         if has_unjoined_sources(block):
             head += " (in every pairing)"
-        if block.filters:
-            head += f" where {self._all(block.filters)}"
+        if asked := [condition for condition in block.filters if not isinstance(condition, Live)]:
+            head += f" where {self._all(asked)}"
         parts = [f"{lead} {head}"]
         if block.groups:
             none = " (including those with none)" if block.every else ""
@@ -219,6 +223,7 @@ class _Reader:
             parts.append(f"keeping those whose {self._all(block.group_filters)}")
         if derived:
             parts.append(f"then {listing(self._shown(item, labelled) for item in derived)}")
+        parts += map(self.say, find(Live, (*block.filters, *block.sources)))
         return [*parts, "without repeats"] if block.distinct else parts
 
     def say(self, node: Node) -> str:
@@ -283,6 +288,11 @@ class _Reader:
 
     def _operation(self, node: Node) -> str:
         match node:
+            case Converted(value, form, path, _, zone):
+                said = spoken(path) if form == "json" else self.say(value)
+                return f"{said} ({zone} time)" if zone else said
+            case Live(condition, dead):
+                return f"leaving out {dead} {listing(map(spoken, sources_used(condition)))}"
             case Bucket(time, grain):
                 return f"{grain} of {self.say(time)}"
             case Ratio(Formula("_1 * _2", (portion, Value(100))), denominator):

@@ -1,7 +1,7 @@
 """What a reading must say about a join, and what goes without saying."""
 
 from rosesql.catalog.names import singular, words
-from rosesql.state.query import Block, Expression, Field, Source
+from rosesql.state.query import Block, Expression, Field, Live, Source
 from rosesql.state.tree import find, joined_fields
 
 _KEY_WORDS = ("id", "code", "key")
@@ -11,8 +11,9 @@ def unexpected_conditions(source: Source, block: Block) -> tuple[Expression, ...
     """A source's `on`, unless a reader would guess all of it from the tables' names."""
     tables = [other.table for other in block.sources]
     # Where a table is in play twice, even a plain key could mean either of the two.
-    plain = source.table and len(set(tables)) == len(tables) and all(map(_is_plain_key, source.on))
-    return () if plain else source.on
+    on = tuple(condition for condition in source.on if not isinstance(condition, Live))
+    plain = source.table and len(set(tables)) == len(tables) and all(map(_is_plain_key, on))
+    return () if plain else on
 
 
 def has_unjoined_sources(block: Block) -> bool:

@@ -247,7 +247,15 @@ class Lifter:
                     )
                 return labelled
             nearer |= {entry.source.name.lower() for entry in visible.entries}
-        return self.unbound(column, scope)
+        return self._json_field(column, scope) or self.unbound(column, scope)
+
+    def _json_field(self, column: exp.Column, scope: Scope) -> Field | None:
+        for entry in (entry for visible in scope.chain() for entry in visible.entries):
+            table = self.catalog.table(entry.source.table or "")
+            found = table.column(column.name) if table else None
+            if found and found.profile.inside and column.table.lower() in ("", entry.written):
+                return Field(entry.source.name, found.name)
+        return None
 
     def _field(self, column: exp.Column, scope: Scope) -> Field | None:
         if column.table:

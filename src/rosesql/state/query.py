@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from rosesql.catalog.profile import Form
+
 Operator = Literal[
     "=", "!=", "<", "<=", ">", ">=",
     "like", "not like", "in", "not in", "between", "not between", "is", "is not",
@@ -193,6 +195,25 @@ class Verbatim(Node, frozen=True):
     """Each table and column that it may read. A table itself has the empty column."""
 
 
+class Converted(Tagged, frozen=True):
+    """A stored value, read as the date, number or JSON field that it stands for."""
+
+    value: Expression
+    form: Form = Form.PLAIN
+    pattern: str = ""
+    """As in a column's profile, or the keys of a JSON field with dots between."""
+    missing: tuple[str | int | float, ...] = ()
+    zone: str = ""
+    """Whose clock the result has. Left out, it has the stored one."""
+
+
+class Live(Tagged, frozen=True):
+    """The condition that leaves out a table's deleted rows, or its old versions of rows."""
+
+    condition: Expression
+    leaves_out: Literal["deleted", "outdated"]
+
+
 class Source(Node, frozen=True):
     """A table, a nested query or verbatim SQL, and how it meets the sources before it."""
 
@@ -263,4 +284,5 @@ Expression = (
     Field | Star | Value | Output | Aggregate | Formula | Nested
     | Comparison | Exists | Reachable | Negation | AllOf | AnyOf
     | Bucket | Ratio | Subtotal | Rate | Difference | Share | Running | Change
+    | Converted | Live
 )  # fmt: skip

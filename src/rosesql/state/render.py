@@ -7,6 +7,7 @@ from typing import Self
 from sqlglot import exp
 
 from rosesql.errors import StateError
+from rosesql.state.converting import on_stored_values, written_out
 from rosesql.state.identifiers import identifier
 from rosesql.state.lift_expressions import FUNCTIONS, NEGATED, OPERATORS
 from rosesql.state.operations import without_operations
@@ -23,11 +24,13 @@ from rosesql.state.query import (
     Block,
     Combination,
     Comparison,
+    Converted,
     Definition,
     Exists,
     Expression,
     Field,
     Formula,
+    Live,
     Negation,
     Nested,
     Operator,
@@ -122,7 +125,11 @@ class Renderer:
             case Exists(query):
                 return exp.Exists(this=self.query(query))
             case Comparison():
-                return self._comparison(node)
+                return self._comparison(on_stored_values(node))
+            case Converted():
+                return self.expression(written_out(node, self.dialect))
+            case Live(condition):
+                return self._condition(condition)
             case Reachable():
                 return self._comparison(as_recursion(node))
             case Negation(condition):

@@ -10,6 +10,7 @@ from rosesql.state.query import (
     Block,
     Combination,
     Comparison,
+    Converted,
     Expression,
     Field,
     Formula,
@@ -37,6 +38,12 @@ def find(kind: type[N], nodes: Node | Iterable[Node], nested: bool = False) -> l
         inner = (c for c in children(node) if nested or not isinstance(c, Block | Combination))
         found += find(kind, inner, nested)
     return found
+
+
+def unconverted(node: Expression) -> Expression:
+    """What a conversion reads. A JSON field has no other way to be named."""
+    is_plain = not isinstance(node, Converted) or node.form == "json"
+    return node if is_plain else unconverted(cast(Converted, node).value)
 
 
 def depth(node: Node) -> int:

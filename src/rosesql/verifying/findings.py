@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from rosesql.catalog.names import spoken
+from rosesql.catalog.profile import FALSE_WORDS, TRUE_WORDS
 from rosesql.catalog.schema import Part
 from rosesql.linking.mentions import Cue, Mention, Number, Period, Term, Text
 from rosesql.state.columns import column_of
@@ -95,6 +96,8 @@ def _values_not_stored(plan: Query, context: Context) -> Iterator[Problem]:
                 continue
             stored = knowledge.values.of(column)
             known = {*stored, *column.choices, *column.profile.codes.values()}
+            if column.profile.true and {text.lower() for text in texts} <= TRUE_WORDS | FALSE_WORDS:
+                continue
             for text in (text for text in texts if stored and text not in known):
                 some = listing(map(repr, stored[:_MOST_VALUES_NAMED]))
                 holds = f" It holds {some}." if len(stored) <= _FEW_VALUES else ""

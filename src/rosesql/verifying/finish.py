@@ -18,6 +18,7 @@ from rosesql.state.query import (
     Block,
     Combination,
     Comparison,
+    Converted,
     Expression,
     Field,
     Formula,
@@ -41,8 +42,8 @@ from rosesql.verifying.grain.over_time import (
 from rosesql.verifying.grain.parents import with_parents_that_have_none
 from rosesql.verifying.joins import connect
 from rosesql.verifying.naming import group_by_keys
-from rosesql.verifying.numeric_text import read_text_as_numbers
 from rosesql.verifying.own_blocks import rewrite_own_blocks
+from rosesql.verifying.stored_forms import as_stored
 
 _NAMED_KEY, _NAMED_TABLE, _EARLIER_KEY, _BRIDGE = 0.35, 0.35, 0.15, 0.12
 _AVOIDED_KEY = 0.02
@@ -52,7 +53,7 @@ def finish(query: Query, context: Context) -> Query:
     def settle(block: Block) -> Query:
         return _as_difference(reduce(lambda b, step: step(b, context), _STEPS, block))
 
-    return _with_short_headings(rewrite_own_blocks(query, settle))
+    return _with_short_headings(as_stored(rewrite_own_blocks(query, settle), context))
 
 
 def _with_short_headings(query: Query) -> Query:
@@ -61,7 +62,8 @@ def _with_short_headings(query: Query) -> Query:
         return query
     shown, taken = list(query.shown), [own_name(item) or "" for item in query.shown]
     for at, item in enumerate(shown):
-        if isinstance(item.expression, Aggregate) and find(Formula, item) and not item.label:
+        is_computed = any((find(Formula, item), find(Converted, item)))
+        if isinstance(item.expression, Aggregate) and is_computed and not item.label:
             taken.append(free_name(item.expression, taken))
             shown[at] = replace(item, label=taken[-1])
     return replace(query, shown=tuple(shown))
@@ -197,9 +199,7 @@ def _rank_missing_values_last(block: Block, context: Context) -> Block:
     def place(ordering: Ordering) -> Ordering:
         columns = (column_of(f, block, knowledge.catalog) for f in find(Field, ordering))
         counts = any(a.function == "count" for a in find(Aggregate, ordering))
-        is_marked = any(f.template.startswith("NULLIF") for f in find(Formula, ordering))
         gaps = not counts and any(c and knowledge.values.may_be_null(c) for c in columns)
-        gaps = gaps or is_marked
         return (
             replace(ordering, nulls_first=False) if gaps and not ordering.descending else ordering
         )
@@ -232,7 +232,6 @@ _STEPS: tuple[Callable[[Block, Context], Block], ...] = (
     group_by_keys,
     join_tables,
     with_parents_that_have_none,
-    read_text_as_numbers,
     _rank_missing_values_last,
     _count_groups,
     take_balances_at_the_end,

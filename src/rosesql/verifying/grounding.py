@@ -115,7 +115,10 @@ def _said(role: Role, plan: Query, context: Context) -> Evidence | None:
             is_sure = name.score >= STRONG or name.is_verb or role.kind not in _CONDITIONS
             return Evidence("question" if is_sure and not name.guessed else "inference", name.text)
     # A number may have been scaled to the column's unit, or counted back from today.
-    amounts = [n for n in links.all(Number) if not states(n, plan)]
+    block, catalog = first_block(plan), context.knowledge.catalog
+    columns = (column_of(field, block, catalog) for field in find(Field, element))
+    has_unit = any(column and column.profile.unit for column in columns)
+    amounts = [n for n in links.all(Number) if has_unit or not states(n, plan)]
     if (
         amounts
         and role.kind in _CONDITIONS

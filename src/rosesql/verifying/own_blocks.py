@@ -10,7 +10,7 @@ from rosesql.state.tree import children, rewrite_children
 
 def rewrite_own_blocks(query: Query, change: Callable[[Block], Query]) -> Query:
     def visit(node: Node) -> Node:
-        if _is_earlier_result(node):
+        if is_earlier_result(node):
             return node
         node = rewrite_children(node, visit)
         return change(node) if isinstance(node, Block) else node
@@ -19,11 +19,11 @@ def rewrite_own_blocks(query: Query, change: Callable[[Block], Query]) -> Query:
 
 
 def own_blocks(node: Node) -> list[Block]:
-    if _is_earlier_result(node):
+    if is_earlier_result(node):
         return []
     inner = [block for child in children(node) for block in own_blocks(child)]
     return [node, *inner] if isinstance(node, Block) else inner
 
 
-def _is_earlier_result(node: Node) -> bool:
+def is_earlier_result(node: Node) -> bool:
     return isinstance(node, Source) and node.name == PREVIOUS and not node.table

@@ -6,7 +6,7 @@ from rosesql.errors import InexpressibleError
 from rosesql.indexing import Knowledge
 from rosesql.sources.base import Result, Source
 from rosesql.state.edits import edits
-from rosesql.state.query import Query
+from rosesql.state.query import Live, Query
 from rosesql.state.roles import Kind
 from rosesql.turns.context import Context
 from rosesql.turns.history import Plan, Turn
@@ -88,4 +88,5 @@ def _base_of(query: Query, context: Context) -> Turn | None:
     if not earlier or context.base:
         return earlier
     kept = (edit.after for edit in edits(earlier.state.query, query) if edit.action == "kept")
-    return earlier if any(role and role.kind is Kind.FILTERED for role in kept) else None
+    filters = (role.element for role in kept if role and role.kind is Kind.FILTERED)
+    return None if all(isinstance(condition, Live) for condition in filters) else earlier

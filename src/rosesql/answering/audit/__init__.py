@@ -4,6 +4,7 @@ from rosesql.answering.audit.lost_rows import lost_to_joins, lost_to_nulls
 from rosesql.answering.audit.periods import partial_periods, skipped_periods
 from rosesql.answering.audit.probe import Probe
 from rosesql.answering.audit.ties import cut_ties
+from rosesql.answering.audit.unread_cells import unread_cells
 from rosesql.answering.audit.unused_columns import unused_discounts, unused_statuses
 from rosesql.errors import DeadlineError, QueryError, StateError
 from rosesql.state.query import Aggregate
@@ -15,6 +16,7 @@ _AUDITS = (
     unused_statuses,
     partial_periods,
     skipped_periods,
+    unread_cells,
 )
 
 

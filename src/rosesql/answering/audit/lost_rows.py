@@ -1,5 +1,6 @@
 """Rows that fall out of an answer because a value or a partner is missing."""
 
+import re
 from collections.abc import Iterator
 
 from rosesql.answering.audit.probe import Probe
@@ -14,6 +15,7 @@ from rosesql.state.query import (
     Exists,
     Expression,
     Field,
+    Formula,
     Negation,
     Node,
     Running,
@@ -23,12 +25,19 @@ from rosesql.state.query import (
 )
 from rosesql.state.tree import find, joined_fields, sources_used
 
+_CHOICE = re.compile(r"\b(COALESCE|CASE|IIF)\b")
+
 
 def lost_to_nulls(probe: Probe) -> Iterator[str]:
     block = probe.block
     for key in dict.fromkeys(_fields_that_lose_rows(probe)):
         column = probe.column(key)
-        if column and probe.knowledge.values.may_be_null(column):
+        is_optional = any(s.name == key.source and s.join != "inner" for s in block.sources)
+        if column and probe.knowledge.values.may_be_null(column) and not is_optional:
+            # A test for a missing value says what is to become of such rows.
+            tests = (c for c in find(Comparison, block) if Value(None) in c.right)
+            if key in find(Field, tests):
+                continue
             others = (c for c in block.filters if key not in find(Field, c))
             if lost := probe.count(*others, Comparison(key, "is", (Value(None),))):
                 yield _left_out(lost, "", f"no {spoken(column.name)}")
@@ -72,18 +81,26 @@ def _fields_that_lose_rows(probe: Probe) -> Iterator[Field]:
         c for c in block.filters if isinstance(c, Comparison) and find(Value, c.right)
     ):
         column = probe.column(condition.left)
-        is_dated = (
-            probe.is_summary and column and column.part is Part.TIME and condition.operator == ">="
-        )
+        is_dated = probe.is_summary and condition.operator == ">=" and _dates_its_row(column, probe)
         if is_dated or condition.operator in ("!=", "not in", "not like"):
             yield from find(Field, condition.left)
     for figure in find(Aggregate, block.shown):
-        if figure.function in ("sum", "avg"):
+        chooses = any(_CHOICE.search(each.template) for each in find(Formula, figure))
+        if figure.function in ("sum", "avg") and not chooses and not find(Comparison, figure):
             yield from find(Field, figure)
     series: list[Expression] = [
         w.over for w in find(Node, block) if isinstance(w, Running | Change)
     ]
     yield from find(Field, find(Bucket, series))
+
+
+def _dates_its_row(column: Column | None, probe: Probe) -> bool:
+    """Any later date is missing until something happens, such as a payment or a deletion."""
+    if not column:
+        return False
+    table = probe.knowledge.catalog[column.table]
+    first = next((c for c in table.columns if c.part is Part.TIME), None)
+    return column == first and column.name not in (table.deleted_marker, table.current_marker)
 
 
 def _is_filtered_beyond(

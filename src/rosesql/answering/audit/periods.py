@@ -129,9 +129,9 @@ def _extent(probe: Probe, time: Expression) -> tuple[date, date] | None:
     """The first and the last day in the whole table."""
     if not (column := probe.column(time)):
         return None
-    key = Field(column.table, column.name)
-    ends = (Shown(Aggregate("min", key)), Shown(Aggregate("max", key)))
-    first, last = map(as_day, probe.rows(Block(ends, (Source(column.table, column.table),)))[0])
+    ends = (Shown(Aggregate("min", time)), Shown(Aggregate("max", time)))
+    rows = Source(find(Field, time)[0].source, column.table)
+    first, last = map(as_day, probe.rows(Block(ends, (rows,)))[0])
     return (first, last) if first and last else None
 
 

@@ -7,8 +7,8 @@ from rosesql.catalog.schema import Column
 from rosesql.indexing import Knowledge
 from rosesql.sources.base import Result, Source
 from rosesql.state.columns import column_of
-from rosesql.state.query import Aggregate, Block, Expression, Node, Query, Shown
-from rosesql.state.tree import aggregates
+from rosesql.state.query import Aggregate, Block, Expression, Query, Shown
+from rosesql.state.tree import aggregates, unconverted
 
 
 @dataclass(frozen=True)
@@ -37,5 +37,5 @@ class Probe:
         )
         return int(self.rows(rows)[0][0])
 
-    def column(self, node: Node | None) -> Column | None:
-        return column_of(node, self.block, self.knowledge.catalog)
+    def column(self, node: Expression | None) -> Column | None:
+        return column_of(node and unconverted(node), self.block, self.knowledge.catalog)

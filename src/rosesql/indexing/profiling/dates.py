@@ -4,10 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
-from itertools import product
 
 from rosesql.catalog.names import words
-from rosesql.catalog.profile import TICKS_A_SECOND, Form, Plain, Profile
+from rosesql.catalog.profile import DATE_PATTERNS, TICKS_A_SECOND, Clock, Form, Plain, Profile
 from rosesql.catalog.schema import Column, Holds
 from rosesql.indexing.profiling.missing import is_blank
 from rosesql.indexing.samples import Sample
@@ -31,17 +30,6 @@ _NO_NUMBER = re.compile(r"0+|-1|9999(1231|9999|12|99)|19000101|2958465|253402300
 _NO_TEXT = re.compile(r".*\b9999\b.*|00\W00\W0000|0?1\W0?1\W1900")
 _OFFSET = re.compile(r":\d\d(?:\.\d+)? ?(Z|[-+]\d\d(?::?\d\d)?)$")
 _SHAPE = re.compile(r"\d{1,4}[-/. ]\w{1,9}([-/., ]|$)|[A-Za-z]{3,9}[- ]\d")
-_DAY_PATTERNS = [
-    *(
-        separator.join(parts)
-        for separator in "/-."
-        for parts in (("%d", "%m", "%Y"), ("%m", "%d", "%Y"), ("%Y", "%m", "%d"))
-    ),
-    *("%d/%m/%y", "%m/%d/%y", "%d.%m.%y", "%d-%m-%y", "%m-%d-%y", "%d-%b-%Y", "%d-%b-%y"),
-    *("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
-]
-_CLOCKS = ("", " %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p")
-PATTERNS = (*map("".join, product(_DAY_PATTERNS, _CLOCKS)), "%Y-%m", "%m/%Y", "%b %Y", "%B %Y")
 _SHARE_THAT_MUST_FIT = 0.9
 _TRIED = 200
 
@@ -80,17 +68,21 @@ def _iso(column: Column, sample: Sample, name: set[str]) -> Profile | None:
     if re.match(r"time(?!stamp)", declared) and not any("-" in str(v) for v in sample.values[:1]):
         return None
     if re.search("tz|with time zone", declared):
-        return Profile(Form.DATE, zone="UTC")
+        return Profile(Form.DATE, "%z", clock=Clock.UTC)
     texts = [str(value) for value in sample.values[:: len(sample.values) // _TRIED + 1]]
+    texts = [text for text in texts if not is_blank(text)]
     offsets = {found[1] for text in texts if (found := _OFFSET.search(text))}
-    zone = "UTC" if name & {"utc", "gmt"} and any(":" in text for text in texts) else ""
+    clock = _clock(name) if any(text[11:19].strip("0:") for text in texts) else Clock.NONE
     if not offsets and not any("T" in text for text in texts):
-        return Profile(Form.DATE, zone=zone, reasons=("its name says UTC",) if zone else ())
+        return Profile(Form.DATE, clock=clock)
     # One offset throughout is the team's own clock, and is read as written.
-    if len(offsets) > 1 or offsets & {"Z", "+00", "+00:00", "+0000"}:
-        zone = "UTC"
+    clock = Clock.UTC if len(offsets) > 1 else clock
     reason = f"its values are like {texts[0]!r}"
-    return Profile(Form.ISO_TIME, "%z" if offsets else "", zone=zone, reasons=(reason,))
+    return Profile(Form.ISO_TIME, "%z" if offsets else "", clock=clock, reasons=(reason,))
+
+
+def _clock(name: set[str]) -> Clock:
+    return Clock.LOCAL if "local" in name else Clock.UTC if "utc" in name else Clock.UNSTATED
 
 
 def _numbered(sample: Sample, name: set[str]) -> Profile | None:
@@ -112,16 +104,17 @@ def _numbered(sample: Sample, name: set[str]) -> Profile | None:
     numbers = [float(value) for value in values[:: len(values) // _TRIED + 1]]
     for form, ticks in TICKS_A_SECOND.items():
         if _most([_UNIX_SECONDS[0] <= number / ticks < _UNIX_SECONDS[1] for number in numbers]):
-            return Profile(form, missing=missing, zone="UTC", reasons=reasons)
+            return Profile(form, missing=missing, clock=Clock.UTC, reasons=reasons)
     is_serial = all(_SERIAL_DAYS[0] <= number < _SERIAL_DAYS[1] for number in numbers)
     if is_serial and name & _DAY_WORDS - {"on", "day"} and "to" not in name:
-        return Profile(Form.SERIAL_DATE, missing=missing, reasons=reasons)
+        pattern = "%H" if any(number % 1 for number in numbers) else ""
+        return Profile(Form.SERIAL_DATE, pattern, missing=missing, reasons=reasons)
     return None
 
 
 def _written(column: Column, sample: Sample, name: set[str]) -> Profile | None:
     first = [str(v).strip() for v in sample.values[:8] if _SHAPE.match(str(v).strip())][:3]
-    fitting = [pattern for pattern in PATTERNS if any(_parse(text, pattern) for text in first)]
+    fitting = [pattern for pattern in DATE_PATTERNS if any(_parse(text, pattern) for text in first)]
     # 1.2.10 is a version and 2019-05 may be a part's number, unless the name says otherwise.
     if name.isdisjoint(_TIME_WORDS | _MONTH_WORDS):
         fitting = [p for p in fitting if "%d" in p and ("%Y" in p or "/" in p or "%b" in p)]
@@ -143,7 +136,10 @@ def _written(column: Column, sample: Sample, name: set[str]) -> Profile | None:
             f"not, add to the glossary: stored {column.table}.{column.name}: month first"
         )
     reasons = (f"its values are like {first[0]!r}",)
-    return Profile(Form.DATE_TEXT, pattern, missing=missing, reasons=reasons, doubt=doubt)
+    clock = _clock(name) if "%M" in pattern else Clock.NONE
+    return Profile(
+        Form.DATE_TEXT, pattern, missing=missing, clock=clock, reasons=reasons, doubt=doubt
+    )
 
 
 def _swapped(pattern: str) -> str:

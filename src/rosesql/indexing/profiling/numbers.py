@@ -16,7 +16,7 @@ _BY_DECIMAL_MARK = {
     ",": re.compile(_AROUND.format(r"(0|[1-9]\d*|[1-9]\d?\d?([. \u00a0\u202f]\d{3})+)(,\d+)?")),
 }
 _NOT_AMOUNTS = frozenset(
-    "id ids code cd no number num nbr zip postcode phone tel fax sku ref version ip".split()
+    "id code cd no number num nbr zip postcode phone tel fax sku ref version ip name title".split()
 )
 _UNIT_WORDS = {
     Unit.CENTS: "cents cent pence pennies minor",
@@ -29,9 +29,9 @@ _UNIT_WORDS = {
     Unit.PERCENT: "pct percent percentage",
     Unit.BASIS_POINTS: "bps",
 }
-_UNITS = {word: unit for unit, names in _UNIT_WORDS.items() for word in names.split()}
+UNITS = {word: unit for unit, names in _UNIT_WORDS.items() for word in names.split()}
 _SHARES = frozenset("rate ratio share fraction discount margin probability".split())
-_SAID_UNIT = re.compile(rf"(?:^|\bin (?:\w+ )?|\()({'|'.join(_UNITS)})\b", re.IGNORECASE)
+_SAID_UNIT = re.compile(rf"(?:^|\bin (?:\w+ )?|\()({'|'.join(UNITS)})\b", re.IGNORECASE)
 _SHARE_THAT_MUST_FIT = 0.75
 _TRIED = 500
 
@@ -41,6 +41,8 @@ def number_profile(column: Column, sample: Sample) -> Profile | None:
         return None
     if column.holds is Holds.TEXT and not _NOT_AMOUNTS.isdisjoint(words(column.name)[-1:]):
         return None
+    if column.holds is Holds.NUMERIC_TEXT:
+        return Profile(Form.NUMBER_TEXT, "" if sample.whole else ".")
     values = sample.values[:: len(sample.values) // _TRIED + 1]
     texts = [str(value).strip() for value in values if not is_blank(value)]
     if not any(character.isdigit() for text in texts[:5] for character in text):
@@ -63,13 +65,15 @@ def unit_of(column: Column, profile: Profile, sample: Sample) -> tuple[Unit | No
     name = words(column.name.replace("%", " percent"))
     # At the front of a name, min is the least. After "per", a unit is not the figure's own.
     own = name[: name.index("per")] if "per" in name else name
-    named = [
-        _UNITS[word] for at, word in enumerate(own) if word in _UNITS and (at or word != "min")
-    ]
+    named = [UNITS[word] for at, word in enumerate(own) if word in UNITS and (at or word != "min")]
     said = _SAID_UNIT.search(column.comment)
-    unit = _UNITS[said[1].lower()] if said else named[-1] if named else None
+    unit = UNITS[said[1].lower()] if said else named[-1] if named else None
     if unit is Unit.PERCENT or (not unit and not _SHARES.isdisjoint(name)):
         numbers = [value for value in sample.values if not isinstance(value, str)]
-        if all(abs(n) <= 1 for n in numbers) and any(n % 1 for n in numbers) and not said:
+        if (
+            all(abs(n) <= 1 for n in numbers)
+            and any(n % 1 for n in numbers)
+            and not (said or "in" in name)
+        ):
             return Unit.FRACTION, "its name suggests a share, and no value is above 1"
     return unit, f"its {'comment' if said else 'name'} says {unit}" if unit else ""

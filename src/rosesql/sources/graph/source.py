@@ -21,8 +21,10 @@ from rosesql.sources.graph.syntax import DECLINED, inexpressible
 from rosesql.sources.graph.translation import to_cypher
 from rosesql.sources.native import NativeSource
 from rosesql.sources.watchdog import Watchdog
+from rosesql.state.converting import on_stored_values
 from rosesql.state.operations.medians import medians
-from rosesql.state.query import Query
+from rosesql.state.query import Comparison, Converted, Query
+from rosesql.state.tree import find, rewrite
 
 _BUFFER_BYTES = 2**30
 _MOST_THREADS = 4
@@ -50,6 +52,10 @@ class GraphSource(NativeSource):
     def compile(self, query: Query, catalog: Catalog) -> str:
         if medians(query, nested=True):
             raise inexpressible("a median")
+        # The engine may never finish planning a formula that takes a date apart.
+        rest = rewrite(query, lambda n: on_stored_values(n) if isinstance(n, Comparison) else n)
+        if any(node.pattern for node in find(Converted, rest, nested=True)):
+            raise inexpressible("a date or a number from the form in which it is stored")
         return super().compile(query, catalog)
 
     def translate(self, query: Query) -> str:

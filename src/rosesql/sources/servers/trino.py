@@ -42,6 +42,8 @@ class Trino(Adapter):
             raise SourceError(
                 f"{link.address.location} names no catalog. End it with /CATALOG/SCHEMA."
             )
+        # The client would otherwise pass on the zone of this machine.
+        link.execute("SET TIME ZONE 'UTC'")
         link.state.update(catalog=catalog, schema=schema)
 
     def begin(self, link: Link, timeout: float, streaming: bool) -> None:

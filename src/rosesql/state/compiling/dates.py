@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from rosesql.errors import StateError
 from rosesql.state.compiling.comparisons import moment_literal
-from rosesql.state.compiling.conversions import as_text, formatted
+from rosesql.state.compiling.conversions import as_number, as_text, formatted
 from rosesql.state.compiling.engines import Engine
 from rosesql.state.compiling.kinds import NUMBERS, Kind, kind_of, typed
 from rosesql.state.render import enclosed
@@ -25,6 +25,10 @@ _SHARED_FORMAT = r"%[YmdHMSj](?:[-:/ ]%[YmdHMSj])*"
 def date_function(name: str, arguments: list[exp.Expr], engine: Engine) -> exp.Expr:
     form = arguments.pop(0) if name == "strftime" and arguments else exp.null()
     start, *modifiers = arguments or [exp.Literal.string("now")]
+    if modifiers and modifiers[0].name == "unixepoch":
+        zero = engine.idiom("timestamp", exp.Literal.string("1970-01-01"))
+        seconds = engine.idiom("truncated", as_number(start, engine))
+        start, modifiers = engine.idiom("plus seconds", zero, seconds), modifiers[1:]
     moment = _moment(start, engine)
     for modifier in modifiers:
         moment = _modified(moment, _written_out(modifier).strip().lower(), engine)

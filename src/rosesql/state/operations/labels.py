@@ -12,6 +12,7 @@ from rosesql.state.query import (
     Block,
     Bucket,
     Change,
+    Converted,
     Difference,
     Expression,
     Field,
@@ -59,14 +60,17 @@ def _name(expression: Expression) -> str:
     match expression:
         case Field(_, column):
             return column
+        case Converted(value, form, path):
+            return path.replace(".", "_") if form == "json" else _name(value)
         case Bucket(_, grain):
             return grain
         case Aggregate("count", rows=Star(str(source))):
             return f"{singular('_'.join(words(source)))[:_LONGEST]}_count"
         case Aggregate("count"):
             return "count"
-        case Aggregate(function, Field(_, column)):
-            return "_".join(dict.fromkeys([FUNCTION_NAMES[function], *words(column)]))[:_LONGEST]
+        case Aggregate(function, Field() | Converted() as column):
+            parts = [FUNCTION_NAMES[function], *words(_name(column))]
+            return "_".join(dict.fromkeys(parts))[:_LONGEST]
         case Aggregate(function):
             return FUNCTION_NAMES[function]
         case Subtotal(_, condition) if span := as_span(condition):

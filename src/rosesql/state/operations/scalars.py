@@ -18,6 +18,8 @@ from rosesql.state.query import (
 from rosesql.state.tree import N, rewrite
 
 SCALARS = (Bucket, Ratio, Subtotal, Rate, Difference)
+FISCAL = "DATE(_1, 'start of month', _2, 'start of day')"
+"""Moves a date by some months, so that its year is the one in which its fiscal year ends."""
 
 DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _NAMED_DAYS = " ".join(f"WHEN '{n % 7}' THEN '{n} {day}'" for n, day in enumerate(DAYS, 1))

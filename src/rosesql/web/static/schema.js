@@ -59,7 +59,8 @@ function keysOf(column, table, foreignKeys) {
 
 function tableEntry(table, columns, foreignKeys, open) {
   const row = (column) => {
-    const about = [...keysOf(column, table, foreignKeys), column.description].filter(Boolean);
+    const facts = [column.description, column.stored_as];
+    const about = [...keysOf(column, table, foreignKeys), ...facts].filter(Boolean);
     const cells = [column.name, column.type.toLowerCase(), column.part, about.join(" · ")];
     return el(
       "tr",
@@ -74,6 +75,7 @@ function tableEntry(table, columns, foreignKeys, open) {
     table.is_view && "view",
     counted(table.columns.length, "column"),
     table.description,
+    table.rows,
   ];
   const grid = el(
     "table",

@@ -1,0 +1,25 @@
+"""Cells that are not in their column's stored form, and forms that had to be guessed."""
+
+from collections.abc import Iterator
+
+from rosesql.answering.audit.probe import Probe
+from rosesql.catalog.names import spoken
+from rosesql.catalog.profile import Form
+from rosesql.state.query import Comparison, Converted, Field, Value
+from rosesql.state.tree import find, unconverted
+
+_WANTED = {Form.NUMBER_TEXT: "number", Form.DATE_TEXT: "date", Form.DATE_DIGITS: "date"}
+
+
+def unread_cells(probe: Probe) -> Iterator[str]:
+    for node in dict.fromkeys(find(Converted, probe.block)):
+        stored = unconverted(node)
+        if not (node.form in _WANTED and node.pattern and (column := probe.column(stored))):
+            continue
+        if column.profile.doubt:
+            yield column.profile.doubt
+        present = Comparison(Converted(node.value, missing=node.missing), "is not", (Value(None),))
+        others = (c for c in probe.block.filters if stored not in find(Field, c))
+        if count := probe.count(*others, present, Comparison(node, "is", (Value(None),))):
+            rows, verb = ("1 row", "is") if count == 1 else (f"{count:,} rows", "are")
+            yield f"{rows} whose {spoken(column.name)} is no {_WANTED[node.form]} {verb} left out."

@@ -1,0 +1,113 @@
+"""What is inferred, and above all what is not."""
+
+from contextlib import closing
+
+import pytest
+
+from rosesql.catalog.profile_words import stored_as
+from rosesql.indexing import study
+from rosesql.sources import open_source
+
+
+@pytest.fixture
+def catalog_of(make_database):
+    def learn(script):
+        with closing(open_source(make_database(script), 30)) as source:
+            return study(source).catalog
+
+    return learn
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "facts"),
+    [
+        ("phone INTEGER", "2125551234, 3105550000", ""),
+        ("revenue INTEGER", "1738400000, 20250101", ""),
+        ("created_by INTEGER", "1738400000, 1738400001", ""),
+        ("revenue_day INTEGER", "45000, 45100", ""),
+        ("start_salary INTEGER", "45000, 45100", ""),
+        ("version TEXT", "'1.2.10', '3.4.11'", ""),
+        ("zip TEXT", "'01234', '10115'", ""),
+        ("grade TEXT", "'F', 'N'", ""),
+        ("min_price INTEGER", "5, 7", ""),
+        ("miles_per_hours INTEGER", "5, 7", ""),
+        ("balance INTEGER", "-999, -20, 7", ""),
+        ("born DATE", "'1900-01-01', '1899-05-01', '1950-01-01'", ""),
+        ("closed DATE", "'1900-01-01', '2024-05-01'", "missing '1900-01-01'"),
+        ("billed TEXT", "'01/02/2025', '01/03/2025'", "date text; %d/%m/%Y"),
+        ("billed TEXT", "'02/01/2025', '03/01/2025'", "date text; %m/%d/%Y"),
+        ("billed TEXT", "'02/03/2025', '04/05/2025'", "date text; %d/%m/%Y; (a guess)"),
+        ("price INTEGER -- in US cents", "5, 7", "cents"),
+        ("kind TEXT -- A = active, L = on leave", "'A', 'L'", "A=active, L=on leave"),
+        ("kind INTEGER -- state (1: new; 2: done)", "1, 2", "1=new, 2=done"),
+        ("note TEXT DEFAULT '-- in cents'", "'a', 'b'", ""),
+    ],
+)
+def test_a_column(catalog_of, column, values, facts):
+    rows = f"({values.replace(', ', '), (')})"
+    catalog = catalog_of(f"CREATE TABLE t (\n{column}\n); INSERT INTO t VALUES {rows}")
+    assert stored_as(catalog["t"].columns[0]).partition(": ")[0] == facts
+
+
+GRID = "('2025-01-31','a',1), ('2025-01-31','b',2), ('2025-02-28','a',3), ('2025-02-28','b',4)"
+
+
+@pytest.mark.parametrize(
+    ("table", "rows", "facts"),
+    [
+        ("daily_sales (day DATE, shop TEXT, amount INT)", GRID, {}),
+        ("inventory_moves (day DATE, sku TEXT, qty INT)", GRID, {}),
+        ("inventory (day DATE, sku TEXT, qty INT)", GRID, {"snapshot": "day"}),
+        ("acct (day DATE, name TEXT, closing_balance INT)", GRID, {"snapshot": "day"}),
+        ("people (as_of_date DATE, team TEXT, n INT)", GRID, {"snapshot": "as_of_date"}),
+        ("deletions (deleted_at DATE, what TEXT, n INT)", GRID, {}),
+        ("orders (del_dt DATE)", "('2025-01-01'), (NULL)", {}),
+        ("seasons (name TEXT, is_current INT)", "('a', 0), ('b', 1)", {}),
+        ("coupons (coupon_id INT, valid_to DATE)", "(1, '2025-01-01'), (2, NULL)", {}),
+        (
+            "items (item_id INT, valid_to DATE)",
+            "(1, '2025-01-01'), (1, '9999-12-31')",
+            {"current_marker": "valid_to"},
+        ),
+        ("t (_fivetran_deleted BOOLEAN)", "(0)", {"deleted_marker": "_fivetran_deleted"}),
+        ("t (deleted_at INTEGER)", "(0), (1738400000)", {"deleted_marker": "deleted_at"}),
+    ],
+)
+def test_a_table(catalog_of, table, rows, facts):
+    name = table.partition(" ")[0]
+    found = catalog_of(f"CREATE TABLE {table}; INSERT INTO {name} VALUES {rows}")[name]
+    names = ("snapshot", "deleted_marker", "current_marker")
+    assert {n: getattr(found, n) for n in names if getattr(found, n)} == facts
+
+
+def test_keys_of_a_legacy_schema_with_none_declared(catalog_of):
+    catalog = catalog_of("""
+        CREATE TABLE CUST_MSTR (cust_nbr INT, cust_nm TEXT);
+        CREATE TABLE ORD_HDR (ord_no INT, ship_cust_nbr INT, bill_cust_nbr INT);
+        CREATE TABLE ORD_LN (ord_no INT, ln_no INT, qty INT, PRIMARY KEY (ord_no, ln_no));
+        CREATE TABLE RTN (rtn_id INT, ord_no INT, ln_no INT);
+        INSERT INTO CUST_MSTR VALUES (1, 'a'), (2, 'b');
+        INSERT INTO ORD_HDR VALUES (10, 1, 2), (11, 1, 2);
+        INSERT INTO ORD_LN VALUES (10, 1, 5), (10, 2, 5), (11, 1, 5);
+        INSERT INTO RTN VALUES (1, 10, 2), (2, 10, 2);
+    """)
+    assert {(key.table, *key.columns, key.target) for key in catalog.foreign_keys} == {
+        ("ORD_HDR", "ship_cust_nbr", "CUST_MSTR"),
+        ("ORD_HDR", "bill_cust_nbr", "CUST_MSTR"),
+        ("ORD_LN", "ord_no", "ORD_HDR"),
+        ("RTN", "ord_no", "ORD_HDR"),
+        ("RTN", "ord_no", "ln_no", "ORD_LN"),
+    }
+
+
+def test_two_figures_for_each_shop_and_year_are_no_parent_and_child(catalog_of):
+    rows = "(1, 2022, 5), (1, 2023, 5), (1, 2024, 5), (2, 2024, 5)"
+    catalog = catalog_of(f"""
+        CREATE TABLE shops (id INTEGER PRIMARY KEY);
+        CREATE TABLE rents (shop_id INT, year INT, rent INT);
+        CREATE TABLE wages (shop_id INT, year INT, wage INT);
+        INSERT INTO shops VALUES (1), (2);
+        INSERT INTO rents VALUES {rows};
+        INSERT INTO wages VALUES {rows};
+    """)
+    assert {key.target for key in catalog.foreign_keys} == {"shops"}
