@@ -171,6 +171,7 @@ class Database:
             cut = [f"The result was cut after {len(result.rows):,} rows."] * result.truncated
             message = " ".join([*cut, *notes_on_source(self._source)])
             reply = Reply("answer", message, query, result.columns, result.rows, result.truncated)
+            reply = replace(reply, confidence="given")
         except RefusedError as error:
             reply = Reply("refused", str(error))
         except RoseSQLError as error:
