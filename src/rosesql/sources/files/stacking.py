@@ -114,6 +114,8 @@ def _stack(shop: Workshop, members: list[Part], file: Path | None, tables: list[
         for part, label in zip(members, labels, strict=True)
     )
     shop.engine.execute(f"CREATE TABLE kept.{table} AS {union}; USE kept")
+    about = quote_text(f"The rows of all {len(members)} {kind}s")
+    shop.engine.execute(f"COMMENT ON TABLE {table} IS {about}")
     for column, (_, unit) in columns.items():
         if unit:
             comment = quote_text(f"In {unit}")

@@ -19,8 +19,12 @@ class Match:
     """How many rows it sums."""
     digits: int
     """The significant digits that agree. The more there are, the less likely is chance."""
-    is_full: bool
-    """Whether most of the row's digits agree, and not just a small figure or two."""
+    other_digits: int
+
+    @property
+    def is_full(self) -> bool:
+        """Whether most of the row agrees, and not just a small figure or two."""
+        return self.digits > self.other_digits or (self.rows > 1 and self.digits > 20)
 
 
 def _digits(figures: Figures) -> int:
@@ -52,10 +56,9 @@ class Sums:
             return None
         given = figures != 0
         agree = given & (np.abs(figures - sums) <= self._slack(figures, rows, is_marked))
-        digits, others = _digits(figures[agree]), _digits(figures[given & ~agree])
-        is_full = digits > others or (rows > 1 and digits > 20)
+        match = Match(at, rows, _digits(figures[agree]), _digits(figures[given & ~agree]))
         is_enough = is_marked and (rows > 2 or 2 * agree.sum() >= given.sum())
-        return Match(at, rows, digits, is_full) if digits and (is_full or is_enough) else None
+        return match if match.digits and (match.is_full or is_enough) else None
 
     def is_mean(self, at: int, span: Figures) -> bool:
         own = self._entries[at, 1:]

@@ -225,6 +225,8 @@ class _Totals:
         beyond = len(rest) - sum(map(len, runs))
         if match.rows < 2 + self._has_ids or not match.is_full:
             return False
+        if (match.rows == 2 and match.digits < 6) or match.digits < 3 * match.other_digits < 20:
+            return False
         if beyond:
             return match.digits > 5 and 5 * beyond <= len(rest)
         if (match.digits > 1 and match.digits + match.rows > 6) or (
