@@ -14,6 +14,7 @@ from rosesql.sources.files.column_types import Typed, settle_ambiguity, type_col
 from rosesql.sources.files.delimited import read_delimited
 from rosesql.sources.files.grid import Grid, Place, Workshop, exact_path, quoted, unique_names
 from rosesql.sources.files.json_records import read_json
+from rosesql.sources.files.layout import ABOVE
 from rosesql.sources.files.limits import check_width
 from rosesql.sources.files.listing import FORMATS
 from rosesql.sources.files.outline import add_headings, fill_down
@@ -50,7 +51,8 @@ def convert(files: Sequence[Path], reading: ReadingOptions, target: Path) -> Con
         raise SourceError(f"{file.name} cannot be read: {why}. Save it again.") from error
     if not tables:
         raise SourceError(f"{files[0].name} is empty. Pass a file that holds data.")
-    return Conversion(shop.notes, shop.copies)
+    # A reply shows only the first few notes, and titles change no figure.
+    return Conversion(sorted(shop.notes, key=lambda note: ABOVE in note), shop.copies)
 
 
 def _convert_file(shop: Workshop, file: Path, tables: list[str], alone: bool) -> list[Part]:

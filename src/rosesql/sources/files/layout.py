@@ -10,6 +10,7 @@ from rosesql.sources.files.grid import Grid, Row, quoted, unique_names
 from rosesql.sources.files.header import Top, column_names, find_top, usual_kinds
 from rosesql.sources.files.regions import split_regions
 
+ABOVE = "above the table"
 _ROWS_TO_LOOK_AT = 100
 _MOST_HEADINGS = 2_000
 _REMARK = re.compile(
@@ -40,7 +41,7 @@ def _frame(grid: Grid, may_overflow: bool) -> None:
         raise SourceError(f"Row {chosen} of {grid.label} is empty. Pass another --header-row.")
     top = Top([], min(rows)) if chosen == 0 else find_top(rows, chosen and chosen - 1)
     start = min([*top.header, top.first_record])
-    grid.leave_out({n: row for n, row in rows.items() if n < start}, "above the table")
+    grid.leave_out({n: row for n, row in rows.items() if n < start}, ABOVE)
     under = {n: rows[n] for n in rows if start <= n < top.first_record and n not in top.header}
     grid.leave_out(under, "of units or remarks under the header")
     if not top.header and chosen is None:
