@@ -41,3 +41,17 @@ INSERT INTO mrr_snapshots VALUES
     ('2024-11-30', 'A', 8, 8), ('2024-11-30', 'C', 3, 3), ('2024-12-31', 'A', 10, 2),
     ('2024-12-31', 'B', 20, 20), ('2025-01-31', 'A', 12, 2), ('2025-01-31', 'B', 21, 1),
     ('2025-02-28', 'A', 15, 3), ('2025-02-28', 'B', 25, 4);
+
+-- Cents, Unix times and deleted rows.
+CREATE TABLE payments (
+    id INTEGER PRIMARY KEY, invoice_id INTEGER REFERENCES invoices (id), amount_cents INTEGER,
+    paid_at INTEGER, deleted_at DATE
+);
+INSERT INTO payments VALUES
+    (1, 1, 5000, 1736000000, NULL), (2, 1, 2500, 1737900000, NULL),
+    (3, 2, 9900, 1738500000, '2025-02-03'), (4, 3, 40000, 1738900000, NULL);
+
+-- Dates as text, with the day first.
+CREATE TABLE stock_snapshots (snapshot_date VARCHAR(10), item VARCHAR(9), stock INTEGER);
+INSERT INTO stock_snapshots VALUES
+    ('31/01/2025', 'nut', 5), ('31/01/2025', 'bolt', 6), ('28/02/2025', 'nut', 1), ('28/02/2025', 'bolt', 2);

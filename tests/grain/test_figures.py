@@ -22,6 +22,7 @@ from rosesql.short_sql.handles import Handles
 from rosesql.short_sql.lifter import lift_short_sql
 from rosesql.short_sql.vocabulary import Vocabulary
 from rosesql.state.describe import describe
+from rosesql.state.lift import lift
 from rosesql.state.query import Aggregate, Block, Bucket, Field, Running, Shown, Source
 from rosesql.state.roles import state_of_sql, to_json
 from rosesql.turns.context import Context
@@ -61,10 +62,10 @@ def chat(firm):
         yield database.conversation()
 
 
-def finished(sql, knowledge):
+def finished(sql, knowledge, **terms):
     """The state, and the problems that the checks find in it."""
     today, catalog = date(2025, 3, 30), knowledge.catalog
-    plan = lift_short_sql(sql, Vocabulary(catalog, knowledge.graph, Handles(catalog), today))
+    plan = lift_short_sql(sql, Vocabulary(catalog, knowledge.graph, Handles(catalog), today, terms))
     context = Context(Linker(knowledge).link("", today), knowledge, today)
     return check_blocks(finish(plan, context), context, False)
 
@@ -91,6 +92,13 @@ def test_its_state_is_a_turn_with_a_reading_and_rows_behind(chat, knowledge, nam
         assert describe(state) == case["reading"]
     if "behind" in case:
         assert len(chat.rows_behind().rows) == case["behind"]
+
+
+def test_a_metric_of_two_tables(firm, knowledge):
+    sql = "SELECT sum(invoices.amount) - sum(refunds.amount) FROM invoices, refunds"
+    net = lift(sql, knowledge.catalog).shown[0].expression
+    state, _ = finished("SELECT net FROM invoices WHERE customer_id = 1", knowledge, net=net)
+    assert firm.rows(state) == [[369]]
 
 
 def test_one_table_is_not_counted_in_the_months_of_another(knowledge):

@@ -7,7 +7,6 @@ from datetime import date
 from pathlib import Path
 
 import pytest
-from rosesql.store.examples import Examples
 
 import rosesql
 from rosesql.database import pipeline_of

@@ -8,10 +8,10 @@ from datetime import timedelta
 from msgspec.structs import replace
 
 from rosesql.catalog.names import singular, spoken
+from rosesql.state import wording
 from rosesql.state.as_table import PREVIOUS
 from rosesql.state.join_reading import has_unjoined_sources, unexpected_conditions
 from rosesql.state.operations.labels import FUNCTION_NAMES
-from rosesql.state.operations.scalars import FISCAL
 from rosesql.state.path_reading import say_path
 from rosesql.state.periods import as_span
 from rosesql.state.query import (
@@ -52,53 +52,6 @@ from rosesql.state.roles import Kind, Role
 from rosesql.state.tree import aggregates, find, first_block, sources_used
 from rosesql.state.verbatim import as_verbatim
 
-_OPERATORS = {
-    "=": "is",
-    "!=": "is not",
-    "<": "is below",
-    "<=": "is at most",
-    ">": "is above",
-    ">=": "is at least",
-    "like": "matches the pattern",
-    "not like": "does not match the pattern",
-    "in": "is among",
-    "not in": "is not among",
-    "between": "is between",
-    "not between": "is not between",
-    "is": "is",
-    "is not": "is not",
-}
-_PATTERNS = {
-    (True, True): ("contains", "does not contain"),
-    (False, True): ("starts with", "does not start with"),
-    (True, False): ("ends with", "does not end with"),
-}
-_COMBINATIONS = {
-    "union": "together with",
-    "union all": "followed by",
-    "intersect": "if also among",
-    "except": "leaving out",
-}
-_JOINS = {
-    "inner": "",
-    "left": " if any",
-    "right": " even if unmatched",
-    "full": " even if either is unmatched",
-}
-_FORMULAS = {
-    "CAST(_1 AS REAL)": "_1 (as a number)",
-    "CAST(_1 AS INTEGER)": "_1 (as a whole number)",
-    "STRFTIME('%Y', _1)": "year of _1",
-    "STRFTIME('%m', _1)": "month of _1",
-    "STRFTIME('%Y-%m', _1)": "year and month of _1",
-    "_1 * _2": "_1 × _2",
-    "_1 * (1 - _2)": "_1 × (1 - _2)",
-    "NULLIF(_1, _2)": "_1 (unless _2)",
-    "JULIANDAY(_2) - JULIANDAY(_1)": "days from _1 to _2",
-    "_1 COLLATE NOCASE": "_1 (in any case)",
-    FISCAL: "_1 (by the fiscal calendar)",
-}
-_SAME_DAYS = " (a partial period against the same days)"
 _DERIVED = (Share, Running, Change, Difference, Rate)
 _TEXT_OR_SLOT = re.compile(r"'[^']*'|\b_(\d+)\b")
 
@@ -112,7 +65,7 @@ def describe_role(role: Role, query: Query) -> str:
     """A short phrase for one role of `query`."""
     reader, element = _Reader(first_block(query)), role.element
     if isinstance(element, Combination):
-        return f"{_COMBINATIONS[element.operator]} {_query(element.right)}"
+        return f"{wording.COMBINATIONS[element.operator]} {_query(element.right)}"
     if isinstance(element, Value) and role.kind is not Kind.SHOWN:
         return {
             Kind.DISTINCT: "without repeats",
@@ -150,7 +103,10 @@ def _query(query: Query, labelled: bool = False) -> str:
         left, right = _query(query.left, labelled), _query(query.right)
         left = f"({left})" if _has_tail(query.left) else left
         grouped = _has_tail(query.right) or isinstance(query.right, Combination)
-        parts = [left, f"{_COMBINATIONS[query.operator]} {f'({right})' if grouped else right}"]
+        parts = [
+            left,
+            f"{wording.COMBINATIONS[query.operator]} {f'({right})' if grouped else right}",
+        ]
         if query.operator != "union all":
             parts.append("all without repeats")
     runs_forward = [
@@ -213,7 +169,7 @@ class _Reader:
             head += " (in every pairing)"
         if asked := [condition for condition in block.filters if not isinstance(condition, Live)]:
             head += f" where {self._all(asked)}"
-        parts = [f"{lead} {head}"]
+        parts = [f"{lead} {head.removeprefix('the ')}"]
         if block.groups:
             none = " (including those with none)" if block.every else ""
             parts.append(f"for each {listing(map(self.key, block.groups))}{none}")
@@ -312,7 +268,7 @@ class _Reader:
             case Difference(later, earlier, percent, is_alike):
                 are_shown = {Shown(later), Shown(earlier)} <= set(self.block.shown)
                 ends = "" if are_shown else f" from {self.say(earlier)} to {self.say(later)}"
-                how = " as a percentage of the earlier" * percent + _SAME_DAYS * is_alike
+                how = " as a percentage of the earlier" * percent + wording.SAME_DAYS * is_alike
                 return f"change{ends}{how}"
             case Share(figure, within, distinct):
                 whole = f"its {listing(map(self.key, within))}" if within else "all groups"
@@ -325,7 +281,7 @@ class _Reader:
             case Change(figure, over, steps, percent, is_alike):
                 unit = over.grain if isinstance(over, Bucket) else "row"
                 before = f"the {unit} before" if steps == 1 else f"{steps} {unit}s before"
-                before += _SAME_DAYS * is_alike
+                before += wording.SAME_DAYS * is_alike
                 if percent and Shown(replace(node, percent=False)) in self.block.shown:
                     return "that change as a percentage"
                 return f"the {'percentage ' * percent}change in {self._again(figure)} from {before}"
@@ -379,7 +335,7 @@ class _Reader:
             argument = formula.arguments[int(found[1]) - 1]
             # After WHEN or WHERE, a condition has keywords to set it apart.
             apart = found.string[: found.start()].endswith(("WHEN ", "WHERE "))
-            is_worded = isinstance(argument, Formula) and argument.template in _FORMULAS
+            is_worded = isinstance(argument, Formula) and argument.template in wording.FORMULAS
             computed = isinstance(argument, Formula) and not (
                 is_worded and "*" not in argument.template
             )
@@ -393,7 +349,7 @@ class _Reader:
                 return f"({self.say(argument)})"
             return self.say(argument) if apart else self._operand(argument)
 
-        return _TEXT_OR_SLOT.sub(fill, _FORMULAS.get(formula.template, formula.template))
+        return _TEXT_OR_SLOT.sub(fill, wording.FORMULAS.get(formula.template, formula.template))
 
     def _operand(self, node: Expression) -> str:
         is_condition = isinstance(node, Comparison | Exists | Reachable | Negation | AllOf | AnyOf)
@@ -411,15 +367,15 @@ class _Reader:
         remarks = [f"as {_owner(source.name)}"] if renamed else []
         if conditions := unexpected_conditions(source, self.block):
             remarks.append(f"matched where {self._all(conditions)}")
-        return said + (f" ({', '.join(remarks)})" if remarks else "") + _JOINS[source.join]
+        return said + (f" ({', '.join(remarks)})" if remarks else "") + wording.JOINS[source.join]
 
     def _comparison(self, comparison: Comparison) -> str:
-        left, verb = self._operand(comparison.left), _OPERATORS[comparison.operator]
+        left, verb = self._operand(comparison.left), wording.OPERATORS[comparison.operator]
         right = [self._operand(side) for side in comparison.right]
         match comparison:
             case Comparison(_, "like" | "not like", (Value(str(pattern)),)):
                 core = pattern.strip("%")
-                verbs = _PATTERNS.get((pattern.startswith("%"), pattern.endswith("%")))
+                verbs = wording.PATTERNS.get((pattern.startswith("%"), pattern.endswith("%")))
                 if verbs and not {"%", "_"} & set(core):
                     return f"{left} {verbs[comparison.operator != 'like']} '{core}'"
             case Comparison(_, "=" | "!=", (Value(None),)):
@@ -427,6 +383,6 @@ class _Reader:
             case Comparison(_, "not in", values) if Value(None) in values:
                 return f"{left} is not {listing(right, 'or')} (which is never true)"
             case Comparison(_, "in" | "not in", (Value(), *_)):
-                verb = _OPERATORS["=" if comparison.operator == "in" else "!="]
+                verb = wording.OPERATORS["=" if comparison.operator == "in" else "!="]
                 return f"{left} {verb} {listing(right, 'or')}"
         return f"{left} {verb} {listing(right) or 'nothing'}"

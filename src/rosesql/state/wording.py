@@ -1,0 +1,51 @@
+"""The English for operators, joins and common formulas."""
+
+from rosesql.state.operations.scalars import FISCAL
+
+OPERATORS = {
+    "=": "is",
+    "!=": "is not",
+    "<": "is below",
+    "<=": "is at most",
+    ">": "is above",
+    ">=": "is at least",
+    "like": "matches the pattern",
+    "not like": "does not match the pattern",
+    "in": "is among",
+    "not in": "is not among",
+    "between": "is between",
+    "not between": "is not between",
+    "is": "is",
+    "is not": "is not",
+}
+PATTERNS = {
+    (True, True): ("contains", "does not contain"),
+    (False, True): ("starts with", "does not start with"),
+    (True, False): ("ends with", "does not end with"),
+}
+COMBINATIONS = {
+    "union": "together with",
+    "union all": "followed by",
+    "intersect": "if also among",
+    "except": "leaving out",
+}
+JOINS = {
+    "inner": "",
+    "left": " if any",
+    "right": " even if unmatched",
+    "full": " even if either is unmatched",
+}
+FORMULAS = {
+    "CAST(_1 AS REAL)": "_1 (as a number)",
+    "CAST(_1 AS INTEGER)": "_1 (as a whole number)",
+    "STRFTIME('%Y', _1)": "year of _1",
+    "STRFTIME('%m', _1)": "month of _1",
+    "STRFTIME('%Y-%m', _1)": "year and month of _1",
+    "_1 * _2": "_1 × _2",
+    "_1 * (1 - _2)": "_1 × (1 - _2)",
+    "NULLIF(_1, _2)": "_1 (unless _2)",
+    "JULIANDAY(_2) - JULIANDAY(_1)": "days from _1 to _2",
+    "_1 COLLATE NOCASE": "_1 (in any case)",
+    FISCAL: "_1 (by the fiscal calendar)",
+}
+SAME_DAYS = " (a partial period against the same days)"
