@@ -121,7 +121,10 @@ class FunctionLifter(ExpressionLifter):
         if name not in _GRAINS and name not in TEMPLATES and name not in _OPERATIONS:
             return None
         written = node.expressions if isinstance(node, exp.Anonymous) else node.iter_expressions()
-        arguments = [self.lift(_unwrapped(argument)) for argument in written]
+        arguments = [
+            self._edge(argument) if name == "reachable" and at in (1, 2) else self.lift(argument)
+            for at, argument in enumerate(map(_unwrapped, written))
+        ]
         if name in _GRAINS:
             return Bucket(arguments[0], cast(Grain, _GRAINS[name])) if len(arguments) == 1 else None
         if name in TEMPLATES:
@@ -175,6 +178,14 @@ class FunctionLifter(ExpressionLifter):
             case "reachable", [node, Field(edges, start), Field(_, end), Nested(origins)]:
                 return Reachable(node, edges, start, end, origins)
         return None
+
+    def _edge(self, end: exp.Expr) -> Expression:
+        """A path walks its table of pairs. To bind the column would join that table as well."""
+        handles = self.vocabulary.handles
+        table = handles.find_table(end.table) if isinstance(end, exp.Column) else None
+        if table and (column := handles.find_column(table.name, end.name)):
+            return Field(table.name, column)
+        return self.lift(end)
 
     def _hierarchy(self, key: Field, origin: Expression, downward: bool) -> Reachable | None:
         table = key.source

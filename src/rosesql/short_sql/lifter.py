@@ -17,9 +17,9 @@ from rosesql.short_sql.periods import with_exact_periods
 from rosesql.short_sql.vocabulary import Vocabulary
 from rosesql.state.lift import Lifter
 from rosesql.state.parsing import may_be_quoted_text
-from rosesql.state.query import Block, Expression, Field, Node, Query, Source, Star
+from rosesql.state.query import Block, Expression, Field, Query, Source, Star
 from rosesql.state.scope import Entry, Scope
-from rosesql.state.tree import find, rewrite, sources_used
+from rosesql.state.tree import find, sources_used
 
 # sqlglot takes PERCENT for a keyword.
 _TEXT_OR_PERCENT = re.compile(r"('[^']*')|\bpercent(?:age)?\s*\(", re.IGNORECASE)
@@ -68,7 +68,7 @@ class _ShortSqlLifter(Lifter):
         named = [entry for entry in visible if entry.written == column.table.lower()]
         if field := self._field_among(named, column.name):
             return field
-        if isinstance(column.find_ancestor(exp.Join, exp.Select), exp.Join):
+        if _is_a_join_key(column):
             return _INVENTED
         owner = self._owner(column.table)
         if owner and (name := self._handles.find_column(owner.name, column.name)):
@@ -120,7 +120,7 @@ class _ShortSqlLifter(Lifter):
             limit_within=within,
             limit=0 if limit else None,  # Its number is read later.
         )
-        block = rewrite(block, _without_invented_keys, nested=False)
+        block = _without_invented_keys(block)
         block = with_exact_periods(block, self.catalog, self._vocabulary.today)
         return with_implied_parts(block, bool(node.args.get("joins")), self._vocabulary)
 
@@ -165,8 +165,17 @@ def _taken_from_limit(node: exp.Select) -> list[exp.Expr]:
     return keys
 
 
-def _without_invented_keys(node: Node) -> Node:
+def _is_a_join_key(column: exp.Column) -> bool:
+    test = column.parent
+    is_a_pair = isinstance(test, exp.EQ) and len([*test.find_all(exp.Column)]) == 2
+    return is_a_pair and isinstance(column.find_ancestor(exp.Join, exp.Select), exp.Join)
+
+
+def _without_invented_keys(block: Block) -> Block:
     """The join is then derived from the real keys."""
-    if isinstance(node, Source):
-        return replace(node, on=tuple(c for c in node.on if _INVENTED not in find(Field, c)))
-    return node
+
+    def real(conditions: tuple[Expression, ...]) -> tuple[Expression, ...]:
+        return tuple(c for c in conditions if _INVENTED not in find(Field, c))
+
+    sources = tuple(replace(source, on=real(source.on)) for source in block.sources)
+    return replace(block, sources=sources, filters=real(block.filters))
