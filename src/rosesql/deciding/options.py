@@ -36,10 +36,17 @@ def whole_label(candidate: Candidate) -> str:
 
 
 def label_among(candidate: Candidate, every: Sequence[Candidate]) -> str:
-    query = candidate.turn.plan.query
-    own = distinctive_parts(query, [each.turn.plan.query for each in every])
-    said = dict.fromkeys(_say(part, first_block(query)) for part in own)
-    return listing(said) or whole_label(candidate)
+    """The "average age" of pets and that of vets are told apart only by their whole readings."""
+    plans = [each.turn.plan.query for each in every]
+
+    def short(query: Query) -> str:
+        parts = distinctive_parts(query, plans)
+        return listing(dict.fromkeys(_say(part, first_block(query)) for part in parts))
+
+    own = candidate.turn.plan.query
+    label = short(own)
+    is_telling = label and all(short(other) != label for other in plans if other != own)
+    return label if is_telling else whole_label(candidate)
 
 
 def distinctive_parts(query: Query, every: Sequence[Query]) -> list[Node]:
