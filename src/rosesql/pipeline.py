@@ -58,6 +58,7 @@ class Pipeline:
             turn = replace(known.turn, confidence="given")
             return Decision(replace(known, turn=turn, problems=(), unused=()))
         first, *others = self.readers
+        verifier = replace(verifier, results={})
         own = attempts(first, context, verifier, verifier.settings.attempts)
         is_about_data = all(each.proposal.intent in ("query", "missing") for each in own)
         second = [a for r in others if is_about_data for a in attempts(r, context, verifier, 1)]

@@ -45,6 +45,8 @@ class Verifier:
     max_rows: int
     holds_back: bool = False
     """Whether a query runs only once it is released."""
+    results: dict[str, Result] | None = None
+    """Within one turn, by their SQL: readers often propose the same query."""
 
     def verify(self, plan: Plan, context: Context) -> Candidate:
         plan = replace(plan, query=self._made_exact(plan.query, context))
@@ -72,7 +74,10 @@ class Verifier:
     def release(self, candidate: Candidate) -> Candidate:
         if candidate.result:
             return candidate
-        return replace(candidate, result=self.source.run(candidate.sql, self.max_rows))
+        results = {} if self.results is None else self.results
+        if candidate.sql not in results:
+            results[candidate.sql] = self.source.run(candidate.sql, self.max_rows)
+        return replace(candidate, result=results[candidate.sql])
 
     def _made_exact(self, plan: Query, context: Context) -> Query:
         """These go into the plan, so that the next turn sees them too."""
