@@ -82,7 +82,9 @@ def _evidence(role: Role, plan: Query, context: Context) -> Evidence:
         return Evidence("question", cues[0].text)
     earlier = context.dependency.turn
     values = {value.value for value in find(Value, element, nested=True)} - {None}
-    if earlier and fields and set(fields) <= earlier.fields and values <= earlier.values:
+    # Keys only lead to the rows that a value picks.
+    telling = {f for f in fields if not (values and _is_a_key(f, context))} or set(fields)
+    if earlier and fields and telling <= earlier.fields and values <= earlier.values:
         return Evidence("earlier turn")
     is_planned = any(field in find(Field, plan, nested=True) for field in fields)
     if not is_planned or (role.kind not in _CONDITIONS and _identifies(element, plan, context)):
@@ -126,6 +128,12 @@ def _said(role: Role, plan: Query, context: Context) -> Evidence | None:
     ):
         return Evidence("question", amounts[0].text)
     return None
+
+
+def _is_a_key(field: Field, context: Context) -> bool:
+    table = context.knowledge.catalog.table(field.source)
+    column = table.column(field.column) if table else None
+    return column is not None and column.part is Part.KEY
 
 
 def _picks_a_text(element: Node, plan: Query, context: Context) -> bool:

@@ -4,7 +4,7 @@ import re
 
 from rosesql.catalog.names import fold
 from rosesql.linking.mentions import Mention, Name, Number, Period, Term, Text
-from rosesql.state.query import Block, Field, Formula, Node, Source, Star, Value
+from rosesql.state.query import Block, Bucket, Field, Formula, Node, Source, Star, Value
 from rosesql.state.tree import find, sources_used
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
@@ -36,7 +36,8 @@ def states(mention: Mention, node: Node) -> bool:
         case Text(places=places):
             spellings = [mention.text, *(value for values in places.values() for value in values)]
             return any(_holds(text, fold(each)) for each in spellings for text in literals)
-    return any(_holds(text, fold(mention.text)) for text in literals)
+    is_a_grain = any(bucket.grain == mention.noun for bucket in find(Bucket, node, nested=True))
+    return is_a_grain or any(_holds(text, fold(mention.text)) for text in literals)
 
 
 def names(name: Name, node: Node) -> bool:

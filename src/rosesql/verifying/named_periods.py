@@ -27,6 +27,9 @@ def with_named_period(plan: Query, context: Context) -> Query:
     if len(new) != 1:
         return plan
     [(written, time)] = new
+    # "Active on 30 June" holds two dates against that day, and neither falls on it.
+    if any(states(period, c) for c in plan.filters if c != written and c not in kept):
+        return plan
     # "From last month" may have no end, so a bound that is the period's own stays.
     if not as_span(written) and states(period, written) and links.word_before(period) == "from":
         return plan

@@ -4,9 +4,10 @@ from msgspec.structs import replace
 
 from rosesql.catalog.names import singular, words
 from rosesql.catalog.schema import Column, Part
+from rosesql.linking.mentions import Name
 from rosesql.state.columns import column_of, field
-from rosesql.state.query import Block, Field, Node, Query, Shown, Source, Star
-from rosesql.state.tree import find, rewrite
+from rosesql.state.query import Block, Expression, Field, Node, Query, Shown, Source, Star
+from rosesql.state.tree import find, first_block, rewrite
 from rosesql.turns.context import Context
 
 
@@ -43,18 +44,23 @@ def group_by_keys(block: Block, context: Context) -> Block:
     """Not where the names themselves are counted, as in "the commonest first name"."""
     catalog = context.knowledge.catalog
     counted = {star.source for star in find(Star, replace(block, sources=()))}
-    keys = []
-    for group in block.groups if block.sources[1:] else ():
+
+    def keys_for(group: Expression) -> list[Expression]:
         column = column_of(group, block, catalog)
-        if (
-            isinstance(group, Field)
-            and column
-            and group.source not in counted
-            and _is_shared(column)
-        ):
-            keys += [Field(group.source, key.name) for key in catalog[column.table].identity]
-    return replace(block, groups=tuple(dict.fromkeys((*keys, *block.groups))))
+        if not isinstance(group, Field) or group.source in counted or not block.sources[1:]:
+            return []
+        identity = catalog[column.table].identity if column and _names_rows(column, context) else ()
+        return [Field(group.source, key.name) for key in identity]
+
+    groups = (each for group in block.groups for each in keys_for(group) or [group])
+    return replace(block, groups=tuple(dict.fromkeys(groups)))
 
 
-def _is_shared(column: Column) -> bool:
-    return column.part is Part.LABEL and not column.unique and not column.repeats
+def _names_rows(column: Column, context: Context) -> bool:
+    """Names that mostly repeat are taken for kinds, unless their table is asked about."""
+    if column.part is not Part.LABEL or column.unique:
+        return False
+    keys = set(map(field, context.knowledge.catalog[column.table].identity))
+    was_by_key = context.base and keys <= set(first_block(context.base.state.query).groups)
+    is_named = any(name.table == column.table for name in context.links.all(Name))
+    return not column.repeats or is_named or bool(was_by_key)
