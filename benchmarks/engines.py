@@ -15,19 +15,20 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from five_engines import copy_of, plain
 from scratch import ENGINES
-from scripted import ScriptedModel
 
-import rosesql
-from rosesql.errors import ModelError, RoseSQLError
+from rosesql.database import Database
+from rosesql.errors import RoseSQLError
+from rosesql.sources import open_source
 from rosesql.state.lift import lift
 from rosesql.state.query import Query
 from rosesql.state.roles import from_json
+from rosesql.turns.settings import Settings
 
 
 def conversed(path: str, conversations: list[list[str]]) -> Iterator[tuple[str, Query]]:
-    """The states of the turns that need no model."""
-    absent = [ModelError("The turn needs a model.")] * 1000
-    with rosesql.connect(path, ScriptedModel(*absent)) as database:
+    """As the rules alone read them, so that no model is needed."""
+    settings = Settings(without=frozenset({"reasoning"}))
+    with Database(open_source(path, 30), None, None, settings, 1000) as database:
         for questions in conversations:
             chat = database.conversation(clarify=False)
             for question in questions:

@@ -1,36 +1,44 @@
 """Whether a turn takes longer late in a conversation. It is rosesql's own time on the demo.
 
-python benchmarks/long_conversation.py [MODEL]
+python benchmarks/long_conversation.py
+
+The model's replies are prepared, so none is loaded.
 """
 
 import sys
 import time
 from itertools import cycle, islice
+from pathlib import Path
 from statistics import median
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from scripted import ScriptedModel
 
 import rosesql
 
-QUESTIONS = (
-    "How many customers are in Germany?",
-    "And in France?",
-    "What are their names?",
-    "Which products are Hardware?",
-    "Only those with a price above 400",
-    "What is their average cost?",
-    "How many orders are there?",
-    "Per status?",
-    "Which has the most?",
-    "What are the cities of those customers?",
-)
+HARDWARE = "FROM products WHERE category = 'Hardware'"
+REPLIES = {
+    "How many customers are in Japan?": "SELECT count(*) FROM customers WHERE country = 'Japan'",
+    "And in France?": "SELECT count(*) FROM customers WHERE country = 'France'",
+    "What are their names?": "SELECT name FROM customers WHERE country = 'France'",
+    "Which products are Hardware?": f"SELECT name {HARDWARE}",
+    "Only those with a price above 400": f"SELECT name {HARDWARE} AND price > 400",
+    "What is their average cost?": f"SELECT avg(cost) {HARDWARE} AND price > 400",
+    "How many orders are there?": "SELECT count(*) FROM orders",
+    "Per status?": "SELECT status, count(*) FROM orders GROUP BY status",
+    "Which has the most?": "SELECT status FROM orders GROUP BY status "
+    "ORDER BY count(*) DESC LIMIT 1",
+    "The cities of those customers?": "SELECT city FROM customers WHERE country = 'France'",
+}
 TURNS = 200
 
 
-def main(model: str | None = None) -> None:
+def main() -> None:
     seconds = []
-    with rosesql.connect(None, model) as database:
-        database.load_model()
+    with rosesql.connect(None, ScriptedModel(table=REPLIES)) as database:
         chat = database.conversation(clarify=False)
-        for question in islice(cycle(QUESTIONS), TURNS):
+        for question in islice(cycle(REPLIES), TURNS):
             began = time.perf_counter()
             reply = chat.ask(question)
             seconds.append(time.perf_counter() - began)
@@ -42,4 +50,4 @@ def main(model: str | None = None) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -2,9 +2,8 @@
 
 python benchmarks/many_clients.py [--model MODEL] [--model-name NAME]
 
-Each client asks about a city of its own, so every expected result is distinct. One question in
-each conversation has a word that only the model can place. The model may decline it, which is
-counted but is no loss. Exits with 1 if a turn is lost or mixed up.
+Each client asks about a city of its own, so every expected result is distinct. The model may
+misread a question, which is counted but is no loss. Exits with 1 if a turn is lost or mixed up.
 """
 
 import argparse
@@ -29,13 +28,12 @@ CITIES = (
     "Aarhus Bergen Cadiz Dijon Essen Faro Ghent Haarlem Izmir Jena "
     "Kassel Leeds Malmo Nantes Oslo Porto Riga Siena Turin Utrecht"
 ).split()
-NEEDS_MODEL = "What is their highest stipend?"
 IN_CITY = "FROM employees WHERE city = :city"
 DIALOGUE = {
     "List the names of the employees in {city}": f"SELECT name {IN_CITY}",
     "Only those with a salary above 42500": f"SELECT name {IN_CITY} AND salary > 42500",
     "How many are there?": f"SELECT COUNT(*) {IN_CITY} AND salary > 42500",
-    NEEDS_MODEL: f"SELECT MAX(salary) {IN_CITY}",
+    "What is their highest stipend?": f"SELECT MAX(salary) {IN_CITY}",
     "What is the total salary of all employees in {city}?": f"SELECT SUM(salary) {IN_CITY}",
 }
 READS = {"page": "/", "list": "/api/v1/conversations"}
@@ -90,8 +88,8 @@ def ask(client: httpx.Client, conversation: str, text: str) -> dict:
     return json.loads(turn[1]) if turn else {"kind": "error", "message": events}
 
 
-def talk(client: httpx.Client, path: Path, city: str) -> list[tuple[str, str, float]]:
-    """For each turn: its question, its verdict and its seconds."""
+def talk(client: httpx.Client, path: Path, city: str) -> list[tuple[str, float]]:
+    """For each turn: its verdict and its seconds."""
     started = client.post("/api/v1/conversations", json={}).raise_for_status().json()
     conversation, taken = f"/api/v1/conversations/{started['id']}", []
     for question in DIALOGUE:
@@ -104,18 +102,18 @@ def talk(client: httpx.Client, path: Path, city: str) -> list[tuple[str, str, fl
     with closing(sqlite3.connect(path)) as database:
         for number, (question, turn, seconds) in enumerate(taken):
             expected = database.execute(DIALOGUE[question], {"city": city}).fetchall()
-            if turn["kind"] == "error" or turn not in saved:
+            if turn not in saved:
                 verdict = "lost"
-            elif (turn["number"], turn["said"]) != (number, question.format(city=city)):
+            elif (turn["number"], turn["said"]) != (number, question.format(city=city)) or any(
+                other in (turn["sql"] or "") for other in CITIES if other != city
+            ):
                 verdict = "mixed up"
-            elif question == NEEDS_MODEL and turn["kind"] == "unanswerable":
-                verdict = "declined"
             else:
                 is_right = sorted(map(tuple, turn["rows"])) == sorted(expected)
-                verdict = "right" if is_right else "mixed up"
-            if verdict in ("lost", "mixed up"):
+                verdict = "right" if is_right else "misread"
+            if verdict != "right":
                 sys.stderr.write(f"{city}, {question!r}, {verdict}: {turn['message']}\n")
-            results.append((question, verdict, seconds))
+            results.append((verdict, seconds))
     return results
 
 
@@ -156,11 +154,10 @@ def main() -> None:
             finally:
                 done.set()
             elapsed, reads = time.perf_counter() - began, watching.result()
-    verdicts = Counter(verdict for _, verdict, _ in turns)
+    verdicts = Counter(verdict for verdict, _ in turns)
     print(f"{len(CITIES)} clients, {len(turns)} turns in {elapsed:.0f} s")
-    print(", ".join(f"{verdicts[v]} {v}" for v in ("right", "declined", "lost", "mixed up")))
-    print("turns with the model:", spread([s for asked, _, s in turns if asked == NEEDS_MODEL]))
-    print("other turns:", spread([s for asked, _, s in turns if asked != NEEDS_MODEL]))
+    print(", ".join(f"{verdicts[v]} {v}" for v in ("right", "misread", "lost", "mixed up")))
+    print("turns:", spread([seconds for _, seconds in turns]))
     for name, seconds in reads.items():
         print(f"{name} requests meanwhile:", spread(seconds))
     sys.exit(1 if verdicts["lost"] or verdicts["mixed up"] else 0)

@@ -103,8 +103,7 @@ def main() -> None:
     path, name = find_file(options.model)
     with closing(Recording(embedded.Embedded(path, name))) as first:
         record(first, options.file, options.databases, options.requests)
-    queries = sum(bool(request.start) for request, _ in first.replies)
-    print(f"{len(first.replies)} requests, of which {queries} ask for a query")
+    print(f"{len(first.replies)} requests")
     print(f"as it is, first start: {first.seconds:.1f} s", flush=True)
     replay("as it is, a later start", embedded.Embedded(path, name), first.replies)
     for change in CHANGES:
@@ -115,5 +114,9 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as os.environ["ROSESQL_HOME"]:
+    with (
+        tempfile.TemporaryDirectory() as os.environ["ROSESQL_HOME"],
+        # So that the first start finds no prefix on disk.
+        patch.object(embedded, "shared_folder", lambda: Path(os.environ["ROSESQL_HOME"])),
+    ):
         main()

@@ -3,7 +3,8 @@
 python benchmarks/scale.py wide
 python benchmarks/scale.py long [sqlite|parquet]
 
-Each figure comes from a fresh process. The questions leave the model no choice, so none is loaded.
+Each figure comes from a fresh process. The model's replies are prepared, so none is loaded.
+The embedder is loaded between the start and the first turn, and counts only towards the memory.
 """
 
 import json
@@ -19,6 +20,8 @@ from contextlib import closing
 from pathlib import Path
 from statistics import mean
 
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
 ROWS = 10_000_000
 ROUNDS = 5
 SHOP = """
@@ -29,19 +32,30 @@ CREATE TABLE orders (
     product_id INTEGER REFERENCES products, status TEXT, amount REAL
 );
 """
-QUESTIONS = {
-    "wide": (
-        "How many customers are in Germany?",
-        "And in France?",
-        "What are their names?",
-        "Which products are Hardware?",
-        "Only those with a price above 400",
-        "How many orders are there?",
-        "Per status?",
-        "What is the total amount of orders for each country?",
-        "Which customer has the most orders?",
-    ),
-    "long": ("How many sales are in Region 19?", "What is the amount for buyer B9999990?"),
+HARDWARE = "SELECT name FROM products WHERE category = 'Hardware'"
+REPLIES = {
+    "wide": {
+        "How many customers are in Peru?": "SELECT count(*) FROM customers WHERE country = 'Peru'",
+        "And in France?": "SELECT count(*) FROM customers WHERE country = 'France'",
+        "What are their names?": "SELECT name FROM customers WHERE country = 'France'",
+        "Which products are Hardware?": HARDWARE,
+        "Only those with a price above 400": f"{HARDWARE} AND price > 400",
+        "How many orders are there?": "SELECT count(*) FROM orders",
+        "Per status?": "SELECT status, count(*) FROM orders GROUP BY status",
+        "What is the total amount of orders for each country?": (
+            "SELECT customers.country, sum(amount) FROM orders GROUP BY customers.country"
+        ),
+        "Which customer has the most orders?": (
+            "SELECT customers.name FROM orders GROUP BY customers.name "
+            "ORDER BY count(*) DESC LIMIT 1"
+        ),
+    },
+    "long": {
+        "How many sales are in Region 19?": "SELECT count(*) FROM sales WHERE region = 'Region 19'",
+        "What is the amount for buyer B9999990?": (
+            "SELECT amount FROM sales WHERE buyer = 'B9999990'"
+        ),
+    },
 }
 # Sorted by region, so that its first rows hold only one of them.
 SALES = f"""
@@ -49,16 +63,6 @@ SELECT i AS id, 'Region ' || CAST((i - i % {ROWS // 20}) / {ROWS // 20} AS INTEG
     CASE i % 3 WHEN 0 THEN 'web' WHEN 1 THEN 'store' ELSE 'phone' END AS channel,
     'B' || i AS buyer, i % 1000 * 0.25 AS amount, i % 7 + 1 AS quantity
 """
-
-
-class NoModel:
-    name, takes_grammar = "smollm-absent", True
-
-    def complete(self, request):
-        sys.exit(f"The model was asked: {request.messages[-1]['content']}")
-
-    def close(self):
-        pass
 
 
 def create_wide(path: Path, tables: int) -> None:
@@ -108,13 +112,18 @@ def create_long(path: Path) -> None:
 def converse(path: str, kind: str) -> None:
     """Prints the figures of one process."""
     began, cpu = time.perf_counter(), time.process_time()
-    import rosesql
+    from scripted import ScriptedModel
 
-    with rosesql.connect(path, NoModel()) as database:
+    import rosesql
+    from rosesql.models.embedder import load_embedder
+    from rosesql.reading.question_index import bank_index
+
+    with rosesql.connect(path, ScriptedModel(table=REPLIES[kind])) as database:
         chat = database.conversation(clarify=False)
         figures = {"start": time.perf_counter() - began, "start_cpu": time.process_time() - cpu}
+        bank_index(load_embedder())
         turns, cpu = [], time.process_time()
-        for question in QUESTIONS[kind]:
+        for question in REPLIES[kind]:
             reply = chat.ask(question)
             if reply.kind != "answer" or not reply.rows or not reply.rows[0][0]:
                 sys.exit(f"{question} got {reply.kind}: {reply.message}")

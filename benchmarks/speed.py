@@ -3,8 +3,9 @@
     python benchmarks/speed.py FILE DATABASES [--model M] [--sample N] [--peers FOLDER]
 
 Each method plays the dialogues database by database, so that the plain prompt reads each schema
-only once. rosesql starts with an empty home folder and reads nothing ahead, so it pays for every
-token. With --peers, Vanna and smolagents are installed under FOLDER, and play the first dialogues
+only once. rosesql starts with an empty home folder and reads nothing ahead. It pays for its
+prompt's fixed prefix only if this model has never read it.
+With --peers, Vanna and smolagents are installed under FOLDER, and play the first dialogues
 too. Run it on a quiet Linux machine.
 """
 
@@ -109,9 +110,6 @@ def compare(full: list[Played], plain: list[Played]) -> None:
     asked = [turn for turn in full if turn.model_seconds]
     waited = sum(turn.model_seconds for turn in asked)
     print(f"with the model: {len(asked)} turns, {waited:.1f} s in it")
-    spared = [pair for pair in zip(full, plain, strict=True) if not pair[0].model_seconds]
-    ours, theirs = map(list, zip(*spared, strict=True))
-    print(f"with no model call: {len(ours) / len(full):.0%}; {right(ours)}; plain {right(theirs)}")
 
 
 def context_bytes(path: Path) -> int:

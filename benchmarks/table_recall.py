@@ -1,4 +1,4 @@
-"""How many of the tables that BEAVER's questions need reach a free writer's prompt.
+"""How many of the tables that BEAVER's questions need reach the prompt.
 
 python benchmarks/table_recall.py BEAVER_FOLDER [--tuning]
 
@@ -18,11 +18,10 @@ from statistics import mean
 
 from rosesql.indexing import study
 from rosesql.linking import Linker
-from rosesql.reading.handles import Handles
-from rosesql.reading.prompt import build_prompt
-from rosesql.rules.dependency import Dependency, Relation
-from rosesql.rules.evidence import gather
+from rosesql.reading.schema_text import SchemaText
+from rosesql.short_sql.handles import Handles
 from rosesql.sources import open_source
+from rosesql.turns.context import Context
 
 SETS = {"dev_dw.json": "warehouse", "dev_nw.json": "applications"}
 
@@ -55,10 +54,11 @@ def measure(path: Path, questions: list[dict]) -> list[tuple[float, int, int]]:
     with closing(open_source(path, 30)) as source:
         knowledge = study(source)
         linker, handles, found = Linker(knowledge), Handles(knowledge.catalog), []
+        schema = SchemaText(knowledge, handles)
         for question in questions:
             links = linker.link(question["question"], date.today())
-            evidence = gather(links, knowledge, Dependency(Relation.NEW))
-            shown = {table.lower() for table in build_prompt(evidence, handles, free=True).tables}
+            lines = schema.for_question(Context(links, knowledge, date.today())).splitlines()
+            shown = {handles.find_table(line.partition("(")[0]).name.lower() for line in lines}
             gold = {own_name(table).lower() for table in question["gold_tables"]}
             found.append((len(gold & shown) / len(gold), len(shown), len(knowledge.catalog.tables)))
     return found
