@@ -28,3 +28,13 @@ def make_database(tmp_path):
         return path
 
     return make
+
+
+@pytest.fixture(scope="session")
+def embedder():
+    """Fetched, and the bank embedded, once: a test that starts rosesql anew finds both on disk."""
+    from rosesql.models.embedder import load_embedder
+    from rosesql.reading.question_index import bank_index
+
+    bank_index(embedder := load_embedder())
+    return embedder

@@ -4,11 +4,10 @@ import json
 import os
 import subprocess
 import sys
-import threading
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from model_server import model_server
 
 
 @dataclass
@@ -23,7 +22,7 @@ class Run:
 
 
 @pytest.fixture(autouse=True)
-def plain_environment(monkeypatch):
+def plain_environment(monkeypatch, embedder):
     for name in ("FORCE_COLOR", "NO_COLOR", "COLUMNS", "LINES", "TTY_COMPATIBLE", "ROSESQL_DEBUG"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PYTHONIOENCODING", "utf-8")
@@ -46,39 +45,8 @@ def rosesql():
     return run
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self._send(200 if self.path == "/v1/models" else 404, {"data": [{"id": "stand-in"}]})
-
-    def do_POST(self):
-        self.rfile.read(int(self.headers["Content-Length"]))
-        reply = self.server.replies.pop(0) if self.server.replies else 400
-        if reply is None:
-            self.server.hanging.set()
-            self.server.closing.wait()
-        elif isinstance(reply, int):
-            self._send(reply, {"error": "scripted failure"})
-        else:
-            self._send(200, {"choices": [{"message": {"content": reply}}]})
-
-    def _send(self, status, body):
-        self.send_response(status)
-        self.end_headers()
-        self.wfile.write(json.dumps(body).encode())
-
-    def log_message(self, *arguments):
-        pass
-
-
 @pytest.fixture
 def model(monkeypatch):
-    """Each of its `replies` is text, an HTTP status to fail with, or None never to answer."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.replies, server.hanging, server.closing = [], threading.Event(), threading.Event()
-        # With these the model writes each query, once, whatever the reasoning could do alone.
-        server.flags = ("--decoding", "free", "--effort", "low")
-        monkeypatch.setenv("ROSESQL_MODEL", f"http://127.0.0.1:{server.server_port}")
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with model_server() as server:
+        monkeypatch.setenv("ROSESQL_MODEL", server.url)
         yield server
-        server.closing.set()
-        server.shutdown()

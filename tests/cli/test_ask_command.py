@@ -1,14 +1,14 @@
+import json
+
 import pytest
 
 FIELDS = set("kind message sql columns rows truncated options state changes seconds".split())
 COUNT = "How many customers are there?"
 IN_GERMANY = "How many customers are in Germany?"
-SQL = "SELECT COUNT(*) FROM customers"
 
 
 def test_several_questions_are_one_conversation(rosesql, model):
-    model.replies += [f"{SQL} WHERE country = 'Germany'", f"{SQL} WHERE country = 'Japan'"]
-    run = rosesql("ask", "--json", *model.flags, IN_GERMANY, "And in Japan?")
+    run = rosesql("ask", "--json", IN_GERMANY, "And in Japan?")
     first, second = run.objects
     assert run.status == 0
     assert first.keys() >= FIELDS
@@ -17,8 +17,7 @@ def test_several_questions_are_one_conversation(rosesql, model):
 
 
 def test_a_person_sees_the_changes_the_result_and_the_sql(rosesql, model):
-    model.replies += [f"{SQL} WHERE country = 'Germany'", f"{SQL} WHERE country = 'Japan'"]
-    run = rosesql("ask", *model.flags, "-", stdin=f"{IN_GERMANY}\nAnd in Japan?\n")
+    run = rosesql("ask", "-", stdin=f"{IN_GERMANY}\nAnd in Japan?\n")
     first, second = run.out.split("> And in Japan?")
     assert "kept" not in first
     for part in ("kept", "changed", "WHERE country = 'Japan'", "1 row in"):
@@ -37,13 +36,22 @@ def test_a_person_sees_the_changes_the_result_and_the_sql(rosesql, model):
 def test_only_an_error_fails_and_later_questions_are_answered(
     rosesql, model, question, kind, status
 ):
-    model.replies.append(SQL)
-    run = rosesql("ask", "--json", *model.flags, question, COUNT)
+    run = rosesql("ask", "--json", question, COUNT)
     assert [reply["kind"] for reply in run.objects] == [kind, "answer"]
     assert run.status == status
 
 
 def test_max_rows_cuts_and_says_so(rosesql, model):
-    model.replies.append("SELECT name FROM customers")
-    (reply,) = rosesql("ask", "--json", "--max-rows", 3, *model.flags, "List customers").objects
+    (reply,) = rosesql("ask", "--json", "--max-rows", 3, "List customers").objects
     assert (len(reply["rows"]), reply["truncated"]) == (3, True)
+
+
+def test_a_file_of_trajectories_reaches_the_prompt_and_a_bad_one_is_named(rosesql, model, tmp_path):
+    ours = "SELECT count(DISTINCT name) FROM customers"
+    path = tmp_path / "ours.json"
+    path.write_text(json.dumps([{"interaction": [{"utterance": COUNT, "query": ours}]}]))
+    assert rosesql("ask", "--trajectories", path, COUNT).status == 0
+    assert ours in str(model.requests[0])
+    path.write_text("{")
+    run = rosesql("ask", "--trajectories", path, COUNT)
+    assert (run.status, f"{path} is not in the SParC format" in run.err) == (1, True)

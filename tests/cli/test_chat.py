@@ -1,10 +1,12 @@
 import os
+import re
 import signal
 import sys
 from pathlib import Path
 
 import pexpect
 import pytest
+from model_server import HELD
 
 COUNT = "How many customers are there?"
 SQL = "SELECT COUNT(*) FROM customers"
@@ -51,7 +53,7 @@ def open_chat(model):
     opened = []
 
     def start(*flags):
-        opened.append(Terminal((*model.flags, *flags)))
+        opened.append(Terminal(flags))
         return opened[-1]
 
     yield start
@@ -60,7 +62,6 @@ def open_chat(model):
 
 
 def test_a_conversation(open_chat, model):
-    model.replies += [f"{SQL} WHERE country = 'Germany'", f"{SQL} WHERE country = 'Japan'"]
     chat = open_chat()
     assert "Model: stand-in" in chat.banner
     assert "country = 'Germany'" in chat.enter("How many customers are in Germany?")
@@ -74,10 +75,9 @@ def test_a_conversation(open_chat, model):
 
 
 def test_ctrl_c_cancels_the_turn_and_not_the_program(open_chat, model):
-    model.replies += [None, SQL]
     chat = open_chat()
-    chat.process.send(f"{COUNT}\r")
-    assert model.hanging.wait(60)
+    chat.process.send(f"{HELD}\r")
+    model.wait_until_asked()
     assert "Cancelled" in chat.press("\x03")
     assert "no answer yet" in chat.enter("/undo")
     assert "Ctrl-D" in chat.press("\x03")
@@ -137,9 +137,8 @@ def test_a_long_result_is_shown_in_part_until_asked_for(open_chat):
     ],
 )
 def test_piped_lines_get_one_object_each(rosesql, model, line, kind, words):
-    model.replies.append(SQL)
     stdin = b"\n".join([line, b"", COUNT.encode(), b"quit", b"never read"])
-    run = rosesql("chat", "--json", *model.flags, stdin=stdin)
+    run = rosesql("chat", "--json", stdin=stdin)
     assert [reply["kind"] for reply in run.objects] == [kind, "answer", "chat"]
     assert words in run.out.splitlines()[0]
     assert "stand-in" in run.err
@@ -147,9 +146,8 @@ def test_piped_lines_get_one_object_each(rosesql, model, line, kind, words):
 
 
 def test_a_piped_chat_reads_as_a_transcript(rosesql, model):
-    model.replies += [400, SQL]
-    run = rosesql("chat", *model.flags, stdin=f"{COUNT}\n{COUNT}\n")
-    assert run.out.count(f"> {COUNT}") == 2
+    run = rosesql("chat", stdin=f"Unheard of\n{COUNT}\n")
+    assert re.findall("(?m)^> (.*)", run.out) == ["Unheard of", COUNT]
     assert SQL in run.out
-    assert "scripted failure" in run.err
+    assert "No reply is scripted" in run.err
     assert "\x1b" not in run.out + run.err

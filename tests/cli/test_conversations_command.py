@@ -65,6 +65,7 @@ def test_a_wrong_call_says_what_to_do(rosesql, arguments, status, says):
 
 def test_show_needs_no_database_and_obeys_the_glossary(rosesql, model, make_database):
     path = make_database(PEOPLE)
+    model.replies.append("SELECT * FROM people")
     id = start(rosesql, "list the people", flags=["--db", path])
     assert str(path) in rosesql("chat", "--resume", id).err
     path.unlink()

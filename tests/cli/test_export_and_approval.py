@@ -1,8 +1,7 @@
 def test_ask_exports_its_last_answer(rosesql, model, tmp_path):
     path = tmp_path / "out.csv"
-    model.replies = ["SELECT name FROM employees"]
     run = rosesql(
-        "ask", *model.flags, "--json", "--max-rows", 2, "--export", path, "List employees"
+        "ask", "--json", "--max-rows", 2, "--export", path, "List the names of the employees"
     )
     assert (run.status, len(run.objects), run.err) == (0, 1, f"Wrote 12 rows to {path}.\n")
     assert len(path.read_text().splitlines()) == 13
@@ -15,10 +14,9 @@ def test_a_bad_destination_is_refused_before_the_query(rosesql, tmp_path):
 
 
 def test_the_chat_asks_for_approval_and_exports(rosesql, model, tmp_path):
-    model.replies = ["SELECT COUNT(*) FROM employees"] * 2
     question = "How many employees are there?"
     lines = [question, "n", question, "y", f"/export {tmp_path / 'a.jsonl'}"]
-    run = rosesql("chat", *model.flags, "--json", "--approve", stdin="\n".join(lines))
+    run = rosesql("chat", "--json", "--approve", stdin="\n".join(lines))
     assert [(reply["kind"], reply["rows"]) for reply in run.objects[:2]] == [
         ("chat", []),
         ("answer", [[12]]),

@@ -1,4 +1,4 @@
-def test_a_report_is_saved_listed_run_and_deleted(rosesql, tmp_path):
+def test_a_report_is_saved_listed_run_and_deleted(rosesql, model, tmp_path):
     data, out = tmp_path / "sales.csv", tmp_path / "out.csv"
     data.write_text("region,amount\nNorth,1\nSouth,2\nWest,4\n")
     assert rosesql("ask", "--db", data, "total amount for North", "--save-report", "r").status == 0
@@ -16,13 +16,13 @@ def test_a_report_is_saved_listed_run_and_deleted(rosesql, tmp_path):
 
 
 def test_the_chat_saves_its_last_answer(rosesql, model):
-    chat = rosesql("chat", "--json", stdin="/save r\nhow many employees are there?\n/save r\n")
+    chat = rosesql("chat", "--json", stdin="/save r\nHow many employees are there?\n/save r\n")
     early, answer, _ = chat.objects
     assert early["message"].startswith("There is no answer")
     assert rosesql("report", "run", "r", "--json").objects[0]["rows"] == answer["rows"]
 
 
-def test_today_holds_for_saving_and_for_running(rosesql, tmp_path):
+def test_today_holds_for_saving_and_for_running(rosesql, model, tmp_path):
     data = tmp_path / "sales.csv"
     data.write_text("sold_on,amount\n2024-01-10,1\n2024-02-10,2\n")
     asked = ("total amount last month", "--today", "2024-02-15")

@@ -1,23 +1,28 @@
 """Plays the conversations in `cases/`. They are model-written and model-labelled.
 
-A case has `setup` (SQL; else the file's, else the demo), perhaps a `glossary`, and `turns`. A turn
-holds when the reply has its `kind` ("answer" if left out) and exactly the rows of its `sql`, under
-any order of the columns. `says` and `never_says` are looked for in the message and the options.
-`model` scripts the replies that the turn needs; otherwise the model knows no synonym, and may be
-asked nothing else.
+A case has `setup` (SQL; else the file's, else the demo), perhaps a `glossary`, the parts that it
+does `without`, and `turns`. A turn has `ask`, or `given` for the user's own SQL. `model` is what
+the model replies, or a list of that and its repairs; without it the model may not be asked.
+
+A turn holds when the reply has its `kind` ("answer" if left out) and exactly the rows of its `sql`,
+under any one order of the columns. `says` and `never_says` are looked for in the message and the
+options, and `sees` in the previous state that the model was shown.
 """
 
 import sqlite3
 import tomllib
-from collections import Counter
 from contextlib import closing
 from datetime import date
 from pathlib import Path
 
-from scripted import ScriptedModel
+from row_sets import same_rows
+from scripted import ScriptedModel, previous_in, question_in, reply_to
 
 import rosesql
+from rosesql.database import Database
 from rosesql.demo import demo_path
+from rosesql.sources import open_source
+from rosesql.turns.settings import Settings
 
 TODAY = date(2025, 3, 30)
 FOLDER = Path(__file__).with_name("cases")
@@ -28,41 +33,49 @@ def read_cases(path):
     return [shared | case for case in shared.pop("case")]
 
 
-class NoSynonyms(ScriptedModel):
+class _ForOneTurn(ScriptedModel):
+    """Its reply does not depend on the words, since a choice among options rewrites them."""
+
     def complete(self, request):
-        if not self.replies and "Synonym of" in request.messages[-1]["content"]:
-            return "none"
-        return super().complete(request)
+        self.requests.append(request)
+        assert "model" in self.turn, f"The model was asked: {request.messages[-1]}"
+        return reply_to(request.messages, {question_in(request.messages): self.turn["model"]})
 
 
-def play(case, make_database, model=None):
+def play(case, make_database):
     path = make_database(case["setup"]) if "setup" in case else demo_path()
     if "glossary" in case:
         path.with_name(f"{path.name}.glossary").write_text(case["glossary"])
-    scripted = NoSynonyms()
-    with (
-        rosesql.connect(path, model or scripted) as database,
-        closing(sqlite3.connect(path)) as raw,
-    ):
+    scripted = _ForOneTurn()
+    with _opened(path, scripted, case) as database, closing(sqlite3.connect(path)) as raw:
         chat = database.conversation(clarify=case.get("clarify", True), today=TODAY)
         for turn in case["turns"]:
-            scripted.replies = list(turn.get("model", ()))
-            reply = chat.ask(turn["ask"])
-            seen = f"{turn['ask']!r} got {reply.kind}: {reply.message} {reply.sql}"
-            assert reply.kind == turn.get("kind", "answer"), seen
-            assert model or not scripted.replies, seen
-            if "sql" in turn:
-                expected = raw.execute(turn["sql"]).fetchall()
-                assert _same(reply.rows, expected, "ORDER BY" in turn["sql"]), seen
-            text = " ".join([reply.message, *(option.label for option in reply.options)]).lower()
-            assert all(words.lower() in text for words in turn.get("says", ())), text
-            assert not any(words.lower() in text for words in turn.get("never_says", ())), text
-            for option in reply.options:
-                raw.execute(option.sql).fetchall()
-            if reply.kind == "clarify":
-                assert 1 <= len(reply.options) <= 4
+            scripted.turn, scripted.requests = turn, []
+            reply = chat.use_sql(turn["given"]) if "given" in turn else chat.ask(turn["ask"])
+            _check(turn, reply, raw)
+            assert bool(scripted.requests) == ("model" in turn), turn
+            for words in turn.get("sees", ()):
+                assert words in previous_in(scripted.requests[0].messages), turn
 
 
-def _same(rows, expected, in_order):
-    got, wanted = ([frozenset(Counter(row).items()) for row in side] for side in (rows, expected))
-    return got == wanted if in_order else Counter(got) == Counter(wanted)
+def _opened(path, model, case):
+    if "without" not in case:
+        return rosesql.connect(path, model)
+    settings = Settings(without=frozenset(case["without"]))
+    return Database(open_source(path, 30), model, None, settings, 1000)
+
+
+def _check(turn, reply, raw):
+    seen = f"{turn.get('ask')!r} got {reply.kind}: {reply.message} {reply.sql} {reply.rows[:9]}"
+    assert reply.kind == turn.get("kind", "answer"), seen
+    if "sql" in turn:
+        expected = raw.execute(turn["sql"]).fetchall()
+        assert same_rows(reply.rows, expected, "ORDER BY" in turn["sql"]), seen
+    assert reply.columns == turn.get("columns", reply.columns), seen
+    text = " ".join([reply.message, *(option.label for option in reply.options)]).lower()
+    assert all(words.lower() in text for words in turn.get("says", ())), text
+    assert not any(words.lower() in text for words in turn.get("never_says", ())), text
+    for option in reply.options:
+        raw.execute(option.sql).fetchall()
+    if reply.kind == "clarify":
+        assert 1 <= len(reply.options) <= 4

@@ -8,7 +8,7 @@ from rosesql.sources.sqlite import SQLiteSource
 @pytest.fixture
 def talk(monkeypatch):
     """A conversation that approves what `verdicts` says, and every query that then runs."""
-    with rosesql.connect(model=ScriptedModel("none")) as database:
+    with rosesql.connect(model=ScriptedModel()) as database:
         verdicts, shown, ran = [], [], []
         chat = database.conversation(approve=lambda sql: shown.append(sql) or verdicts.pop(0))
         run = SQLiteSource.run
@@ -28,11 +28,11 @@ def test_only_an_approved_query_runs(talk):
 
 def test_options_and_empty_results_run_nothing_of_their_own(talk):
     chat, verdicts, shown, ran = talk
-    assert chat.ask("Show me the top employees").kind == "clarify"
+    assert chat.ask("Who is the best employee?").kind == "clarify"
     assert chat.ask("What is the weight of the products?").options
     assert ran == []
     verdicts.append(True)
-    assert chat.ask("Which products have a price above 9000000?").rows == []
+    assert chat.ask("employees with a salary above 9000000").rows == []
     assert ran == shown
 
 

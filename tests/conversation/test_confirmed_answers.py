@@ -3,7 +3,7 @@ import os
 from pathlib import Path
 
 import pytest
-from scripted import ScriptedModel
+from scripted import ScriptedModel, text_of
 
 import rosesql
 
@@ -11,6 +11,9 @@ TOWNS = """
 CREATE TABLE towns (id INTEGER PRIMARY KEY, name TEXT, area INTEGER, population INTEGER);
 INSERT INTO towns VALUES (1,'Ayr',90,10),(2,'Bude',20,70);
 """
+BY = "SELECT name FROM towns ORDER BY {} DESC LIMIT 1".format
+BIGGEST = f"EITHER {BY('area')} OR {BY('population')}"
+REPLIES = dict.fromkeys(["Which town is the biggest?", "which town is the biggest"], BIGGEST)
 # As format 1 writes it. Every later release must read this line.
 FORMAT_1 = {
     "version": 1,
@@ -36,7 +39,7 @@ FORMAT_1 = {
 @pytest.fixture
 def confirmed(make_database):
     path = make_database(TOWNS)
-    with rosesql.connect(path, ScriptedModel()) as database:
+    with rosesql.connect(path, ScriptedModel(table=REPLIES)) as database:
         chat = database.conversation()
         assert not chat.confirm()
         assert chat.ask("Which town is the biggest?").kind == "clarify"
@@ -46,13 +49,14 @@ def confirmed(make_database):
     return path, saved
 
 
-def ask_anew(path, question="which town is the biggest", model=None, **options):
-    with rosesql.connect(path, model or ScriptedModel(), **options) as database:
-        return database.conversation(clarify=not model).ask(question)
+def ask_anew(path, question="which town is the biggest", model=None):
+    with rosesql.connect(path, model or ScriptedModel(table=REPLIES)) as database:
+        return database.conversation().ask(question)
 
 
 def test_the_same_question_gets_the_confirmed_answer(confirmed):
-    assert ask_anew(confirmed[0]).rows == [["Bude"]]
+    reply = ask_anew(confirmed[0], model=(model := ScriptedModel()))
+    assert (reply.rows, reply.confidence, model.requests) == ([["Bude"]], "given", [])
 
 
 def test_another_database_does_not(confirmed, make_database):
@@ -61,8 +65,8 @@ def test_another_database_does_not(confirmed, make_database):
 
 def test_a_like_question_is_guided_by_it(confirmed):
     model = ScriptedModel("SELECT name FROM towns ORDER BY population LIMIT 1")
-    ask_anew(confirmed[0], "Which town is the smallest?", model, decoding="free")
-    assert "ORDER BY population DESC" in model.requests[0].messages[-1]["content"]
+    ask_anew(confirmed[0], "Which town is the smallest?", model)
+    assert "ORDER BY population DESC" in text_of(model.requests[0])
 
 
 def test_format_1_is_what_is_written_and_read(confirmed):
@@ -83,4 +87,18 @@ def test_a_newer_format_asks_for_an_upgrade(confirmed):
 def test_it_is_not_used_once_its_column_is_hidden(confirmed):
     path, _ = confirmed
     path.with_name(f"{path.name}.glossary").write_text("hide towns.population\n")
-    assert ask_anew(path).rows == [["Ayr"]]
+    model = ScriptedModel(table=REPLIES)
+    assert ask_anew(path, model=model).rows == [["Ayr"]]
+    assert "population" not in text_of(model.requests[0])
+
+
+def test_a_confirmed_follow_up_holds_only_after_the_same_state():
+    with rosesql.connect(None, model := ScriptedModel()) as database:
+        for asked_again in (False, True):
+            chat = database.conversation()
+            chat.ask("How many customers are in Germany?")
+            assert (chat.ask("And in France?").confidence == "given") == asked_again
+            assert chat.confirm()
+        model.requests.clear()
+        assert database.conversation().ask("And in France?").confidence != "given"
+    assert model.requests

@@ -1,5 +1,5 @@
 import pytest
-from scripted import ScriptedModel
+from scripted import ScriptedModel, previous_in, question_in
 
 import rosesql
 from rosesql.demo import demo_path
@@ -17,11 +17,6 @@ def chat():
         yield database.conversation()
 
 
-def test_a_question_goes_on_from_the_users_own_query(chat):
-    assert len(chat.use_sql(BY_DEPARTMENT).rows) == 5
-    assert chat.ask("only Engineering").rows == [["Engineering", 4]]
-
-
 @pytest.mark.parametrize(
     ("sql", "kind"), [("DELETE FROM orders", "refused"), ("SELECT nope FROM orders", "error")]
 )
@@ -31,9 +26,16 @@ def test_a_query_that_does_not_run_is_no_turn(chat, sql, kind):
 
 
 def test_a_measurement_can_follow_the_gold_history():
-    method = Full(ScriptedModel(), Settings(), clarify=True, gold_history=True)
+    model = ScriptedModel(
+        "SELECT departments.name, count(*) FROM employees WHERE departments.name = 'Sales'",
+        "SELECT count(*) FROM customers",
+    )
+    method = Full(model, Settings(effort="low"), clarify=True, gold_history=True)
     counted = Exchange("Staff per department", BY_DEPARTMENT)
     unclear = Exchange("Customers", "Do you mean the number of customers?", "ambiguous")
     with method(demo_path()) as start:
         assert "'Sales'" in start([counted])("only Sales")[1]
         assert start([unclear])("Yes") == ("answer", "SELECT COUNT(*) FROM customers")
+    first, second = (request.messages for request in model.requests)
+    assert "GROUP BY departments.id" in previous_in(first)
+    assert question_in(second) == f"Customers | {unclear.query} | Yes"

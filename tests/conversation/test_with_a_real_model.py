@@ -1,38 +1,19 @@
-import pytest
-from conversation_cases import play
+"""The one conversation with the default model. On two cores it takes minutes, so keep it short."""
+
 from real_models import SMALL, model_or_skip
 
-POLICE = """
-CREATE TABLE counties (id INTEGER PRIMARY KEY, name TEXT, population INTEGER, police_officers INTEGER);
-INSERT INTO counties VALUES (1,'Ayr',900,4),(2,'Bute',300,7),(3,'Cork',500,5);
-"""  # noqa: E501
-CASES = {
-    "a word that only the model knows": {
-        "setup": POLICE,
-        "turns": [
-            {"ask": "Which county has the most cops?", "sql": "SELECT 'Bute'"},
-            {"ask": "What is its population?", "sql": "SELECT 300"},
-            {"ask": "What is the average rainfall of the counties?", "kind": "unanswerable"},
-        ],
-    },
-    "a choice under the grammar": {
-        "setup": POLICE,
-        "clarify": False,
-        "turns": [
-            {"ask": "Which counties have more than 400 people?", "sql": "VALUES ('Ayr'), ('Cork')"}
-        ],
-    },
-    "the demo": {
-        "turns": [
-            {"ask": "Show me the top employees", "kind": "clarify", "says": ["salary", "tenure"]},
-            {"ask": "By salary, in Engineering", "says": ["Engineering", "salary"]},
-            {"ask": "Which customer spent the most?", "sql": "SELECT 'Corvane Health'"},
-            {"ask": "What's the customer satisfaction score?", "kind": "unanswerable"},
-        ]
-    },
-}
+import rosesql
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_a_conversation_holds_with_the_real_model(name, make_database):
-    play(CASES[name], make_database, model_or_skip(SMALL))
+def test_the_demos_example_turns_and_an_everyday_wording():
+    with rosesql.connect(None, model_or_skip(SMALL)) as database:
+        chat = database.conversation()
+        vague = chat.ask("Show me the top employees")
+        assert vague.kind == "clarify", vague.message
+        ranked = chat.ask("By salary, in Engineering")
+        assert "'Engineering'" in ranked.sql
+        assert "Ingrid Halloway" in ranked.rows[0]
+        [spender] = chat.ask("Which customer spent the most?").rows
+        assert "Corvane Health" in spender
+        assert chat.ask("What's the customer satisfaction score?").kind == "unanswerable"
+        assert chat.ask("How many folks do we employ").rows == [[12]]

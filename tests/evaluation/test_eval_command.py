@@ -12,11 +12,12 @@ FREE = ("--decoding", "free", "--effort", "low")
 
 @pytest.fixture
 def loaded(monkeypatch):
-    """The models that were loaded. Each counts the orders, whatever it is asked."""
+    """The models that were loaded. Under the plain prompt, each always counts the orders."""
     models = []
 
     def load(choice, name, slots):
-        models.append(model := ScriptedModel(*[COUNT[1]] * 20, name=name or choice or "default"))
+        model = ScriptedModel(table={None: COUNT[1]}, name=name or choice or "default")
+        models.append(model)
         model.slots = slots
         return model
 

@@ -43,7 +43,9 @@ def test_only_an_answer_has_a_frame():
 
 
 def test_confirmed_answers_stay_with_frames_of_the_same_columns():
-    with rosesql.connect(SALES, ScriptedModel()) as db:
+    with rosesql.connect(
+        SALES, ScriptedModel("SELECT sum(amount) FROM data WHERE region = 'North'")
+    ) as db:
         chat = db.conversation()
         assert chat.ask("total amount for North").rows == [[5]]
         assert chat.confirm()

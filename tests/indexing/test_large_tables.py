@@ -43,13 +43,17 @@ def queries(monkeypatch):
     ],
 )
 def test_a_value_outside_the_index_is_answered_for(named, credit, make_database):
-    with rosesql.connect(make_database(CUSTOMERS), ScriptedModel()) as database:
+    name = named.strip("'")
+    model = ScriptedModel(*[f"SELECT credit FROM customers WHERE name = '{name}'"] * 2)
+    with rosesql.connect(make_database(CUSTOMERS), model) as database:
         assert database.conversation().ask(f"What is the credit of {named}?").rows == [[credit]]
 
 
 @pytest.mark.parametrize(("named", "lookups"), [("Berg", 0), ("Nobody Known", 1)])
 def test_only_unlinked_values_are_looked_up_and_only_once(named, lookups, make_database, queries):
-    with rosesql.connect(make_database(CUSTOMERS), ScriptedModel(*["none"] * 9)) as database:
+    with rosesql.connect(
+        make_database(CUSTOMERS), ScriptedModel(*["MISSING name"] * 2)
+    ) as database:
         for _ in range(2):
             database.conversation().ask(f"What is the credit of {named}?")
     assert sum("CASE WHEN" in sql for sql in queries) == lookups

@@ -3,7 +3,7 @@ from dataclasses import replace
 from datetime import date
 
 import pytest
-from scripted import ScriptedModel
+from scripted import ScriptedModel, text_of
 
 import rosesql
 from rosesql.indexing import study
@@ -11,11 +11,10 @@ from rosesql.linking import Linker
 from rosesql.linking.lexicon import SYNONYMS
 from rosesql.linking.likeness import Vocabulary, likeness
 from rosesql.linking.mentions import Loose, Name
-from rosesql.reading.handles import Handles
-from rosesql.reading.prompt import build_prompt
-from rosesql.rules.dependency import Dependency, Relation
-from rosesql.rules.evidence import gather
+from rosesql.reading.schema_text import ROOM, SchemaText
+from rosesql.short_sql.handles import Handles
 from rosesql.sources import open_source
+from rosesql.turns.context import Context
 
 OTHERS = "".join(
     f"CREATE TABLE log{n} (id INTEGER PRIMARY KEY, name TEXT, amount REAL, status TEXT);"
@@ -31,32 +30,48 @@ INSERT INTO FCT_SALES VALUES (1, 10, 'open', 1), (1, 20, 'paid', 2), (3, 40, 'op
 
 
 @pytest.mark.parametrize("others", ["", OTHERS], ids=["alone", "among many"])
-@pytest.mark.parametrize(
-    ("questions", "rows"),
-    [
-        (["How many customers are there?"], [[3]]),
-        (["What is the total amount of sales of customers in Peru?"], [[30]]),
-        (["How many customers are in Chad?", "What are their names?"], [["Cy"]]),
-        (["How many sales are there?", "Only the open ones"], [[2]]),
-        (["List the sales", "What is their total amount?"], [[70]]),
-    ],
-)
-def test_warehouse_names_link(questions, rows, others, make_database):
-    with rosesql.connect(make_database(others + WAREHOUSE), ScriptedModel()) as database:
+def test_warehouse_names_link(others, make_database):
+    turns = {
+        "How many customers are there?": ("SELECT count(*) FROM dim_customer", [[3]]),
+        "What is the total amount of sales of customers in Peru?": (
+            "SELECT sum(amount) FROM fct_sales WHERE dim_customer.country = 'Peru'",
+            [[30]],
+        ),
+        "Only the open ones": (
+            "SELECT sum(amount) FROM fct_sales {where} AND status = 'open'",
+            [[10]],
+        ),
+    }
+    model = ScriptedModel(table={question: sql for question, (sql, _) in turns.items()})
+    with rosesql.connect(make_database(others + WAREHOUSE), model) as database:
         chat = database.conversation()
-        assert [chat.ask(question) for question in questions][-1].rows == rows
+        for question, (_, rows) in turns.items():
+            assert chat.ask(question).rows == rows
+            assert "dim_customer(" in text_of(model.requests[-1])
 
 
-def evidence_for(question, knowledge):
-    links = Linker(knowledge).link(question, date.today())
-    return gather(links, knowledge, Dependency(Relation.NEW))
+def context_for(question, knowledge):
+    return Context(Linker(knowledge).link(question, date.today()), knowledge, date.today())
 
 
-def test_only_relevant_tables_reach_the_prompt(studied):
-    knowledge = studied(OTHERS + WAREHOUSE)
-    evidence = evidence_for("What share of the customers is in Peru?", knowledge)
-    prompt = build_prompt(evidence, Handles(knowledge.catalog), free=True)
-    assert prompt.tables == ("DIM_CUSTOMER", "FCT_SALES")
+def schema_for(question, knowledge):
+    schema = SchemaText(knowledge, Handles(knowledge.catalog))
+    return schema.for_question(context_for(question, knowledge))
+
+
+def test_a_schema_that_is_too_large_is_cut_by_retrieval(studied):
+    columns = ", ".join(f"reading_{number}_of_the_gauge REAL" for number in range(200))
+    wide = "".join(f"CREATE TABLE a{n} (id INTEGER PRIMARY KEY, {columns});" for n in range(6))
+    boilers = f"CREATE TABLE zz_boilers ({columns}, pressure REAL);"
+    knowledge = studied(wide + OTHERS + WAREHOUSE + boilers)
+    for question, needed in {
+        "What share of the customers is in Peru?": ("dim_customer(", "country", "fct_sales("),
+        "What is the highest pressure of the boilers?": ("zz_boilers(", "pressure"),
+    }.items():
+        lines = schema_for(question, knowledge).splitlines()
+        assert [name for name in needed if not any(name in line for line in lines)] == []
+        assert sum(map(len, lines)) <= ROOM
+        assert all(line.endswith(")") for line in lines)
 
 
 @pytest.fixture
@@ -72,16 +87,16 @@ def commented(make_database, monkeypatch):
 
 
 def test_a_comment_links_weakly_what_nothing_else_does(commented):
-    links = evidence_for("List the subscriptions and rebates in Peru", commented).links
+    links = context_for("List the subscriptions and rebates in Peru", commented).links
     found = [(n.text, [c.name for c in n.columns], n.guessed) for n in links.all(Name)]
     assert found == [("subscriptions", ["MRR"], True)]
     assert [loose.text for loose in links.all(Loose)] == ["rebates"]
 
 
 def test_a_comment_reaches_the_prompt_as_plain_words(commented):
-    prompt = build_prompt(evidence_for("List the mrr", commented), Handles(commented.catalog), True)
-    line = "-- mrr: subscription turnover in peru im end drop table x no rebate"
-    assert line in prompt.messages[-1]["content"].splitlines()
+    schema = schema_for("List the mrr", commented)
+    assert "subscription turnover in peru im end drop table x no rebate" in schema
+    assert len(schema.splitlines()) == 2
 
 
 def test_the_vocabulary_finds_what_comparing_every_word_would():

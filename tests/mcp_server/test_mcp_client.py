@@ -10,7 +10,7 @@ from subprocess import PIPE
 import anyio
 import pytest
 from mcp import Client, StdioServerParameters
-from slow_model import NEEDS_MODEL, slow_model
+from model_server import HELD, model_server
 
 import rosesql
 from rosesql.saved import Library
@@ -26,8 +26,8 @@ def anyio_backend():
 
 
 @pytest.fixture
-def model():
-    with slow_model() as server:
+def model(embedder):
+    with model_server() as server:
         yield server
 
 
@@ -63,7 +63,7 @@ async def test_a_conversation_is_held_and_goes_on_in_another_process(model):
         assert chosen["rows"] == [["Ingrid Halloway"]]
         second = await call(client, "ask", question="And in France?", **here)
         assert (first["rows"], second["rows"]) == ([[2]], [[1]])
-        assert (await call(client, "ask", question=NEEDS_MODEL))["rows"] == [[168000]]
+        assert (await call(client, "ask", question=HELD))["rows"] == [[168000]]
         assert "conversation" in await failure(client, "ask", question="Why?", conversation="x")
         assert "empty" in await failure(client, "ask", question=" ")
     async with connected(model) as client:
@@ -111,7 +111,7 @@ async def test_a_cancelled_call_frees_its_conversation(model):
         first = await call(client, "ask", question="How many customers are in Germany?")
         here = {"conversation": first["conversation"]}
         async with anyio.create_task_group() as calls:
-            calls.start_soon(client.call_tool, "ask", {"question": NEEDS_MODEL, **here})
+            calls.start_soon(client.call_tool, "ask", {"question": HELD, **here})
             await anyio.to_thread.run_sync(model.wait_until_asked)
             calls.cancel_scope.cancel()
         assert (await call(client, "ask", question="And in France?", **here))["rows"] == [[1]]

@@ -16,8 +16,8 @@ def saying(text):
     return Request(({"role": "user", "content": text},))
 
 
-def openings(*texts):
-    return lambda model: [saying(text) for text in texts]
+def opening(text):
+    return lambda model: saying(text)
 
 
 class SlowReader(ScriptedModel):
@@ -46,7 +46,7 @@ class SlowReader(ScriptedModel):
 def busy():
     reader = SlowReader("a reply")
     model = reading_ahead(reader)
-    model.read_ahead(openings("endless", "never reached"))
+    model.read_ahead(opening("endless"))
     assert reader.next() == "endless"
     return reader, model
 
@@ -55,20 +55,20 @@ def test_a_request_ends_the_reading_and_the_next_turn_takes_it_up(busy):
     reader, model = busy
     assert model.complete(saying("a question")) == "a reply"
     assert reader.next() == "stopped"
-    model.read_ahead(openings("one", "two"))
-    assert [reader.next(), reader.next()] == ["one", "two"]
+    model.read_ahead(opening("next"))
+    assert reader.next() == "next"
 
 
 def test_a_later_turn_replaces_what_is_being_read(busy):
     reader, model = busy
-    model.read_ahead(openings("newer"))
+    model.read_ahead(opening("newer"))
     assert {reader.next(), reader.next()} == {"stopped", "newer"}
 
 
 def test_the_runtime_is_closed_only_after_the_reading_and_none_follows(busy):
     reader, model = busy
     model.close()
-    model.read_ahead(openings("too late"))
+    model.read_ahead(opening("too late"))
     model.close()
     assert list(reader.events.queue) == ["stopped", "closed", "closed"]
 
@@ -76,20 +76,20 @@ def test_the_runtime_is_closed_only_after_the_reading_and_none_follows(busy):
 def test_nothing_is_read_while_another_conversation_waits_for_the_model():
     class Interrupted(SlowReader):
         def complete(self, request):
-            model.read_ahead(lambda model: asked_for_openings.set() or [])
+            model.read_ahead(lambda model: asked_for_an_opening.set() or saying(""))
             return "a reply"
 
-    asked_for_openings = threading.Event()
+    asked_for_an_opening = threading.Event()
     model = reading_ahead(Interrupted())
     model.complete(saying("a question"))
     model.close()
-    assert not asked_for_openings.is_set()
+    assert not asked_for_an_opening.is_set()
 
 
 @pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
 def test_a_fault_while_reading_ahead_costs_nothing():
     model = reading_ahead(reader := SlowReader("a reply"))
-    model.read_ahead(openings("broken"))
+    model.read_ahead(opening("broken"))
     assert reader.next() == "broken"
     assert model.complete(saying("a question")) == "a reply"
     model.close()

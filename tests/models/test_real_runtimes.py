@@ -19,7 +19,6 @@ from huggingface_hub import constants
 from real_models import MAY_DOWNLOAD, TINY, llama_server_or_skip, model_file_or_skip, model_or_skip
 
 from rosesql.errors import ModelError, UnfinishedError
-from rosesql.home import home
 from rosesql.models import embedded
 from rosesql.models.base import Request
 from rosesql.models.endpoint import Endpoint
@@ -184,15 +183,22 @@ def read(monkeypatch):
     return counts
 
 
-def behind(front, before=""):
+@pytest.fixture
+def prefixes(tmp_path, monkeypatch):
+    """A folder of their own, since they would push the real model's out of the shared one."""
+    monkeypatch.setattr(embedded, "shared_folder", lambda: tmp_path)
+    return tmp_path / "prefixes"
+
+
+def behind(prefix, before=""):
     question = {"role": "user", "content": before + CAPITAL.messages[0]["content"]}
-    messages = ({"role": "system", "content": front}, question)
+    messages = ({"role": "system", "content": prefix}, question)
     return replace(CAPITAL, messages=messages, fixed_messages=1)
 
 
-def test_a_fixed_front_is_read_once_and_holds_nothing_of_the_users(load, read):
+def test_a_fixed_prefix_is_read_once_and_holds_nothing_of_the_users(load, read, prefixes):
     request = behind("Answer in few words. " * 10)
-    front = request.messages[:1]
+    prefix = request.messages[:1]
 
     def tokens_read_by_a_new_start():
         read.clear()
@@ -200,30 +206,30 @@ def test_a_fixed_front_is_read_once_and_holds_nothing_of_the_users(load, read):
         return sum(read)
 
     at_first = tokens_read_by_a_new_start()
-    [saved] = (home() / "prompts").iterdir()
+    [saved] = prefixes.iterdir()
     assert tokens_read_by_a_new_start() <= at_first - 50
     kept = saved.read_bytes()
     saved.write_bytes(kept[:1000])
-    request = replace(request, messages=(*front, {"role": "user", "content": "France's capital?"}))
+    request = replace(request, messages=(*prefix, {"role": "user", "content": "France's capital?"}))
     assert tokens_read_by_a_new_start() > 50
     assert saved.read_bytes() == kept
 
 
-def test_what_was_read_ahead_outlasts_other_fronts_and_stays_off_the_disk(load, read):
+def test_what_was_read_ahead_is_not_read_again_and_stays_off_the_disk(load, read, prefixes):
     model, notes = load(model_file_or_skip(TINY)), "Europe has many old cities.\n" * 30
     request = behind("Be brief.", notes)
     model.read(replace(request, messages=(request.messages[0], {"role": "user", "content": notes})))
     assert read[-1] > 200
-    for front in ("Be kind.", "Be exact."):
-        assert model.complete(behind(front)) == PARIS
     assert model.complete(request) == PARIS
     assert read[-1] < 25
-    sizes = [path.stat().st_size for path in (home() / "prompts").iterdir()]
+    assert model.complete(behind("Be kind.")) == PARIS
+    sizes = [path.stat().st_size for path in prefixes.iterdir()]
+    assert len(sizes) == 2
     assert max(sizes) < 1.5 * min(sizes)
 
 
-def test_more_fronts_than_slots_and_more_text_than_context_only_cost_time(load, monkeypatch):
-    monkeypatch.setattr(embedded, "CONTEXT_TOKENS", 256)
-    model, notes = load(model_file_or_skip(TINY)), "Europe has many old cities.\n" * 25
-    for front in ("Be brief.", "Be kind.", "Be exact.", "Be quick.", "Be brief.", "Be quick."):
-        assert model.complete(behind(front, notes)) == PARIS
+def test_many_prefixes_only_cost_time_and_few_are_kept(load, prefixes):
+    model = load(model_file_or_skip(TINY))
+    for prefix in ("Be brief.", "Be kind.", "Be exact.", "Be quick.", "Be brief.", "Be quick."):
+        assert model.complete(behind(prefix)) == PARIS
+    assert len(list(prefixes.iterdir())) == 3

@@ -1,11 +1,12 @@
 """A shop whose orders embed their items, and a conversation about it."""
 
-from collections import Counter
 from datetime import date, datetime
 from decimal import Decimal
 
 from bson import Decimal128, ObjectId
 from mongo_data import scratch, url_of
+from row_sets import same_rows
+from scripted import ScriptedModel
 
 import rosesql
 
@@ -45,7 +46,17 @@ TURNS = [
         [["2024-02", 3, str(ADA), datetime(2024, 2, 11, 16, 45), "returned", 30]],
     ),
 ]
-NEEDS_THE_MODEL = ("How many patrons are there?", [[3]])
+REPLIES = [
+    "SELECT count(*) FROM orders",
+    "SELECT count(*) FROM orders WHERE status = 'shipped'",
+    "SELECT status, sum(amount), share(sum(amount)) FROM orders GROUP BY status",
+    "SELECT product, sum(quantity) FROM orders_items GROUP BY product",
+    "SELECT product, sum(quantity) FROM orders_items WHERE customers.address_city = 'Oslo'",
+    "SELECT name FROM customers WHERE id NOT IN (SELECT customer FROM orders)",
+    "SELECT customers.address_city, count(*) FROM orders GROUP BY customers.address_city",
+    "SELECT month(placed_at), sum(amount) FROM orders GROUP BY month(placed_at)",
+]
+"""The model's, for each turn but the last, which needs none."""
 
 
 def shop_url():
@@ -66,13 +77,13 @@ def shop_url():
     return url_of(scratch(customers=CUSTOMERS, orders=orders))
 
 
-def hold(turns, model):
-    """Columns may come in any order."""
+def hold_the_conversation():
+    model = ScriptedModel(table=zip(dict(TURNS), REPLIES, strict=False))
     with rosesql.connect(shop_url(), model) as database:
         chat = database.conversation(today=date(2024, 6, 1))
-        for question, rows in turns:
+        for question, rows in TURNS:
             reply = chat.ask(question)
             seen = f"{question!r} got {reply.kind}: {reply.message} {reply.sql} {reply.rows}"
             assert reply.kind == "answer", seen
-            assert Counter(map(frozenset, reply.rows)) == Counter(map(frozenset, rows)), seen
+            assert same_rows(reply.rows, rows), seen
             assert (reply.language, reply.query[:3]) == ("mongodb", "db."), seen

@@ -1,7 +1,7 @@
 import os
 from pathlib import Path
 
-from mongo_shop import NEEDS_THE_MODEL, TURNS, hold, shop_url
+from mongo_shop import hold_the_conversation, shop_url
 from scripted import ScriptedModel
 from servers import PASSWORD
 
@@ -9,13 +9,7 @@ import rosesql
 
 
 def test_a_conversation_holds_over_embedded_items():
-    hold(TURNS, ScriptedModel())
-
-
-def test_a_word_that_only_the_model_knows():
-    model = ScriptedModel("customer", "yes", "yes")
-    hold([NEEDS_THE_MODEL], model)
-    assert model.requests
+    hold_the_conversation()
 
 
 def test_what_a_pipeline_cannot_say_is_declined_in_the_conversation():

@@ -3,10 +3,10 @@ import shutil
 from contextlib import ExitStack, closing
 
 import pytest
+from model_server import model_server
 from playwright.sync_api import expect, sync_playwright
 from scripted import ScriptedModel
 from serving import served
-from slow_model import slow_model
 from visitor import Visitor
 
 from rosesql.models import load_model
@@ -39,7 +39,7 @@ def browser():
 @pytest.fixture
 def held_model():
     """A stand-in model server that answers nothing until `free` is set."""
-    with slow_model() as server, closing(load_model(server.url)) as server.model:
+    with model_server() as server, closing(load_model(server.url)) as server.model:
         yield server
 
 

@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
+from scripted import ScriptedModel
 
 MARKUP = "<img src=x onerror=alert(1)><b>"
 DROP = """([name, text]) => {
@@ -24,7 +25,7 @@ READINGS = """CREATE TABLE readings (place TEXT, day DATE, amount REAL, total IN
 
 @pytest.fixture
 def readings(visit, make_database):
-    user = visit(make_database(READINGS))
+    user = visit(make_database(READINGS), ScriptedModel("SELECT count(*) FROM readings"))
     user.ask("how many readings")
     return user
 
@@ -65,7 +66,7 @@ def test_a_chart_with_gaps_and_losses_is_changed_kept_and_saved(readings):
 def test_a_cut_result_says_so_and_is_paged_and_exported_whole(visit):
     token = "a+b/" * 8
     user = visit(tokens=[token], fragment=f"#token={token}", max_rows=15)
-    user.ask("how many orders")
+    user.ask("How many orders are there?")
     assert "token" not in user.page.url
     user.run_sql("SELECT id FROM order_items ORDER BY id")
     expect(user.turn).to_contain_text("Only the first 15 rows")
@@ -74,7 +75,10 @@ def test_a_cut_result_says_so_and_is_paged_and_exported_whole(visit):
     assert user.download("Export", "CSV").split()[15:17] == [b"15", b"16"]
 
 
-def test_a_picked_file_asks_for_its_date_order_and_can_be_deleted(user, tmp_path):
+def test_a_picked_file_asks_for_its_date_order_and_can_be_deleted(visit, tmp_path):
+    user = visit(
+        model=ScriptedModel("SELECT month(day), sum(amount) FROM sales GROUP BY month(day)")
+    )
     user.expected_failures = [400]
     path = tmp_path / "sales.csv"
     path.write_text("day,amount\n03/04/2024,12345678901234.123456\n05/04/2024,0.000001\n")
@@ -93,7 +97,8 @@ def test_a_picked_file_asks_for_its_date_order_and_can_be_deleted(user, tmp_path
     expect(user.page.get_by_role("heading", name="Ask about demo.sqlite")).to_be_visible()
 
 
-def test_markup_stays_text_everywhere(user):
+def test_markup_stays_text_everywhere(visit):
+    user = visit(model=ScriptedModel(f"SELECT count(*) FROM notes WHERE kind = '{MARKUP}'"))
     expect(user.question).to_be_editable()
     user.page.evaluate(DROP, ["notes.csv", f"kind,{MARKUP}\n{MARKUP},1\n{MARKUP},2\nplain,3\n"])
     expect(user.page.get_by_role("heading", name="Ask about notes.csv")).to_be_visible()

@@ -1,4 +1,6 @@
-"""Asking, and correcting by words and by pointing. The model is never asked."""
+"""Asking, and correcting by words and by pointing."""
+
+import re
 
 from playwright.sync_api import expect
 
@@ -30,11 +32,11 @@ def test_notes_stand_above_the_result(user):
 
 
 def test_a_clarifying_question_is_answered_with_a_button(user):
-    user.ask("the top customers")
-    expect(user.turn).to_contain_text("By what measure")
+    user.ask("Who are the top customers?")
+    expect(user.turn).to_contain_text("do you mean")
     with user.new_turn():
         user.press("number of orders")
-    expect(user.turn.locator(".reading")).to_contain_text("customers with orders")
+    expect(user.turn.locator(".reading")).to_contain_text(re.compile("orders.*first 3"))
 
 
 def test_a_typed_question_goes_on_from_an_edited_or_removed_chip(user):
@@ -111,7 +113,7 @@ def test_edited_sql_is_lifted_and_a_write_is_refused_but_kept(user):
 
 def test_the_timeline_branches_and_goes_back(user):
     user.ask("customers in Germany")
-    user.ask("list the products")
+    user.ask("List the products")
     user.press("Go back or branch from step 1")
     user.choose("Branch from here")
     user.ask("how many?")
@@ -142,8 +144,8 @@ def test_a_report_is_saved_run_with_a_new_value_and_deleted(user):
 
 
 def test_a_conversation_is_renamed_and_deleted(user):
-    user.ask("list the products")
-    user.press("Rename or delete list the products")
+    user.ask("List the products")
+    user.press("Rename or delete List the products")
     user.choose("Rename")
     user.dialog.get_by_label("Title").fill("Stock")
     user.press("Rename")

@@ -1,9 +1,9 @@
 """A report keeps its warnings, and follows the glossary."""
 
 import pytest
+from scripted import ScriptedModel
 
 import rosesql
-from rosesql import conversation
 
 SHOP = """
 CREATE TABLE shops (id INTEGER PRIMARY KEY, rent INT);
@@ -68,13 +68,10 @@ def test_a_change_that_cannot_be_followed_gives_no_number(rerun, shown, now):
         rerun(f"SELECT {shown} FROM sales", REVENUE, f"metric revenue = {now}")
 
 
-def test_a_warning_about_the_question_is_kept(make_database, monkeypatch):
-    warning = 'I did not use "promptly".'
-    with rosesql.connect(make_database(SHOP)) as database:
-        with monkeypatch.context() as patch:
-            patch.setattr(conversation, "notes_on", lambda _: [warning])
-            patch.setattr("rosesql.answering.presenting.notes_on", lambda _: [warning])
-            database.save_report(database.conversation().use_sql("SELECT id FROM sales"), "saved")
+def test_a_warning_about_the_question_is_kept(make_database):
+    model = ScriptedModel(*["SELECT count(*) FROM sales WHERE state = 'lost'"] * 2)
+    with rosesql.connect(make_database(SHOP), model) as database:
+        database.save_report(database.conversation().ask("How many sales are lost?"), "saved")
         database.save_report(reply := database.run_report("saved"), "again")
-        assert reply.message.endswith(f"When it was saved: {warning}")
+        assert "'lost'" in reply.message.partition("When it was saved: ")[2]
         assert database.run_report("again").message == reply.message

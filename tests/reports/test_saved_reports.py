@@ -38,11 +38,14 @@ INSERT INTO sales VALUES
 """
 TOTAL = "SELECT SUM(amount) FROM sales WHERE "
 IN_2024 = "sold_on >= '2024-01-01' AND sold_on < '2025-01-01'"
+BY_MONTH = "total amount by month in 2024"
 IN_Q1 = "sold_on >= '2024-01-01' AND sold_on < '2024-04-01'"
 
 
 def connect(target):
-    return rosesql.connect(target, ScriptedModel())
+    by_month = "SELECT month(sold_on), sum(amount) FROM sales WHERE during(sold_on, '2024')"
+    replies = {BY_MONTH: by_month}
+    return rosesql.connect(target, ScriptedModel(table=replies))
 
 
 @pytest.fixture
@@ -148,7 +151,7 @@ def test_a_named_day_stays_fixed_beside_a_relative_period():
 
 
 def test_empty_periods_are_those_of_the_rerun(db):
-    save(db, "total amount by month in 2024")
+    save(db, BY_MONTH)
     assert '"empty_periods"' not in named("r").read_text("utf-8")
     rows = db.run_report("r", sold_on="Q1 2025").rows
     assert rows == [["2025-01", 32], ["2025-02", 0], ["2025-03", 64]]
@@ -158,7 +161,7 @@ def test_next_months_file_may_have_another_name(tmp_path):
     (tmp_path / "sales_jan.csv").write_text("region,amount\nNorth,1\nSouth,2\n")
     (tmp_path / "sales_feb.csv").write_text("Amount,Region\n10,NORTH\n20,South\n")
     with connect(tmp_path / "sales_jan.csv") as january:
-        save(january, "total amount for North")
+        save(january, "SELECT SUM(amount) FROM sales_jan WHERE region = 'North'")
     with connect(tmp_path / "sales_feb.csv") as february:
         reply = february.run_report("r")
     assert reply.rows == [[10]]
@@ -185,14 +188,14 @@ def test_a_schema_that_no_longer_fits_is_named(db, make_database, change, compla
 @pytest.mark.parametrize("name", ["../up", "a/b", "", ".", "a\0", "x" * 300, "data.sqlite"])
 def test_a_name_is_never_a_path(db, name):
     with pytest.raises(InputError):
-        db.save_report(db.conversation().ask("total amount"), name)
+        db.save_report(db.conversation().ask("What is the total amount?"), name)
     assert listing() == []
 
 
 def test_nothing_is_lost(db, tmp_path):
-    save(db, "total amount")
+    save(db, "What is the total amount?")
     with pytest.raises(InputError, match="already exists"):
-        save(db, "how many sales")
+        save(db, "How many sales are there?")
     assert db.run_report("r").rows == [[127]]
     (other := tmp_path / "other.toml").write_text("a = 1")
     with pytest.raises(InputError, match="not a report"):
@@ -201,7 +204,7 @@ def test_nothing_is_lost(db, tmp_path):
 
 
 def test_a_newer_file_is_refused_and_still_listed(db):
-    save(db, "total amount")
+    save(db, "What is the total amount?")
     named("new").write_text("version = 3")
     assert [each.get("error", "")[-16:] for each in listing()] == ["Upgrade rosesql.", ""]
 

@@ -4,6 +4,6 @@ from saved_support import opened
 
 @pytest.fixture
 def library():
-    """On the demo, with a model that may only be asked for synonyms."""
+    """On the demo, with the scripted model."""
     with opened() as library:
         yield library

@@ -30,19 +30,10 @@ INSERT INTO sales VALUES
 """
 
 
-class Plain(ScriptedModel):
-    """It knows no synonym, and may be asked nothing else that is not scripted."""
-
-    def complete(self, request):
-        if not self.replies and "Synonym of" in request.messages[-1]["content"]:
-            return "none"
-        return super().complete(request)
-
-
 @contextmanager
 def opened(path=None, model=None, owner="", **settings):
     with (
-        rosesql.connect(path, model or Plain(), **settings) as database,
+        rosesql.connect(path, model or ScriptedModel(), **settings) as database,
         closing(Library(database, owner)) as library,
     ):
         yield library

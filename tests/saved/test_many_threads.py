@@ -26,7 +26,7 @@ def test_twenty_clients_share_one_database_that_is_read_once(make_database, monk
         chat, country = library.create(), COUNTRIES[client % 3]
         together.wait(60)
         ask(chat, f"How many customers are in {country}?")
-        ask(chat, "list their names")
+        ask(chat, "What are their names?")
         act(chat, "sql", sql=f"SELECT {client} FROM regions LIMIT 1")
         return [turn.to_dict()["rows"] for turn in library.open(chat.id).turns()]
 
@@ -101,6 +101,6 @@ def test_progress_names_the_steps_that_ran(library):
     chat.act({"type": "ask", "text": "How many customers are in Germany?"}, steps.append)
     chat.act({"type": "remove", "at": "filters/0"}, steps.append)
     assert steps == [
-        *("Reading the tables", "Reading the question", "Building and running the query"),
-        *("Checking the answer", "Running the query", "Checking the answer"),
+        *("Reading the tables", "Reading the question", "Checking the answer"),
+        *("Running the query", "Checking the answer"),
     ]

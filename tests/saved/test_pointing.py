@@ -1,12 +1,13 @@
 import sqlite3
 import tomllib
-from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 from five_engines import copy_of
-from saved_support import SHOP, TODAY, Plain, act, ask, chip, opened, point
+from row_sets import same_rows
+from saved_support import SHOP, TODAY, act, ask, chip, opened, point
+from scripted import ScriptedModel
 
 from rosesql.errors import InputError
 
@@ -36,16 +37,9 @@ def take(step, chat, last):
     return ask(chat, step["ask"]) if "ask" in step else act(chat, "sql", sql=step["sql"])
 
 
-def unordered(rows):
-    def cell(value):
-        return round(value, 6) if isinstance(value, float) else value
-
-    return Counter(frozenset(Counter(map(cell, row)).items()) for row in rows)
-
-
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_pointing(case, shop):
-    (url, raw), model, turn = shop, Plain(), None
+    (url, raw), model, turn = shop, ScriptedModel(), None
     with opened(url, model) as library:
         chat = library.create(today=TODAY)
         for step in case["steps"]:
@@ -55,7 +49,7 @@ def test_pointing(case, shop):
             assert turn["kind"] == "answer", seen
             assert "ask" in step or not model.requests
             if "rows" in step:
-                assert unordered(turn["rows"]) == unordered(raw.execute(step["rows"])), seen
+                assert same_rows(turn["rows"], raw.execute(step["rows"])), seen
             assert turn["said"] == step.get("said", turn["said"])
             assert step.get("says", "") in turn["reading"]
             assert "never_joins" not in step or "JOIN" not in turn["sql"], seen
@@ -115,7 +109,7 @@ def test_a_bad_edit_says_why_and_saves_nothing(chat, question, words, operator, 
     ],
 )
 def test_what_cannot_be_pointed_at(chat, action, error):
-    assert ask(chat, "how many sales are there?")["pointable"] == []
+    assert ask(chat, "How many sales are there?")["pointable"] == []
     with pytest.raises(InputError, match=error):
         chat.act(action)
 
@@ -128,7 +122,7 @@ def test_a_row_is_the_one_that_was_seen_although_the_data_has_changed(make_datab
         with raw:
             raw.execute("DELETE FROM sales WHERE customer_id = 1")
             raw.execute("UPDATE sales SET amount = 1 WHERE customer_id = 4")
-        assert point(chat, turn, "Cy Dunn")["rows"] == [[1, "Cy Dunn"]]
+        assert point(chat, turn, "Cy Dunn")["rows"] == [["Cy Dunn", 1]]
         assert [row[0] for row in chat.rows_behind(0, 3).rows] == ["Cy Dunn"]
 
 

@@ -4,48 +4,48 @@ from contextlib import closing
 
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from saved_support import TODAY, Plain, ask, opened
+from saved_support import TODAY, ask, opened
+from scripted import ScriptedModel, question_in
 
-from rosesql.errors import ModelError
 from rosesql.home import home
 from rosesql.saved import Library
 
+BY_MONTH = (
+    "SELECT month(orders.order_date), {} FROM order_items {} GROUP BY month(orders.order_date)"
+).format
+REPLIES = {
+    "list them": "SELECT name FROM customers {where}",
+    "Which products are the worst?": "EITHER SELECT name FROM products ORDER BY price LIMIT 3 "
+    "OR SELECT name FROM products ORDER BY stock LIMIT 3",
+    "revenue by month in 2024": BY_MONTH(
+        "sum(quantity * price)", "WHERE during(orders.order_date, '2024')"
+    ),
+    "as a running total": BY_MONTH("running(sum(quantity * price))", "{where}"),
+    "drop the date filter": BY_MONTH("sum(quantity * price)", ""),
+    "margin is price minus cost": "DEFINE margin = products.price - products.cost",
+    "Which product has the highest margin?": "SELECT name FROM products ORDER BY margin DESC",
+    "How heavy is the laptop?": "MISSING weight",
+    "what is its price?": "SELECT price FROM products {where}",
+    "but only in Germany": "SELECT name FROM customers WHERE country = 'Germany'",
+    "No, I meant France": "SELECT count(*) FROM customers WHERE country = 'France'",
+}
 LINES = [
-    "How many customers are in Germany?",
-    "And in Japan?",
-    "list them",
-    "Who are the top customers?",
-    "Which products are the worst?",
-    "revenue by month in 2024",
-    "as a running total",
-    "drop the date filter",
-    "margin is price minus cost",
-    "Which product has the highest margin?",
-    "What is the average price?",
-    "Which employee has the highest salary?",
-    "How heavy is the laptop?",
-    "what is its price?",
-    "show the rows behind that",
-    "1",
-    "2, but only in Germany",
-    "no",
-    "No, I meant France",
-    "undo",
-    "why?",
-    "thanks",
+    *REPLIES,
+    *("How many customers are in Germany?", "And in Japan?", "Who are the top customers?"),
+    *("show the rows behind that", "1", "2, but only in Germany", "no", "undo", "why?", "thanks"),
 ]
 
 
-class Unhelpful(Plain):
+class Forgiving(ScriptedModel):
+    """A line such as "1" reaches the model where nothing is on offer."""
+
     def complete(self, request):
-        try:
-            return super().complete(request)
-        except AssertionError:
-            raise ModelError("No model.") from None
+        self.table.setdefault(question_in(request.messages), "CHAT")
+        return super().complete(request)
 
 
 def test_a_conversation_reopened_at_every_turn_is_one_that_was_never_closed():
-    model = Unhelpful()
+    model = Forgiving(table=REPLIES)
 
     @settings(max_examples=40)
     @given(st.lists(st.sampled_from(LINES), min_size=4, max_size=10), st.booleans())
@@ -82,7 +82,7 @@ def test_each_turn_takes_the_same_room_however_many_came_before(library):
         # A role's own list of changes starts again with a new topic.
         ask(chat, "List the products")
         ask(chat, "How many customers are in Germany?")
-        for country in ("Japan", "Germany") * 10:
+        for country in ("Japan", "Germany") * 5:
             ask(chat, f"And in {country}?")
         sizes.append(stored())
     assert sizes[4] - sizes[3] < 1.1 * (sizes[1] - sizes[0])

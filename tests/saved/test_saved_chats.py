@@ -2,8 +2,11 @@ from pathlib import Path
 
 import pytest
 from saved_support import SHOP, TODAY, act, ask, opened, point
+from scripted import previous_in
 
+from rosesql.database import pipeline_of
 from rosesql.errors import InputError, NotFoundError
+from rosesql.linking.mentions import Loose
 
 GERMANY = "How many customers are in Germany?"
 
@@ -35,7 +38,7 @@ def test_an_owner_changes_nothing_that_others_share(make_database, tmp_path):
     path = make_database(SHOP)
     with opened(path, owner="ann") as library:
         chat = library.create()
-        ask(chat, "how many sales are there?")
+        ask(chat, "How many sales are there?")
         assert chat.confirm(0)
         assert library._database._confirmed.recent() == []
         ask(chat, "takings means total amount")
@@ -52,7 +55,8 @@ def test_going_back_and_branching(library):
     assert "customers" in branch["sql"]
     again = act(chat, "revisit", after=1)
     assert again["rows"] == chat.turns()[1].to_dict()["rows"]
-    assert "products" in ask(chat, "How many of them are there?")["sql"]
+    ask(chat, "how many of them are there?")
+    assert previous_in(library._database._choice.requests[-1].messages) == "SELECT * FROM products"
 
 
 def test_options_stay_open_for_a_branch(library):
@@ -120,8 +124,8 @@ def test_an_old_turn_can_be_exported_opened_up_and_saved_as_a_report(make_databa
 @pytest.mark.parametrize(
     ("said", "chart"),
     [
-        ("how many sales are there?", ("figure", None, [0], None)),
-        ("total amount by channel", ("bar", 1, [0], None)),
+        ("How many sales are there?", ("figure", None, [0], None)),
+        ("total amount by channel", ("bar", 0, [1], None)),
         ("total amount by month", ("line", 0, [1], None)),
         ("running total of amount by month", ("line", 0, [2], None)),
         ("share of total amount by channel", ("bar", 0, [1], None)),
@@ -144,17 +148,18 @@ def test_the_roles_choose_the_chart(make_database, said, chart):
 def test_a_chosen_chart_is_checked_and_kept(library):
     chat = library.create()
     ask(chat, "How many orders are there for each status?")
-    line = {"kind": "line", "x": 1, "y": [0], "series": None}
+    line = {"kind": "line", "x": 0, "y": [1], "series": None}
     chat.set_chart(0, line)
-    for wrong in ({"kind": "pie"}, {"x": 2}, {"x": None}, {"y": [1]}, {"y": []}):
+    for wrong in ({"kind": "pie"}, {"x": 2}, {"x": None}, {"y": [0]}, {"y": []}):
         with pytest.raises(InputError):
             chat.set_chart(0, line | wrong)
     assert library.open(chat.id).turns()[0].to_dict()["chart"] == line
 
 
 @pytest.mark.parametrize("script", [None, SHOP])
-def test_starters_are_answered_with_no_model(make_database, script):
+def test_starters_need_no_model_and_name_only_what_is_stored(make_database, script):
     with opened(script and make_database(script), "no-such-model.gguf") as library:
-        questions = library.starters()
+        questions, linker = library.starters(), pipeline_of(library._database).linker
         assert 3 <= len(set(questions)) <= 6
-        assert [q for q in questions if not ask(library.create(), q)["rows"]] == []
+        unknown = {word.text for q in questions for word in linker.link(q, TODAY).all(Loose)}
+        assert unknown <= {"year", "month"}

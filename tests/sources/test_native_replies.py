@@ -21,6 +21,10 @@ COUNT = "How many customers are in France?"
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT MAX(i) FROM n"
 FLATS = """CREATE TABLE flats (id INTEGER PRIMARY KEY, asking_price INTEGER, sold_price INTEGER);
 INSERT INTO flats VALUES (1, 100, 90), (2, 200, 150);"""
+PRICE = "What is the average price of the flats?"
+REPLIES = {
+    PRICE: "EITHER SELECT avg(asking_price) FROM flats OR SELECT avg(sold_price) FROM flats",
+}
 
 
 class Foreign(NativeSource):
@@ -51,11 +55,9 @@ class Foreign(NativeSource):
 
 @pytest.fixture
 def connect(monkeypatch):
-    """The model fails if it is asked anything."""
-
     def connect(path=None, lacks=lambda query: False, **options):
-        monkeypatch.setattr("rosesql.database.open_source", lambda at, *_: Foreign(at, lacks))
-        return rosesql.connect(path, ScriptedModel(), **options)
+        monkeypatch.setattr("rosesql.live.source.open_source", lambda at, *_: Foreign(at, lacks))
+        return rosesql.connect(path, ScriptedModel(table=REPLIES), **options)
 
     return connect
 
@@ -108,7 +110,7 @@ def test_what_cannot_be_expressed_is_declined_and_the_talk_goes_on(connect, appr
         chat.ask(COUNT)
         declined = chat.ask("What is the average salary?")
         assert (declined.kind, declined.message) == ("unanswerable", "Cypher has nothing for that.")
-        assert "COUNT" in chat.ask("and in Germany?").sql
+        assert "COUNT" in chat.ask("And in Germany?").sql
         own = database.sql("SELECT AVG(salary) FROM employees")
         assert (own.kind, own.message) == ("error", declined.message)
 
@@ -119,7 +121,7 @@ def test_a_rival_reading_does_not_stand_in_for_one_that_cannot_be_expressed(conn
 
     with connect(make_database(FLATS), lacks) as database:
         chat = database.conversation()
-        assert chat.ask("What is the average price of the flats?").kind == "clarify"
+        assert chat.ask(PRICE).kind == "clarify"
         assert chat.ask("the asking one").kind == "unanswerable"
         assert chat.ask("the sold one").rows == [[120]]
 

@@ -2,9 +2,9 @@ from contextlib import ExitStack, closing
 
 import pytest
 from api_client import Api
+from model_server import model_server
 from scripted import ScriptedModel
 from serving import served
-from slow_model import slow_model
 
 from rosesql.models import load_model
 
@@ -33,8 +33,8 @@ def api(start):
 
 
 @pytest.fixture
-def slow(stack):
+def slow(stack, embedder):
     """A stand-in model server. `model` is connected to it."""
-    server = stack.enter_context(slow_model())
+    server = stack.enter_context(model_server())
     server.model = stack.enter_context(closing(load_model(server.url)))
     return server

@@ -2,7 +2,7 @@
 
 import pytest
 from api_client import ANN, BOB, SALES, Api, refusal
-from slow_model import NEEDS_MODEL
+from model_server import HELD
 
 from rosesql.errors import InputError
 from rosesql.home import home
@@ -209,8 +209,8 @@ def test_clients_with_tokens_are_not_shown_the_servers_folders(start, make_datab
     model = SharedModel(lambda: load_model(tmp_path / "absent.gguf"))
     (ann,) = start(path, model, tokens=[ANN])
     chat = ann.start()
-    ann.ask(chat, "How many staff are there?")
-    assert "no model at absent.gguf" in ann.ask(chat, NEEDS_MODEL)["message"]
+    ann.act(chat, type="sql", sql="SELECT count(*) FROM staff")
+    assert "no model at absent.gguf" in ann.ask(chat, HELD)["message"]
     ann.save_report("kept", chat)
     (report,) = home().rglob("kept.toml")
     report.with_stem("damaged").write_text("[")

@@ -4,13 +4,13 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from api_client import ANN, BOB, last, refusal
+from model_server import HELD
 from scripted import ScriptedModel
-from slow_model import NEEDS_MODEL
 
 from rosesql.errors import ModelError
 from rosesql.web.shared_model import SharedModel
 
-SLOW = {"type": "ask", "text": NEEDS_MODEL}
+SLOW = {"type": "ask", "text": HELD}
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT MAX(i) FROM n"
 
 
@@ -103,7 +103,7 @@ def test_clients_that_share_a_conversation_lose_no_turn(api):
 
 def test_a_model_that_is_loading_or_failed_costs_only_the_turns_that_need_it(start):
     may_load = threading.Event()
-    outcomes = [ModelError("No memory."), ScriptedModel("salary", "yes", "yes")]
+    outcomes = [ModelError("No memory."), ScriptedModel()]
 
     def load():
         may_load.wait()
@@ -115,10 +115,10 @@ def test_a_model_that_is_loading_or_failed_costs_only_the_turns_that_need_it(sta
     chat = api.start()
     with api.streaming(chat, **SLOW) as events:
         assert ("progress", {"message": "Loading the model"}) in events
-        assert api.ask(api.start(), "How many orders are there?")["rows"] == [[12]]
+        assert api.act(api.start(), type="sql", sql="SELECT count(*) FROM orders")["rows"] == [[12]]
         api.ok("POST", f"{chat}/stop")
         assert last(events) == ("stopped", {})
     may_load.set()
-    assert api.ask(chat, NEEDS_MODEL)["message"] == "No memory."
+    assert api.ask(chat, HELD)["message"] == "No memory."
     del outcomes[0]
-    assert api.ask(chat, NEEDS_MODEL)["rows"] == [[168000]]
+    assert api.ask(chat, HELD)["rows"] == [[168000]]

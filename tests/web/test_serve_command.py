@@ -2,16 +2,18 @@
 
 import os
 import re
+import runpy
 import signal
 import socket
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 from subprocess import PIPE
 
 import pytest
 from api_client import ANN, Api, last
-from slow_model import NEEDS_MODEL
+from model_server import HELD
 
 from rosesql.web.server import listen
 from rosesql.web.tokens import Tokens
@@ -39,7 +41,7 @@ def test_every_finished_turn_is_there_after_a_kill_in_mid_turn(serve, slow):
     chat, on_upload = api.start(), api.start(api.upload().json()["id"])
     finished = [api.ask(chat, text) for text in ("How many customers are in Germany?", "And USA?")]
     total = api.ask(on_upload, "What is the total amount?")
-    with api.streaming(chat, type="ask", text=NEEDS_MODEL):
+    with api.streaming(chat, type="ask", text=HELD):
         slow.wait_until_asked()
         process.kill()
         process.wait()
@@ -53,11 +55,11 @@ def test_every_finished_turn_is_there_after_a_kill_in_mid_turn(serve, slow):
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_stops_the_turns_and_ends_quietly(serve, slow, ending):
     process, api = serve(token=ANN)
-    with api.streaming(api.start(), type="ask", text=NEEDS_MODEL) as events:
+    with api.streaming(api.start(), type="ask", text=HELD) as events:
         slow.wait_until_asked()
         process.send_signal(ending)
         assert last(events) == ("stopped", {})
-    assert process.communicate(timeout=60) == ("", "Model: smollm-stand-in\n")
+    assert process.communicate(timeout=60) == ("", "Model: stand-in\n")
     assert process.returncode == 0
 
 
@@ -84,10 +86,14 @@ def test_a_missing_extra_is_named(command, module, extra):
 
 
 def test_twenty_clients_lose_no_turn(slow):
-    slow.free.set()
     benchmark = Path(__file__).parents[2] / "benchmarks" / "many_clients.py"
+    defined = runpy.run_path(benchmark)
+    for city, (question, sql) in product(defined["CITIES"], defined["DIALOGUE"].items()):
+        # A follow-up learns its city only from the state in the prompt.
+        own = sql.replace(":city", f"'{city}'")
+        follows = sql.replace("WHERE city = :city", "{where}")
+        slow.table[question.format(city=city)] = own if "{city}" in question else follows
     command = [sys.executable, benchmark, "--model", slow.url]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300)
-    assert "100 right, 0 declined, 0 lost, 0 mixed up" in done.stdout, done.stderr
+    assert "100 right, 0 misread, 0 lost, 0 mixed up" in done.stdout, done.stderr
     assert done.returncode == 0
-    slow.wait_until_asked()
