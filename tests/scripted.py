@@ -7,6 +7,8 @@ from pathlib import Path
 from rosesql.reading.prompt import fixed_prefix
 
 REPLIES = tomllib.loads(Path(__file__).with_name("replies.toml").read_text(encoding="utf-8"))
+STOOD_IN = "The model could not read this"
+"""Said where the rules answer instead, which would hide a scripted reply that failed."""
 _QUESTION = re.compile(r"^(?:Question|Follow-up): (.*)", re.MULTILINE)
 _WHERE = re.compile(r"WHERE .*?(?= GROUP BY | ORDER BY | LIMIT |$)")
 

@@ -16,7 +16,7 @@ from datetime import date
 from pathlib import Path
 
 from row_sets import same_rows
-from scripted import ScriptedModel, previous_in, question_in, reply_to
+from scripted import STOOD_IN, ScriptedModel, previous_in, question_in, reply_to
 
 import rosesql
 from rosesql.database import Database
@@ -68,6 +68,7 @@ def _opened(path, model, case):
 def _check(turn, reply, raw):
     seen = f"{turn.get('ask')!r} got {reply.kind}: {reply.message} {reply.sql} {reply.rows[:9]}"
     assert reply.kind == turn.get("kind", "answer"), seen
+    assert STOOD_IN not in reply.message, seen
     if "sql" in turn:
         expected = raw.execute(turn["sql"]).fetchall()
         assert same_rows(reply.rows, expected, "ORDER BY" in turn["sql"]), seen

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 from five_engines import plain
-from scripted import ScriptedModel, previous_in
+from scripted import STOOD_IN, ScriptedModel, previous_in
 
 import rosesql
 
@@ -54,6 +54,7 @@ def test_a_conversation_has_the_same_answers(reference, shop):
         for question, _, sql in TURNS:
             reply = chat.ask(question)
             assert reply.kind == "answer", (question, reply.message)
+            assert STOOD_IN not in reply.message, question
             expected = reference.source.run(sql, 99).rows
             assert plain(reply.rows, False) == plain(expected, False), (question, reply.sql)
 

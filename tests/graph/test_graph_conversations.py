@@ -2,7 +2,7 @@
 
 import pytest
 from row_sets import same_rows
-from scripted import ScriptedModel
+from scripted import STOOD_IN, ScriptedModel
 
 import rosesql
 
@@ -65,4 +65,5 @@ def test_a_conversation_holds_on_a_graph(social, name):
             reply = chat.ask(question)
             seen = f"{question!r} got {reply.kind}: {reply.message} {reply.query}"
             assert (reply.kind, reply.language) == ("answer", "cypher"), seen
+            assert STOOD_IN not in reply.message, seen
             assert same_rows(reply.rows, rows), seen

@@ -6,7 +6,7 @@ from decimal import Decimal
 from bson import Decimal128, ObjectId
 from mongo_data import scratch, url_of
 from row_sets import same_rows
-from scripted import ScriptedModel
+from scripted import STOOD_IN, ScriptedModel
 
 import rosesql
 
@@ -50,8 +50,8 @@ REPLIES = [
     "SELECT count(*) FROM orders",
     "SELECT count(*) FROM orders WHERE status = 'shipped'",
     "SELECT status, sum(amount), share(sum(amount)) FROM orders GROUP BY status",
-    "SELECT product, sum(quantity) FROM orders_items GROUP BY product",
-    "SELECT product, sum(quantity) FROM orders_items WHERE customers.address_city = 'Oslo'",
+    "SELECT product, sum(quantity) FROM order_items GROUP BY product",
+    "SELECT product, sum(quantity) FROM order_items WHERE customers.address_city = 'Oslo'",
     "SELECT name FROM customers WHERE id NOT IN (SELECT customer FROM orders)",
     "SELECT customers.address_city, count(*) FROM orders GROUP BY customers.address_city",
     "SELECT month(placed_at), sum(amount) FROM orders GROUP BY month(placed_at)",
@@ -85,5 +85,6 @@ def hold_the_conversation():
             reply = chat.ask(question)
             seen = f"{question!r} got {reply.kind}: {reply.message} {reply.sql} {reply.rows}"
             assert reply.kind == "answer", seen
+            assert STOOD_IN not in reply.message, seen
             assert same_rows(reply.rows, rows), seen
             assert (reply.language, reply.query[:3]) == ("mongodb", "db."), seen
