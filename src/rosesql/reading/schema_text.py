@@ -64,8 +64,8 @@ class SchemaText:
         about = self._about(column.table, column.name, column.comment)
         if key := self._knowledge.catalog.key_from(column):
             target = self._handles.table(key.target)
-            is_obvious = handle == f"{singular(target)}_id"
-            return f"{handle}{'' if is_obvious else f' -> {target}'}{about}"
+            is_obvious = handle == f"{singular(target)}_id" or key.columns == key.target_columns
+            return f"{handle}{'' if is_obvious else f' REFERENCES {target}'}{about}"
         return f"{handle}{self._holds(column, handle)}{about}"
 
     def _holds(self, column: Column, handle: str) -> str:

@@ -8,7 +8,6 @@ from rosesql.rules.composing.ranked import rank_owner
 from rosesql.rules.composing.selection import Selection
 from rosesql.rules.evidence import Evidence
 from rosesql.rules.evidence.choices import Choice, Clause, Option
-from rosesql.rules.evidence.lapses import lapse_in
 from rosesql.rules.evidence.ranking import is_vague
 from rosesql.state.query import (
     AnyOf,
@@ -17,7 +16,6 @@ from rosesql.state.query import (
     Comparison,
     Expression,
     Field,
-    Nested,
     Node,
     Ordering,
     Shown,
@@ -58,8 +56,7 @@ def assemble(evidence: Evidence, selection: Selection) -> Plan:
         order=tuple(order),
         limit=evidence.limit,
         offset=evidence.offset,
-        distinct=bool(evidence.links.cues("distinct") or _lapses_by_value(evidence, conditions))
-        and not aggregates(shown),
+        distinct=bool(evidence.links.cues("distinct")) and not aggregates(shown),
     )
     if not evidence.subject:
         block = rewrite(
@@ -95,17 +92,6 @@ def _last_two_combined(evidence: Evidence) -> Combination | None:
     if evidence.links.cues("both") and not evidence.choices and not same_filters:
         return Combination("intersect", previous.plan.query, base.plan.query)
     return None
-
-
-def _lapses_by_value(evidence: Evidence, conditions: list[Expression]) -> bool:
-    """A value that lapsed is wanted once, and not once for each of its rows."""
-    keys = (
-        [c.left for c in find(Comparison, conditions) if find(Nested, c)]
-        if lapse_in(evidence.links)
-        else []
-    )
-    columns = (evidence.knowledge.catalog[f.source].column(f.column) for f in find(Field, keys))
-    return any(column and not column.unique for column in columns)
 
 
 def _expressions(option: Option) -> list[Expression]:

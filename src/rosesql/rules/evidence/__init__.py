@@ -8,14 +8,12 @@ from rosesql.linking.mentions import Mention
 from rosesql.rules.dependency import Dependency, Relation
 from rosesql.rules.evidence.choices import Choice, Clause, Option
 from rosesql.rules.evidence.comparisons import read_comparisons
-from rosesql.rules.evidence.deadlines import read_deadlines, read_in_force, read_unfinished
 from rosesql.rules.evidence.defaults import default_shown
 from rosesql.rules.evidence.degrees import read_degrees
 from rosesql.rules.evidence.figures import read_figures
 from rosesql.rules.evidence.flags import read_flags
 from rosesql.rules.evidence.focus import Focus
 from rosesql.rules.evidence.groups import read_groups
-from rosesql.rules.evidence.lapses import read_lapses
 from rosesql.rules.evidence.negations import read_absences, read_negations
 from rosesql.rules.evidence.quantities import read_quantities
 from rosesql.rules.evidence.ranking import read_limit, read_ranking
@@ -30,12 +28,8 @@ from rosesql.state.tree import aggregates, first_block
 _READERS = (
     read_limit,
     read_texts,
-    read_lapses,
-    read_in_force,
     read_quantities,
     read_flags,
-    read_deadlines,
-    read_unfinished,
     read_comparisons,
     read_negations,
     read_absences,

@@ -2,9 +2,7 @@
 
 from dataclasses import replace
 
-from rosesql.catalog.parts import has_word
 from rosesql.catalog.schema import Part
-from rosesql.linking.lexicon import COMPLETIONS, DEADLINES
 from rosesql.linking.mentions import Cue, Name
 from rosesql.rules.evidence.choices import Clause, option
 from rosesql.rules.evidence.quantities import OPERATORS, operators
@@ -113,8 +111,6 @@ def _compare_columns(reading: Reading, cue: Cue) -> bool:
         return False
     left = next((m for m in links.before(cue, 1) if reading.focus.columns(m)), None)
     fitting = reading.focus.columns(left) or reading.columns(others[0].part)
-    if not left and has_word(others[0], DEADLINES):
-        fitting = [column for column in fitting if has_word(column, COMPLETIONS)] or fitting
     options = [
         option(Comparison(field(column), operator, (field(others[0]),)))
         for column in fitting

@@ -10,7 +10,6 @@ from rosesql.linking.mentions import Cue, Term
 from rosesql.rules.evidence.reading import Reading
 from rosesql.state.columns import field
 from rosesql.state.query import Aggregate, Expression, Formula, Function
-from rosesql.state.tree import sources_used
 
 _FARTHEST = 4
 _NOT_EARNED = ("tax", "discount", "refund")
@@ -21,10 +20,6 @@ def totals(reading: Reading, cue: Cue | None, function: Function) -> list[Expres
     if isinstance(cue, Term):
         return [cue.expression]
     return [Aggregate(function, amount) for amount in _sums_of_money(reading)]
-
-
-def money_tables(reading: Reading) -> list[str]:
-    return sources_used(_sums_of_money(reading))
 
 
 def amounts_for(tables: Collection[str], knowledge: Knowledge) -> list[Expression]:
