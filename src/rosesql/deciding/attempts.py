@@ -1,5 +1,6 @@
 """Asks a reader, verifies what it proposes, and sends the findings back for a repair."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rosesql.errors import DeadlineError, QueryError, RoseSQLError, StateError
@@ -7,6 +8,9 @@ from rosesql.turns.context import Context
 from rosesql.turns.proposal import Proposal, Reader
 from rosesql.verifying.joins import NoJoinError
 from rosesql.verifying.verifier import Candidate, Verifier
+
+# A model that has run on like this does so again.
+_RUNAWAY_CHARACTERS = 600
 
 
 @dataclass(frozen=True)
@@ -25,18 +29,24 @@ class Attempt:
         """Where the reader offers a choice, the user will judge."""
         if not self.best:
             return [str(self.fault)] if self.fault else []
-        return [] if len(self.candidates) > 1 else [p.message for p in self.best.problems]
+        faults = [problem.message for problem in self.best.problems if problem.is_a_fault]
+        return [] if len(self.candidates) > 1 else faults
+
+    @property
+    def is_worth_a_repair(self) -> bool:
+        has_run_on = len(self.proposal.text) > _RUNAWAY_CHARACTERS
+        return bool(self.findings) and not has_run_on and not isinstance(self.fault, DeadlineError)
 
 
-def attempts(reader: Reader, context: Context, verifier: Verifier, most: int) -> list[Attempt]:
-    made: list[Attempt] = []
-    while len(made) < most and (not made or made[-1].findings):
+def attempts(
+    reader: Reader, context: Context, verifier: Verifier, most: int, earlier: Sequence[Attempt] = ()
+) -> list[Attempt]:
+    made = list(earlier)
+    while len(made) < most and (not made or made[-1].is_worth_a_repair):
         proposal = reader.read(context, [(each.proposal, each.findings) for each in made])
         if not proposal or any(proposal.text == each.proposal.text for each in made):
             break
         made.append(_verified(proposal, context, verifier))
-        if isinstance(made[-1].fault, DeadlineError):
-            break
     return made
 
 

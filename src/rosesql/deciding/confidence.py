@@ -12,9 +12,13 @@ from rosesql.verifying.verifier import Candidate
 def rated(best: Candidate, others: Sequence[Candidate]) -> Candidate:
     """`others` are what the other readers made of the same words."""
     doubt = _doubt(best, others)
-    return replace(
-        best, turn=replace(best.turn, confidence="low" if doubt else "high"), doubt=doubt
+    return (
+        doubted(best, doubt) if doubt else replace(best, turn=replace(best.turn, confidence="high"))
     )
+
+
+def doubted(candidate: Candidate, doubt: str) -> Candidate:
+    return replace(candidate, turn=replace(candidate.turn, confidence="low"), doubt=doubt)
 
 
 def is_complete(candidate: Candidate) -> bool:
@@ -26,7 +30,7 @@ def _doubt(best: Candidate, others: Sequence[Candidate]) -> str:
     if best.problems:
         return best.problems[0].message
     if any(agree(best, other) for other in others):
-        return ""
+        return _inherited(best)
     if any(is_complete(other) and not same_result(best, other) for other in others):
         return "The question can be read in another way, which gives other rows."
     if best.unused:
@@ -34,9 +38,13 @@ def _doubt(best: Candidate, others: Sequence[Candidate]) -> str:
         return f"I may not have taken account of {words}."
     if guesses := _guesses(best):
         return guesses[0]
-    if best.base and best.base.confidence == "low":
-        return "This goes on from an answer that I was not sure of."
-    return ""
+    return _inherited(best)
+
+
+def _inherited(best: Candidate) -> str:
+    """Readers that build on one earlier answer would agree on its fault too."""
+    is_unsure = best.base and best.base.confidence == "low"
+    return "This goes on from an answer that I was not sure of." if is_unsure else ""
 
 
 def _guesses(candidate: Candidate) -> list[str]:

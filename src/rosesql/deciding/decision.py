@@ -1,27 +1,25 @@
 """Compares what the readers propose, and settles whether to answer, ask or decline."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from rosesql.catalog.names import spoken
+from rosesql.catalog.names import spoken, words
+from rosesql.deciding.asking import Choice, choice_left_open, choice_of_route, own_choice
 from rosesql.deciding.attempts import Attempt
-from rosesql.deciding.confidence import is_complete, rated
-from rosesql.deciding.options import (
-    Alternative,
-    differing,
-    distinctive_parts,
-    label_among,
-    meaning_of,
-    whole_label,
-)
+from rosesql.deciding.confidence import doubted, is_complete, rated
+from rosesql.deciding.options import Alternative, differing, whole_label
 from rosesql.deciding.results import same_result
-from rosesql.deciding.routes import other_routes
 from rosesql.errors import ModelError
+from rosesql.linking.mentions import Name, Text
+from rosesql.linking.names import STRONG
 from rosesql.short_sql.lifter import MissingNameError
-from rosesql.state.roles import Kind
+from rosesql.state.query import Block
 from rosesql.turns.context import Context
 from rosesql.turns.proposal import Proposal
 from rosesql.verifying.verifier import Candidate, Verifier
+
+_READ_BY_RULES = "The model could not read this, so it is read word by word."
+_NO_MEASURE = "The question does not say by what to measure."
 
 
 @dataclass(frozen=True)
@@ -40,36 +38,52 @@ def decide(
     own: Sequence[Attempt], others: Sequence[Attempt], context: Context, verifier: Verifier
 ) -> Decision:
     """`own` are the first reader's attempts. Another reader stands in only where they fail."""
-    second = [attempt.best for attempt in others if attempt.best]
-    stand_in = next((a for a in others if a.best and is_complete(a.best)), None)
+    stand_in = stand_in_among(others)
+    if stand_in and stand_in.best and _have_failed(own, context):
+        choice = own_choice(stand_in, context)
+        return _asked(choice) if choice else Decision(doubted(stand_in.best, _READ_BY_RULES))
     ran = [attempt for attempt in own if attempt.best]
     if not ran or own[-1].proposal.intent == "missing":
-        if stand_in and stand_in.best and _only_lacks_a_name(own):
-            return _asking(stand_in, context) or Decision(_unconfirmed(stand_in.best))
         return Decision(proposal=_why_not(own))
     chosen = min(ran, key=lambda attempt: len(attempt.findings))
-    best = chosen.best
-    assert best
-    grave = [problem for problem in best.problems if problem.is_grave]
-    if grave and stand_in and stand_in.best and len(chosen.candidates) == 1:
-        return _asking(stand_in, context) or Decision(_unconfirmed(stand_in.best))
-    best = rated(_narrowest(best, second), second)
-    asked = _asking(chosen, context, others) or _left_open(best, others, context)
-    if asked := asked or _asking_for_a_route(best, context, verifier):
-        return asked if asked.options[1:] else replace(asked, question="", options=())
-    rivals = [*second, *(attempt.best for attempt in ran if attempt.best)]
-    sound = [each for each in rivals if not each.problems]
-    options = differing(Alternative(whole_label(c), c, context.preferences) for c in (best, *sound))
-    if grave:
-        return Decision(best, f"{grave[0].message} Is this what you mean?", options)
+    assert chosen.best
+    second = [attempt.best for attempt in others if attempt.best]
+    best = rated(_narrowest(chosen.best, second), second)
+    choice = own_choice(chosen, context, others) or choice_left_open(best, others, context)
+    if choice := choice or choice_of_route(best, context, verifier):
+        return _asked(choice)
+    rivals = filter(is_complete, [*second, *(attempt.best for attempt in ran if attempt.best)])
+    options = differing(
+        Alternative(whole_label(c), c, context.preferences) for c in (best, *rivals)
+    )
+    if grave := next((problem for problem in best.problems if problem.is_grave), None):
+        return Decision(best, f"{grave.message} Is this what you mean?", options)
+    if chosen.proposal.is_vague:
+        return Decision(doubted(best, _NO_MEASURE), f"{_NO_MEASURE} Say, or take this:", options)
     return Decision(best, options=options[1:])
 
 
-def _only_lacks_a_name(own: Sequence[Attempt]) -> bool:
-    """As against small talk, a request to write, or a model that wrote nonsense."""
-    return all(
-        a.proposal.intent in ("query", "missing") and not isinstance(a.fault, ModelError)
-        for a in own
+def stand_in_among(others: Sequence[Attempt]) -> Attempt | None:
+    return next((each for each in others if each.best and is_complete(each.best)), None)
+
+
+def _have_failed(own: Sequence[Attempt], context: Context) -> bool:
+    """Nonsense is reported as it is, and to decline is no failure unless the words are there."""
+    if any(isinstance(attempt.fault, ModelError) for attempt in own):
+        return False
+    if (last := own[-1].proposal).intent != "missing":
+        return all(attempt.findings for attempt in own)
+    links = context.links
+    found = [*(n for n in links.all(Name) if n.score >= STRONG), *links.all(Text)]
+    lacking = set(words(last.words)) & set(words(context.question))
+    unexplained = (m for m in links.mentions if m not in found and lacking & set(words(m.text)))
+    return bool(found) and not any(unexplained)
+
+
+def _asked(choice: Choice) -> Decision:
+    guess = doubted(choice.options[0].candidate, choice.doubt)
+    return (
+        Decision(guess, choice.question, choice.options) if choice.options[1:] else Decision(guess)
     )
 
 
@@ -84,76 +98,21 @@ def _why_not(own: Sequence[Attempt]) -> Proposal:
     return Proposal(fault=fault)
 
 
-def _unconfirmed(candidate: Candidate) -> Candidate:
-    return replace(candidate, doubt="The model could not read this, so it is read word by word.")
-
-
 def _narrowest(best: Candidate, others: Sequence[Candidate]) -> Candidate:
-    """The same rows without columns that no word asks for."""
-    shown = [trace for trace in best.turn.state.roles if trace.role is Kind.SHOWN]
-    unasked = sum(trace.evidence.basis in ("key", "none") for trace in shown)
-    for other in (o for o in others if o.result and not o.problems and same_result(best, o)):
-        assert other.result
-        if best.result and 0 < len(best.result.columns) - len(other.result.columns) <= unasked:
+    """The same rows and the same ranking, without columns that no word asks for."""
+    query = best.turn.state.query
+    if not isinstance(query, Block):
+        return best
+    evidence = {trace.at: trace.evidence.basis for trace in best.turn.state.roles}
+    ranks = [ordering.expression for ordering in query.order if query.limit == 1]
+    asked = [
+        item
+        for at, item in enumerate(query.shown)
+        if evidence[f"shown/{at}"] not in ("key", "none") and item.expression not in ranks
+    ]
+    for other in filter(is_complete, others):
+        theirs = other.turn.state.query
+        is_narrower = isinstance(theirs, Block) and {*asked} <= {*theirs.shown} < {*query.shown}
+        if is_narrower and other.result and same_result(best, other):
             return other
     return best
-
-
-def _asking(attempt: Attempt, context: Context, others: Sequence[Attempt] = ()) -> Decision | None:
-    if len(attempt.candidates) < 2:
-        return None
-    words = next(filter(None, (each.proposal.words for each in (attempt, *others))), "")
-    return _choice(_alternatives(attempt, words, context), words, context)
-
-
-def _left_open(best: Candidate, others: Sequence[Attempt], context: Context) -> Decision | None:
-    """Another reader finds words unclear, and the best reading only guesses at them too."""
-    for attempt in (each for each in others if len(each.candidates) > 1):
-        words = attempt.proposal.words
-        options = _alternatives(attempt, words, context)
-        taken = [option for option in options if same_result(best, option.candidate)]
-        traces = best.turn.state.roles
-        is_a_guess = any(
-            t.evidence.basis == "inference" and t.evidence.words == words for t in traces
-        )
-        if taken or is_a_guess:
-            every = [best, *attempt.candidates.values()]
-            own = taken[:1] or [Alternative(label_among(best, every), best, context.preferences)]
-            return _choice([replace(own[0], candidate=best), *options], words, context)
-    return None
-
-
-def _alternatives(attempt: Attempt, words: str, context: Context) -> list[Alternative]:
-    every, meanings = list(attempt.candidates.values()), attempt.proposal.meanings
-    plans = [candidate.turn.plan.query for candidate in every]
-    options = []
-    for place, candidate in attempt.candidates.items():
-        parts = distinctive_parts(candidate.turn.plan.query, plans)
-        settled = meanings[place : place + 1] or [(words.lower(), meaning_of(p)) for p in parts[:1]]
-        chosen = context.preferences.meaning(settled[0]) if settled else context.preferences
-        options.append(Alternative(label_among(candidate, every), candidate, chosen))
-    return options
-
-
-def _choice(options: Sequence[Alternative], words: str, context: Context) -> Decision:
-    """What has been chosen before is not asked again."""
-    known = [meaning for _, meaning in context.preferences.meanings]
-    again = [o for o in options if o.preferences.meanings and o.preferences.meanings[0][1] in known]
-    options = differing(again if len(again) == 1 else options)
-    first = options[0].candidate
-    guess = replace(
-        first,
-        turn=replace(first.turn, confidence="low"),
-        doubt=f'I took "{words or context.question}" to mean: {options[0].label}.',
-    )
-    question = f'What do you mean by "{words}"?' if words else "Which of these do you mean?"
-    return Decision(guess, question, tuple(options))
-
-
-def _asking_for_a_route(best: Candidate, context: Context, verifier: Verifier) -> Decision | None:
-    routes = differing(other_routes(best, context, verifier))
-    if len(routes) < 2:
-        return None
-    doubt = f"The tables are linked in more than one way, and I went {routes[0].label}."
-    guess = replace(best, turn=replace(best.turn, confidence="low"), doubt=doubt)
-    return Decision(guess, "Which link between the tables do you mean?", routes)

@@ -4,6 +4,7 @@ It settles the roles, in short SQL. Code then works out the joins, the periods a
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 
 from rosesql.errors import UnfinishedError
@@ -57,9 +58,11 @@ class ModelReader:
         messages = prompt.messages_of(background, previous.sql, question, rejected)
         model = self._model()
         try:
-            return proposal_of(model.complete(self._request(messages, model)), previous)
+            proposal = proposal_of(model.complete(self._request(messages, model)), previous)
         except UnfinishedError as error:
             return Proposal(fault=error)
+        # A small model answers where its own example asks back.
+        return replace(proposal, is_vague=any(each.asks_back for each in found) and not said)
 
     def opening(self, today: date, model: Model) -> Request:
         """How the next prompt will begin, whatever the question."""

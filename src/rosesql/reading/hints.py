@@ -37,9 +37,11 @@ def _values(context: Context, vocabulary: Vocabulary) -> Iterator[str]:
         return focus.index(column.table) if column.table in focus else len(focus)
 
     for text in context.links.all(Text):
-        places = sorted(text.places, key=distance)[:_MOST_PLACES]
-        one = [c for c in places if text.exact or len(text.places[c]) == 1]
-        conditions = (Comparison(field(c), "=", (Value(text.places[c][0]),)) for c in one)
+        # "Dr Osei" may be stored as 'OSEI, KOFI'.
+        stored = text.places or context.knowledge.values.containing(text.text.rpartition(" ")[2])
+        places = sorted(stored, key=distance)[:_MOST_PLACES]
+        one = [c for c in places if (text.exact and text.places) or len(stored[c]) == 1]
+        conditions = (Comparison(field(c), "=", (Value(stored[c][0]),)) for c in one)
         if said := " or ".join(print_part(condition, vocabulary) for condition in conditions):
             yield said
 

@@ -8,12 +8,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from rosesql.errors import StateError
-from rosesql.short_sql import PREVIOUS
 from rosesql.short_sql.handles import handle_of
 from rosesql.short_sql.lifter import lift_short_sql
 from rosesql.short_sql.printer import print_short_sql
 from rosesql.short_sql.vocabulary import Vocabulary
-from rosesql.state.as_table import as_table
+from rosesql.state.as_table import PREVIOUS, as_table
 from rosesql.state.query import Block, Node, Query, Source
 from rosesql.state.tree import find
 from rosesql.turns.history import Turn

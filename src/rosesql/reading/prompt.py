@@ -11,10 +11,10 @@ from rosesql.catalog.names import words
 from rosesql.linking.words import stem
 from rosesql.models.base import Message
 from rosesql.reading.trajectories import Trajectory
-from rosesql.short_sql import PREVIOUS
 from rosesql.short_sql.handles import handle_of
 from rosesql.short_sql.lifter import MissingNameError
 from rosesql.short_sql.vocabulary import Vocabulary
+from rosesql.state.as_table import PREVIOUS
 from rosesql.turns.proposal import Rejected
 
 _LONGEST_ECHO = 800

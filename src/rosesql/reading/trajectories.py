@@ -53,6 +53,10 @@ class Trajectory:
         periods = {singular(w) for w in words(" ".join(re.findall(r"during\(.*?\)", self.reply)))}
         return masked(Question(self.question), names, values - periods)
 
+    @property
+    def asks_back(self) -> bool:
+        return self.reply.startswith("EITHER")
+
     @cached_property
     def is_plain(self) -> bool:
         """Whether it brings in only forms that any model writes unaided."""

@@ -8,12 +8,14 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 
 from rosesql.errors import StateError
 from rosesql.linking.masking import masked_by_links
 from rosesql.linking.mentions import Name
+from rosesql.linking.names import STRONG
 from rosesql.models.embedder import Embedder, Vectors
 from rosesql.reading.question_index import QuestionIndex, bank_index, index_of
 from rosesql.reading.trajectories import Trajectory
@@ -57,9 +59,12 @@ class TrajectorySearch:
             *self._confirmed(plain, context, vocabulary, embedder),
         ]
         fits = [(_fit(each, ours) + _THE_USERS_OWN, _LEAST_FIT, each[1]) for each in own]
-        # Who names a column has said by what to measure.
-        has_a_measure = any(not name.tables for name in context.links.all(Name))
-        for each in (e for e in bank if not (has_a_measure and e[1].reply.startswith("EITHER"))):
+        # Who names a column or a figure has said by what to measure.
+        links = context.links
+        has_a_measure = links.cues("by", "count", "sum", "average", "money", "common") or any(
+            not name.tables and name.score >= STRONG for name in links.all(Name)
+        )
+        for each in (e for e in bank if not (has_a_measure and e[1].asks_back)):
             least = _least_fit(each[1])
             fits.append((_fit(each, ours), least, each[1]))
         fit, least, best = max(fits, key=lambda found: found[0], default=(0, 1, None))
@@ -98,7 +103,11 @@ def _nearest(
     dependency, likenesses = context.dependency, index.vectors @ vector
     kinds = {dependency.follows, dependency.turn is not None}
     ranked = (int(at) for at in np.argsort(-likenesses, kind="stable"))
-    for at in [at for at in ranked if index.trajectories[at].follows in kinds][:_NEAREST]:
+    trajectories = index.trajectories
+    fitting = (
+        at for at in ranked if trajectories[at].follows in kinds or trajectories[at].asks_back
+    )
+    for at in islice(fitting, _NEAREST):
         each = index.trajectories[at]
         yield float(likenesses[at]), each, each.previous_state(vocabulary) if each.follows else None
 

@@ -4,5 +4,3 @@ It is SQLite's, with joins implied, periods named, and a function for each typed
 """
 
 DIALECT = "sqlite"
-PREVIOUS = "previous"
-"""The table that stands for an earlier result, where its query is too much to restate."""

@@ -14,7 +14,7 @@ from rosesql.linking.period_words import read_period
 from rosesql.short_sql import DIALECT
 from rosesql.short_sql.vocabulary import Vocabulary
 from rosesql.state.lift_expressions import ExpressionLifter
-from rosesql.state.operations.scalars import formula
+from rosesql.state.operations.scalars import WHOLE_YEARS, formula
 from rosesql.state.periods import Span
 from rosesql.state.query import (
     Aggregate,
@@ -41,13 +41,12 @@ from rosesql.state.query import (
 from rosesql.state.tree import aggregates, sources_used
 
 _ELAPSED = "JULIANDAY(_2) - JULIANDAY(_1)"
-_AS_DIGITS = "CAST(STRFTIME('%Y%m%d', {}) AS INTEGER)"
 TEMPLATES = {
     "days": _ELAPSED,
     "hours": f"({_ELAPSED}) * 24",
     "minutes": f"({_ELAPSED}) * 1440",
     "hour": "CAST(STRFTIME('%H', _1) AS INTEGER)",
-    "age": f"({_AS_DIGITS.format('_2')} - {_AS_DIGITS.format('_1')}) / 10000",
+    "age": WHOLE_YEARS,
 }
 ALONG_THE_GROUP = Value(None)
 """Stands for the series of a running total or a change, until the query's groups are known."""

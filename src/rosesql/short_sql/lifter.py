@@ -9,12 +9,13 @@ from sqlglot import exp
 from rosesql.catalog.names import singular
 from rosesql.catalog.schema import Table
 from rosesql.errors import StateError
-from rosesql.short_sql import DIALECT, PREVIOUS
+from rosesql.short_sql import DIALECT
 from rosesql.short_sql.functions import FunctionLifter
 from rosesql.short_sql.handles import handle_of
 from rosesql.short_sql.implied import with_implied_parts
 from rosesql.short_sql.periods import with_exact_periods
 from rosesql.short_sql.vocabulary import Vocabulary
+from rosesql.state.as_table import PREVIOUS
 from rosesql.state.lift import Lifter
 from rosesql.state.parsing import may_be_quoted_text
 from rosesql.state.query import Block, Expression, Field, Query, Source, Star

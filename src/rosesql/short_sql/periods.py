@@ -64,7 +64,7 @@ class _Calendar:
         return node
 
     def _comparison(self, node: Comparison, values: list[object]) -> Expression:
-        texts = [str(value).lower() for value in values]
+        texts = ["today" if value == "now" else str(value).lower() for value in values]
         match node.left:
             case Bucket(_, "weekday"):
                 return Comparison(node.left, node.operator, tuple(map(_weekday, texts)))

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from rosesql.errors import StateError
 from rosesql.linking.period_words import write_period
-from rosesql.short_sql import DIALECT, PREVIOUS
+from rosesql.short_sql import DIALECT
 from rosesql.short_sql.functions import TEMPLATES
 from rosesql.short_sql.handles import handle_of
 from rosesql.short_sql.vocabulary import Vocabulary
 from rosesql.state import query as q
+from rosesql.state.as_table import PREVIOUS
 from rosesql.state.periods import as_span
 from rosesql.state.templates import parse_template
 from rosesql.state.tree import find, joined_fields, sources_used

@@ -1,6 +1,6 @@
 """The English for operators, joins and common formulas."""
 
-from rosesql.state.operations.scalars import FISCAL
+from rosesql.state.operations.scalars import FISCAL, WHOLE_YEARS
 
 OPERATORS = {
     "=": "is",
@@ -45,6 +45,11 @@ FORMULAS = {
     "_1 * (1 - _2)": "_1 × (1 - _2)",
     "NULLIF(_1, _2)": "_1 (unless _2)",
     "JULIANDAY(_2) - JULIANDAY(_1)": "days from _1 to _2",
+    "(JULIANDAY(_2) - JULIANDAY(_1)) * 24": "hours from _1 to _2",
+    "(JULIANDAY(_2) - JULIANDAY(_1)) * 1440": "minutes from _1 to _2",
+    "CAST(STRFTIME('%H', _1) AS INTEGER)": "hour of _1",
+    "CAST(STRFTIME('%m', _1) AS INTEGER)": "month of _1",
+    WHOLE_YEARS: "whole years from _1 to _2",
     "_1 COLLATE NOCASE": "_1 (in any case)",
     FISCAL: "_1 (by the fiscal calendar)",
 }

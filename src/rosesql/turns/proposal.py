@@ -22,6 +22,8 @@ class Proposal:
     """Those that are unclear, that the data has nothing for, or that are defined."""
     meanings: tuple[Meaning, ...] = ()
     """For each of several plans, what choosing it would settle."""
+    is_vague: bool = False
+    """Whether its one plan is only a guess at a measure that the words leave open."""
     definition: Expression | None = None
     fault: RoseSQLError | None = None
     """Why what the reader wrote is no plan."""

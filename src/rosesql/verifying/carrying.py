@@ -55,9 +55,12 @@ def _with_carried_figures(plan: Query, context: Context) -> Query:
 
 
 def _with_carried_conditions(plan: Query, context: Context) -> Query:
-    """Only where the question surely follows. Otherwise it is a finding, and the model judges."""
+    """Only where the question could not stand alone. Otherwise it lowers the confidence."""
     base, dropped = context.base, dropped_conditions(plan, context)
-    if not (base and base.plan.block and dropped and context.dependency.is_sure):
+    links = context.links
+    refers_back = links.cues("pronoun", "pointer", "possessive", "narrow", "again")
+    leans = links.is_fragment or (refers_back and context.dependency.is_sure)
+    if not (base and base.plan.block and dropped and leans):
         return plan
     if not isinstance(plan, Block) or any(source.name != source.table for source in plan.sources):
         return plan

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rosesql.catalog.names import spoken
-from rosesql.catalog.profile import FALSE_WORDS, TRUE_WORDS
+from rosesql.catalog.profile import FALSE_WORDS, TRUE_WORDS, Unit
 from rosesql.catalog.schema import Part
 from rosesql.linking.mentions import Cue, Mention, Number, Period, Term, Text
 from rosesql.state.columns import column_of
@@ -13,6 +13,7 @@ from rosesql.state.query import (
     Change,
     Comparison,
     Field,
+    Formula,
     Query,
     Rate,
     Star,
@@ -108,7 +109,9 @@ def _dropped_roles(plan: Query, context: Context) -> Iterator[Problem]:
     before = first_block(context.base.plan.query if context.base else plan)
     for condition in dropped_conditions(plan, context):
         said = describe_part(condition, before)
-        yield Problem(f"The earlier condition that {said} was dropped.", is_grave=False)
+        yield Problem(
+            f"The earlier condition that {said} was dropped.", is_grave=False, is_a_fault=False
+        )
 
 
 def _unchanged(plan: Query, context: Context) -> Iterator[Problem]:
@@ -144,6 +147,15 @@ def _trivial_figures(plan: Query, context: Context) -> Iterator[Problem]:
                 )
 
 
+def _mixed_units(plan: Query, context: Context) -> Iterator[Problem]:
+    for block in own_blocks(plan):
+        for formula in (f for f in find(Formula, block) if f.template in ("_1 - _2", "_1 + _2")):
+            columns = [column_of(f, block, context.knowledge.catalog) for f in find(Field, formula)]
+            units = {column.profile.unit for column in columns if column}
+            if len(units) > 1 and Unit.CENTS in units and not find(Value, formula):
+                yield Problem(f"Cents are mixed with other units: {describe_part(formula, block)}.")
+
+
 _CHECKS = (
     _ignored_mentions,
     _invented_bounds,
@@ -151,4 +163,5 @@ _CHECKS = (
     _dropped_roles,
     _unchanged,
     _trivial_figures,
+    _mixed_units,
 )

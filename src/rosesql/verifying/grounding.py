@@ -6,6 +6,7 @@ from rapidfuzz import fuzz
 
 from rosesql.catalog.names import words
 from rosesql.catalog.schema import Part
+from rosesql.linking.lexicon import UNITS
 from rosesql.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Term, Text
 from rosesql.linking.names import STRONG
 from rosesql.linking.words import stem
@@ -17,7 +18,7 @@ from rosesql.state.roles import FORMAT_VERSION, Evidence, Kind, Role, RoleState,
 from rosesql.state.tree import find, first_block
 from rosesql.turns.context import Context
 from rosesql.turns.history import Turn
-from rosesql.verifying.mentions import literals_of, names, names_a_column, states
+from rosesql.verifying.mentions import literals_of, meets, names, names_a_column, states
 from rosesql.verifying.spelling import compared_texts
 
 _RANKING = ("high", "low", "superlative", "first", "last")
@@ -59,12 +60,14 @@ def described_traces(state: RoleState) -> Iterator[tuple[Trace, str]]:
 
 
 def spare_mentions(plan: Query, context: Context) -> list[Mention]:
-    """Content words that no name or value of the plan accounts for."""
-    return [
+    """Words that no name, value or figure of the plan accounts for."""
+    unmet = [cue for cue in context.links.all(Cue) if not meets(cue, plan)]
+    return unmet + [
         mention
         for mention in context.links.mentions
         if isinstance(mention, Loose | Name | Text)
         and not states(mention, plan)
+        and mention.noun not in UNITS
         and not (isinstance(mention, Name) and names(mention, plan))
     ]
 
@@ -89,7 +92,7 @@ def _evidence(role: Role, plan: Query, context: Context) -> Evidence:
     is_planned = any(field in find(Field, plan, nested=True) for field in fields)
     if not is_planned or (role.kind not in _CONDITIONS and _identifies(element, plan, context)):
         return Evidence("none" if role.kind is Kind.LIMITED else "key")
-    spare = [*spare_mentions(plan, context), *links.cues("adjective", "compute"), *cues]
+    spare = [*spare_mentions(plan, context), *links.cues("adjective", "compute", "late"), *cues]
     meant = " ".join([*(field.column for field in fields), *literals_of(element)]).lower()
     closest = max(spare, key=lambda m: fuzz.partial_ratio(m.text.lower(), meant), default=None)
     return Evidence("inference", closest.text) if closest else Evidence("none")

@@ -3,7 +3,8 @@
 import re
 
 from rosesql.catalog.names import fold
-from rosesql.linking.mentions import Mention, Name, Number, Period, Term, Text
+from rosesql.linking.mentions import Cue, Mention, Name, Number, Period, Term, Text
+from rosesql.state.operations import has_operations
 from rosesql.state.query import Block, Bucket, Field, Formula, Node, Source, Star, Value
 from rosesql.state.tree import find, sources_used
 
@@ -38,6 +39,22 @@ def states(mention: Mention, node: Node) -> bool:
             return any(_holds(text, fold(each)) for each in spellings for text in literals)
     is_a_grain = any(bucket.grain == mention.noun for bucket in find(Bucket, node, nested=True))
     return is_a_grain or any(_holds(text, fold(mention.text)) for text in literals)
+
+
+def meets(cue: Cue, plan: Node) -> bool:
+    """Whether the plan has the shape that the cue asks for: a figure, a ranking, a computation."""
+    nodes = find(Node, plan, nested=True)
+    figures = {node.function for node in nodes if isinstance(node, Aggregate)}
+    computes = any(isinstance(node, Formula) for node in nodes) or has_operations(plan)
+    if cue.means("compute"):
+        return computes
+    if cue.means("average"):
+        return "avg" in figures or computes
+    if cue.means("sum"):
+        return bool(figures)
+    if cue.means("high", "low", "superlative"):
+        return bool(figures & {"min", "max"}) or any(isinstance(node, Ordering) for node in nodes)
+    return True
 
 
 def names(name: Name, node: Node) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import cast
 
-from rosesql.short_sql import PREVIOUS
+from rosesql.state.as_table import PREVIOUS
 from rosesql.state.query import Block, Node, Query, Source
 from rosesql.state.tree import children, rewrite_children
 

@@ -18,6 +18,7 @@ from rosesql.verifying.findings import findings
 from rosesql.verifying.finish import finish
 from rosesql.verifying.grounding import ground, spare_mentions
 from rosesql.verifying.named_periods import with_named_period
+from rosesql.verifying.named_units import in_the_named_unit
 from rosesql.verifying.naming import with_names_for_keys
 from rosesql.verifying.spelling import with_stored_spellings
 
@@ -84,6 +85,7 @@ class Verifier:
         plan = with_stored_spellings(plan, self.knowledge)
         if self.settings.uses("repair"):
             plan = with_carried_roles(with_named_period(plan, context), context)
+            plan = in_the_named_unit(plan, context)
         return with_names_for_keys(plan, context)
 
 

@@ -21,6 +21,8 @@ SCALARS = (Bucket, Ratio, Subtotal, Rate, Difference)
 FISCAL = "DATE(_1, 'start of month', _2, 'start of day')"
 """Moves a date by some months, so that its year is the one in which its fiscal year ends."""
 
+_AS_DIGITS = "CAST(STRFTIME('%Y%m%d', {}) AS INTEGER)"
+WHOLE_YEARS = f"({_AS_DIGITS.format('_2')} - {_AS_DIGITS.format('_1')}) / 10000"
 DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _NAMED_DAYS = " ".join(f"WHEN '{n % 7}' THEN '{n} {day}'" for n, day in enumerate(DAYS, 1))
 _BUCKETS = {

@@ -15,3 +15,5 @@ class Problem:
     """Whether the mend settles what was meant. The model is then asked as well."""
     is_grave: bool = True
     """Whether the answer would be to another question. Otherwise it only may be."""
+    is_a_fault: bool = True
+    """Otherwise it is only a doubt. A small model that is told of one gives way, right or not."""

@@ -15,6 +15,7 @@ from rosesql.state.query import (
     Expression,
     Field,
     Formula,
+    Live,
     Node,
     Source,
     Star,
@@ -41,7 +42,9 @@ def _with_none(block: Block, knowledge: Knowledge, keeps_orphans: bool) -> Block
     wants_few = any(_admits_zero(condition, counts) for condition in block.group_filters) or any(
         first.expression in counts and not first.descending for first in block.order[:1]
     )
-    is_breakdown = find(Aggregate, block.shown) and not block.group_filters and not block.limit
+    # Under a filter, most parents may have none, and would bury those that were asked about.
+    is_narrowed = block.group_filters or block.limit or (keeps_orphans and _has_own_filter(block))
+    is_breakdown = find(Aggregate, block.shown) and not is_narrowed
     if not (wants_few or is_breakdown):
         return block
     joined = _with_the_parent(block, knowledge, keeps_orphans)
@@ -60,6 +63,11 @@ def _with_none(block: Block, knowledge: Knowledge, keeps_orphans: bool) -> Block
         ):
             return replace(joined, every=parent)
     return block
+
+
+def _has_own_filter(block: Block) -> bool:
+    counted = free_sources(*find(Aggregate, block))
+    return any(not isinstance(c, Live) and free_sources(c) & counted for c in block.filters)
 
 
 def _admits_zero(condition: Expression, counts: list[Aggregate]) -> bool:

@@ -1,0 +1,86 @@
+"""Finds the readings of a question that are all sound and give different rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from rosesql.deciding.attempts import Attempt
+from rosesql.deciding.options import (
+    Alternative,
+    differing,
+    distinctive_parts,
+    label_among,
+    meaning_of,
+)
+from rosesql.deciding.results import same_result
+from rosesql.deciding.routes import other_routes
+from rosesql.state.roles import Kind
+from rosesql.turns.context import Context
+from rosesql.verifying.verifier import Candidate, Verifier
+
+
+@dataclass(frozen=True)
+class Choice:
+    question: str
+    options: tuple[Alternative, ...]
+    """The likeliest is first. Just one where the user has chosen before, or all give the same."""
+    doubt: str
+    """What to say where the first is taken without asking."""
+
+
+def own_choice(attempt: Attempt, context: Context, others: Sequence[Attempt] = ()) -> Choice | None:
+    if len(attempt.candidates) < 2:
+        return None
+    words = next(filter(None, (each.proposal.words for each in (attempt, *others))), "")
+    return _choice(_alternatives(attempt, words, context), words, context)
+
+
+def choice_left_open(best: Candidate, others: Sequence[Attempt], context: Context) -> Choice | None:
+    """Another reader finds words unclear, and the best reading only guesses at them too."""
+    traces = best.turn.state.roles
+    # "Which is worst?" after a rate is about that rate.
+    if best.base and any(
+        t.role is Kind.ORDERED and t.evidence.basis == "earlier turn" for t in traces
+    ):
+        return None
+    for attempt in (each for each in others if len(each.candidates) > 1):
+        words = attempt.proposal.words
+        options = _alternatives(attempt, words, context)
+        taken = [option for option in options if same_result(best, option.candidate)]
+        if taken or any(
+            t.evidence.basis == "inference" and t.evidence.words == words for t in traces
+        ):
+            every = [best, *attempt.candidates.values()]
+            own = taken[:1] or [Alternative(label_among(best, every), best, context.preferences)]
+            choice = _choice([replace(own[0], candidate=best), *options], words, context)
+            return choice if choice.options[1:] else None
+    return None
+
+
+def choice_of_route(best: Candidate, context: Context, verifier: Verifier) -> Choice | None:
+    routes = differing(other_routes(best, context, verifier))
+    if len(routes) < 2:
+        return None
+    doubt = f"The tables are linked in more than one way, and I went {routes[0].label}."
+    return Choice("Which link between the tables do you mean?", routes, doubt)
+
+
+def _alternatives(attempt: Attempt, words: str, context: Context) -> list[Alternative]:
+    every, meanings = list(attempt.candidates.values()), attempt.proposal.meanings
+    plans = [candidate.turn.plan.query for candidate in every]
+    options = []
+    for place, candidate in attempt.candidates.items():
+        parts = distinctive_parts(candidate.turn.plan.query, plans)
+        settled = meanings[place : place + 1] or [(words.lower(), meaning_of(p)) for p in parts[:1]]
+        chosen = context.preferences.meaning(settled[0]) if settled else context.preferences
+        options.append(Alternative(label_among(candidate, every), candidate, chosen))
+    return options
+
+
+def _choice(options: Sequence[Alternative], words: str, context: Context) -> Choice:
+    """What has been chosen before is not asked again."""
+    known = [meaning for _, meaning in context.preferences.meanings]
+    again = [o for o in options if o.preferences.meanings and o.preferences.meanings[0][1] in known]
+    options = differing(again if len(again) == 1 else options)
+    question = f'What do you mean by "{words}"?' if words else "Which of these do you mean?"
+    doubt = f'I took "{words or context.question}" to mean: {options[0].label}.'
+    return Choice(question, options, doubt)
