@@ -5,7 +5,18 @@ import re
 from rosesql.catalog.names import fold
 from rosesql.linking.mentions import Cue, Mention, Name, Number, Period, Term, Text
 from rosesql.state.operations import has_operations
-from rosesql.state.query import Block, Bucket, Field, Formula, Node, Source, Star, Value
+from rosesql.state.query import (
+    Aggregate,
+    Block,
+    Bucket,
+    Field,
+    Formula,
+    Node,
+    Ordering,
+    Source,
+    Star,
+    Value,
+)
 from rosesql.state.tree import find, sources_used
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
