@@ -13,6 +13,8 @@ from rosesql.deciding.options import (
 )
 from rosesql.deciding.results import same_result
 from rosesql.deciding.routes import other_routes
+from rosesql.linking.cues import is_vague
+from rosesql.linking.mentions import Loose, Name
 from rosesql.state.roles import Kind
 from rosesql.turns.context import Context
 from rosesql.verifying.verifier import Candidate, Verifier
@@ -54,6 +56,17 @@ def choice_left_open(best: Candidate, others: Sequence[Attempt], context: Contex
             choice = _choice([replace(own[0], candidate=best), *options], words, context)
             return choice if choice.options[1:] else None
     return None
+
+
+def lacks_a_measure(best: Candidate, context: Context) -> bool:
+    """ "The best doctor", where no word, earlier answer or earlier choice says at what."""
+    links = context.links
+    is_said = links.cues("by", "count", "sum", "average", "money", "common") or any(
+        not name.tables for name in links.all(Name)
+    )
+    ranking = [trace for trace in best.turn.state.roles if trace.role is Kind.ORDERED]
+    is_settled = context.preferences.meanings or (best.base and not links.all(Loose))
+    return bool(ranking and any(map(is_vague, links.mentions)) and not is_said and not is_settled)
 
 
 def choice_of_route(best: Candidate, context: Context, verifier: Verifier) -> Choice | None:

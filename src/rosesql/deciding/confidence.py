@@ -23,22 +23,20 @@ def doubted(candidate: Candidate, doubt: str) -> Candidate:
 
 def is_complete(candidate: Candidate) -> bool:
     """No check found anything, each word has a role, and no role is a guess."""
-    return not (candidate.problems or candidate.unused or _guesses(candidate))
+    return not (candidate.problems or candidate.unused or guesses(candidate))
 
 
 def _doubt(best: Candidate, others: Sequence[Candidate]) -> str:
     if best.problems:
         return best.problems[0].message
+    if best.unused:
+        words = listing((f'"{text}"' for text in dict.fromkeys(best.unused)), "or")
+        return f"I may not have taken account of {words}."
     if any(agree(best, other) for other in others):
         return _inherited(best)
     if any(is_complete(other) and not same_result(best, other) for other in others):
         return "The question can be read in another way, which gives other rows."
-    if best.unused:
-        words = listing((f'"{text}"' for text in dict.fromkeys(best.unused)), "or")
-        return f"I may not have taken account of {words}."
-    if guesses := _guesses(best):
-        return guesses[0]
-    return _inherited(best)
+    return next(iter(guesses(best)), _inherited(best))
 
 
 def _inherited(best: Candidate) -> str:
@@ -47,7 +45,7 @@ def _inherited(best: Candidate) -> str:
     return "This goes on from an answer that I was not sure of." if is_unsure else ""
 
 
-def _guesses(candidate: Candidate) -> list[str]:
+def guesses(candidate: Candidate) -> list[str]:
     return [
         f'I took "{trace.evidence.words}" to mean: {text.removeprefix("show ")}.'
         if trace.evidence.basis == "inference"

@@ -4,9 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from rosesql.catalog.names import spoken, words
-from rosesql.deciding.asking import Choice, choice_left_open, choice_of_route, own_choice
+from rosesql.deciding.asking import (
+    Choice,
+    choice_left_open,
+    choice_of_route,
+    lacks_a_measure,
+    own_choice,
+)
 from rosesql.deciding.attempts import Attempt
-from rosesql.deciding.confidence import doubted, is_complete, rated
+from rosesql.deciding.confidence import doubted, guesses, is_complete, rated
 from rosesql.deciding.options import Alternative, differing, whole_label
 from rosesql.deciding.results import same_result
 from rosesql.errors import ModelError
@@ -14,11 +20,14 @@ from rosesql.linking.mentions import Name, Text
 from rosesql.linking.names import STRONG
 from rosesql.short_sql.lifter import MissingNameError
 from rosesql.state.query import Block
+from rosesql.state.tree import aggregates, first_block
 from rosesql.turns.context import Context
 from rosesql.turns.proposal import Proposal
 from rosesql.verifying.verifier import Candidate, Verifier
 
 _READ_BY_RULES = "The model could not read this, so it is read word by word."
+_TWO_WAYS = "The question can be read in two ways, and this one accounts for every word."
+_MOST_UNASKED_COLUMNS = 2
 _NO_MEASURE = "The question does not say by what to measure."
 
 
@@ -49,6 +58,12 @@ def decide(
     assert chosen.best
     second = [attempt.best for attempt in others if attempt.best]
     best = rated(_narrowest(chosen.best, second), second)
+    if stand_in and stand_in.best and _is_outdone(best, stand_in.best, chosen):
+        rival = Alternative(whole_label(best), best, context.preferences)
+        choice = own_choice(stand_in, context)
+        return (
+            _asked(choice) if choice else Decision(doubted(stand_in.best, _TWO_WAYS), "", (rival,))
+        )
     choice = own_choice(chosen, context, others) or choice_left_open(best, others, context)
     if choice := choice or choice_of_route(best, context, verifier):
         return _asked(choice)
@@ -58,7 +73,7 @@ def decide(
     )
     if grave := next((problem for problem in best.problems if problem.is_grave), None):
         return Decision(best, f"{grave.message} Is this what you mean?", options)
-    if chosen.proposal.is_vague:
+    if chosen.proposal.is_vague or lacks_a_measure(best, context):
         return Decision(doubted(best, _NO_MEASURE), f"{_NO_MEASURE} Say, or take this:", options)
     return Decision(best, options=options[1:])
 
@@ -78,6 +93,12 @@ def _have_failed(own: Sequence[Attempt], context: Context) -> bool:
     lacking = set(words(last.words)) & set(words(context.question))
     unexplained = (m for m in links.mentions if m not in found and lacking & set(words(m.text)))
     return bool(found) and not any(unexplained)
+
+
+def _is_outdone(best: Candidate, other: Candidate, attempt: Attempt) -> bool:
+    """It passes over a word or has a part with no evidence, where the other has neither."""
+    is_in_doubt = best.unused or guesses(best)
+    return bool(is_in_doubt) and len(attempt.candidates) == 1 and not same_result(best, other)
 
 
 def _asked(choice: Choice) -> Decision:
@@ -104,7 +125,7 @@ def _narrowest(best: Candidate, others: Sequence[Candidate]) -> Candidate:
     if not isinstance(query, Block):
         return best
     evidence = {trace.at: trace.evidence.basis for trace in best.turn.state.roles}
-    ranks = [ordering.expression for ordering in query.order if query.limit == 1]
+    ranks = [o.expression for o in query.order if query.limit == 1 or not aggregates(o)]
     asked = [
         item
         for at, item in enumerate(query.shown)
@@ -113,6 +134,7 @@ def _narrowest(best: Candidate, others: Sequence[Candidate]) -> Candidate:
     for other in filter(is_complete, others):
         theirs = other.turn.state.query
         is_narrower = isinstance(theirs, Block) and {*asked} <= {*theirs.shown} < {*query.shown}
-        if is_narrower and other.result and same_result(best, other):
+        is_close = len(query.shown) - len(first_block(theirs).shown) <= _MOST_UNASKED_COLUMNS
+        if is_narrower and is_close and other.result and same_result(best, other):
             return other
     return best

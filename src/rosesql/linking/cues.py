@@ -7,10 +7,11 @@ from rapidfuzz.distance import OSA
 
 from rosesql.catalog.names import singular
 from rosesql.linking.lexicon import CUES, FILLER, ORDINALS, SCALES
-from rosesql.linking.mentions import Cue
+from rosesql.linking.mentions import Cue, Mention
 from rosesql.linking.words import Question
 
 _LONGEST_CUE = 5
+_VAGUE = frozenset("top best worst bottom leading".split())
 _FORMS_OF_BE = frozenset("is are was were be been".split())
 _OFTEN_MISTYPED = (
     "descending ascending alphabetical average maximum minimum distinct different".split()
@@ -109,3 +110,8 @@ def _degree(question: Question, index: int) -> frozenset[str]:
     if known and (word not in FILLER or before == "how"):
         return frozenset({"comparative" if word.endswith("er") else "adjective"})
     return frozenset({"ordinal"}) if word in ORDINALS else frozenset()
+
+
+def is_vague(mention: Mention) -> bool:
+    """ "Top" and "best" say that there is a measure, but not which."""
+    return mention.text.lower() in _VAGUE

@@ -41,9 +41,11 @@ def _values(context: Context, vocabulary: Vocabulary) -> Iterator[str]:
         stored = text.places or context.knowledge.values.containing(text.text.rpartition(" ")[2])
         places = sorted(stored, key=distance)[:_MOST_PLACES]
         one = [c for c in places if (text.exact and text.places) or len(stored[c]) == 1]
-        conditions = (Comparison(field(c), "=", (Value(stored[c][0]),)) for c in one)
-        if said := " or ".join(print_part(condition, vocabulary) for condition in conditions):
-            yield said
+        said = [
+            print_part(Comparison(field(c), "=", (Value(stored[c][0]),)), vocabulary) for c in one
+        ]
+        # Joined by "or", a small model would write both.
+        yield from said[:1] if len(said) < 2 else [f"{said[0]} (else {said[1]})"]
 
 
 def _names(context: Context, vocabulary: Vocabulary) -> Iterator[str]:

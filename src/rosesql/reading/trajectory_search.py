@@ -33,7 +33,7 @@ _RESEMBLING = 0.15
 _THE_USERS_OWN = 0.15
 # The model reads an example anew on every turn, and may borrow its names. One that fits less
 # well than this misleads more than it guides, and a plain one only helps as a follow-up's twin.
-_LEAST_FIT = 0.62
+_LEAST_FIT = 0.66
 _LEAST_FIT_IF_PLAIN = 0.92
 _COST_A_CHARACTER = 0.0006
 _MOST_CONFIRMED = 2

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from rosesql.catalog.schema import Part
+from rosesql.linking.cues import is_vague
 from rosesql.linking.links import Links
 from rosesql.linking.mentions import Cue, Loose, Name, Number, Text
 from rosesql.rules.composing.assemble import assemble
@@ -10,7 +11,6 @@ from rosesql.rules.composing.selection import select
 from rosesql.rules.dependency import relate
 from rosesql.rules.evidence import Evidence, gather
 from rosesql.rules.evidence.choices import Choice, Option
-from rosesql.rules.evidence.ranking import is_vague
 from rosesql.state.query import Field, Ordering
 from rosesql.state.tree import find, first_block
 from rosesql.turns.context import Context

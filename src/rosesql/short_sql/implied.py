@@ -35,7 +35,7 @@ def with_implied_parts(block: Block, has_joins: bool, vocabulary: Vocabulary) ->
 
 
 def _with_conditions_in_place(block: Block) -> Block:
-    """A flag alone is a condition, and one on a figure belongs in HAVING."""
+    """A flag alone is a condition, and just those on a figure belong in HAVING."""
 
     def condition(node: Expression) -> Expression:
         return Comparison(node, "=", (Value(1),)) if isinstance(node, Field) else node
@@ -45,11 +45,13 @@ def _with_conditions_in_place(block: Block) -> Block:
             return replace(node, condition=condition(node.condition))
         return node
 
-    every = [*map(condition, block.filters)]
+    every = [rewrite(condition(c), inner, nested=False) for c in block.filters]
+    block = rewrite(block, inner, nested=False)
+    every += block.group_filters
     return replace(
-        rewrite(block, inner, nested=False),
+        block,
         filters=tuple(c for c in every if not aggregates(c)),
-        group_filters=(*block.group_filters, *filter(aggregates, every)),
+        group_filters=tuple(filter(aggregates, every)),
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rosesql.catalog.names import spoken
 from rosesql.catalog.profile import FALSE_WORDS, TRUE_WORDS, Unit
 from rosesql.catalog.schema import Part
-from rosesql.linking.mentions import Cue, Mention, Number, Period, Term, Text
+from rosesql.linking.mentions import Cue, Mention, Name, Number, Period, Term, Text
 from rosesql.state.columns import column_of
 from rosesql.state.describe import describe_part, listing
 from rosesql.state.query import (
@@ -25,7 +25,7 @@ from rosesql.turns.context import Context
 from rosesql.verifying.carrying import dropped_conditions
 from rosesql.verifying.checks.problem import Problem
 from rosesql.verifying.grounding import described_traces
-from rosesql.verifying.mentions import literals_of, states
+from rosesql.verifying.mentions import literals_of, names_a_column, states
 from rosesql.verifying.own_blocks import own_blocks
 from rosesql.verifying.spelling import compared_texts
 
@@ -131,6 +131,11 @@ def _trivial_figures(plan: Query, context: Context) -> Iterator[Problem]:
             and any(isinstance(s.expression, Star) for s in block.shown)
         ):
             yield Problem("The query groups rows, and shows no figure for each group.")
+        for figure in (a for a in find(Aggregate, block) if a.function in ("sum", "avg")):
+            column = column_of(figure.argument, block, context.knowledge.catalog)
+            is_named = any(names_a_column(name, figure) for name in context.links.all(Name))
+            if column and column.part is Part.KEY and not is_named:
+                yield Problem(f"{spoken(column.name)} only tells rows apart, and is no amount.")
         for rate in find(Rate, block):
             if rate.condition in block.filters:
                 said = describe_part(rate.condition, block)

@@ -1,6 +1,7 @@
 """Builds the plan from the selected roles."""
 
 from rosesql.catalog.schema import Part
+from rosesql.linking.cues import is_vague
 from rosesql.linking.mentions import Name
 from rosesql.rules.composing.carry import carry
 from rosesql.rules.composing.grouping import group
@@ -8,7 +9,6 @@ from rosesql.rules.composing.ranked import rank_owner
 from rosesql.rules.composing.selection import Selection
 from rosesql.rules.evidence import Evidence
 from rosesql.rules.evidence.choices import Choice, Clause, Option
-from rosesql.rules.evidence.ranking import is_vague
 from rosesql.state.query import (
     AnyOf,
     Block,

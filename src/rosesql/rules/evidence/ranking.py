@@ -2,8 +2,9 @@
 
 from rosesql.catalog.parts import has_word
 from rosesql.catalog.schema import Column, Part
+from rosesql.linking.cues import is_vague
 from rosesql.linking.lexicon import BEGINNINGS, ORDINALS
-from rosesql.linking.mentions import Cue, Loose, Mention, Name, Number, Term
+from rosesql.linking.mentions import Cue, Loose, Name, Number, Term
 from rosesql.rules.evidence.choices import Clause, option
 from rosesql.rules.evidence.keys import (
     ORDERED_PARTS,
@@ -25,7 +26,6 @@ from rosesql.state.tree import aggregates, find
 _COUNTING_WORDS = ("most", "least", "fewest", "more", "fewer")
 _BEFORE_A_LIMIT = frozenset("the which what show list me any".split())
 _BEFORE_A_CRITERION = frozenset("with has have had one".split())
-_VAGUE = frozenset("top best worst bottom leading".split())
 _LARGEST_LIMIT = 1499
 
 
@@ -202,11 +202,6 @@ def _orderings(reading: Reading, cue: Cue, key: Key) -> tuple[list[Ordering], bo
     if assumed and (is_vague(cue) or counts):
         orderings = [_longest_first(reading, ordering) for ordering in orderings]
     return orderings, assumed
-
-
-def is_vague(mention: Mention) -> bool:
-    """ "Top" and "best" say that there is a measure, but not which."""
-    return mention.text.lower() in _VAGUE
 
 
 def _merits(reading: Reading) -> list[Expression]:
