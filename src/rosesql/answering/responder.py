@@ -11,6 +11,7 @@ from rosesql.deciding.fit import carried_over
 from rosesql.deciding.memory import Memory
 from rosesql.deciding.options import Alternative
 from rosesql.errors import InputError
+from rosesql.linking.mentions import Cue
 from rosesql.reply import Reply, ReplyKind
 from rosesql.turn_control import announce
 from rosesql.turns.context import Context
@@ -115,7 +116,8 @@ class Responder:
             return Reply("chat", say_defined(proposal.words, proposal.definition))
         if proposal.intent == "write":
             return Reply("refused", "I only read data, and never change it. Ask about it instead.")
-        if proposal.intent == "chat":
+        is_social = links.cues("pleasantry") and all(isinstance(m, Cue) for m in links.mentions)
+        if proposal.intent == "chat" or is_social:
             return Reply("chat", small_talk(links, knowledge))
         if proposal.intent == "about":
             return self._suggest("chat", answer_about(links, knowledge), context)

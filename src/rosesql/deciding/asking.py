@@ -48,6 +48,8 @@ def choice_left_open(best: Candidate, others: Sequence[Attempt], context: Contex
         words = attempt.proposal.words
         options = _alternatives(attempt, words, context)
         taken = [option for option in options if same_result(best, option.candidate)]
+        if best.problems:
+            return _choice(options, words, context)
         if taken or any(
             t.evidence.basis == "inference" and t.evidence.words == words for t in traces
         ):

@@ -38,8 +38,6 @@ class Dependency:
     relation: Relation
     turn: Turn | None = None
     """The turn with the highest gain. On a new topic it only settles ties between tables."""
-    previous: Turn | None = None
-    """The turn before that one, for questions about both."""
 
     @property
     def base(self) -> Turn | None:
@@ -63,8 +61,7 @@ def relate(links: Links, history: Sequence[Turn], turn: Turn | None) -> Dependen
     if not history:
         return Dependency(Relation.NEW)
     turn = turn or history[-1]
-    at = next(index for index, each in enumerate(history) if each is turn)
-    return Dependency(_relation(links, turn), turn, history[at - 1] if at else None)
+    return Dependency(_relation(links, turn), turn)
 
 
 def _relation(links: Links, turn: Turn) -> Relation:
@@ -81,8 +78,6 @@ def _relation(links: Links, turn: Turn) -> Relation:
     if refers or _edits_the_result(links) or _means_the_chosen_row(links, turn):
         return Relation.FOLLOWS
     if not tables and any(links.next_of(Number, cue) for cue in links.cues("first", "last")):
-        return Relation.FOLLOWS
-    if _asks_for_a_partner(links, turn):
         return Relation.FOLLOWS
     if tables or _names_another_row(links):
         return Relation.NEW
@@ -214,19 +209,6 @@ def _means_the_chosen_row(links: Links, turn: Turn) -> bool:
         and not isinstance(next(iter(links.after(name)), None), Loose)
         for name in links.all(Name)
     )
-
-
-def _asks_for_a_partner(links: Links, turn: Turn) -> bool:
-    """ "In which stadiums?" has no verb, and "who is the artist?" says of what only by context."""
-    block, names = first_block(turn.plan.query), links.all(Name)
-    if not names or _has_values(links) or not (block.limit == 1 or block.filters):
-        return False
-    said = [word.folded for word in links.question.words]
-    if said[0] in _BEFORE_A_POINTER and said[1:2] in (["which"], ["what"]):
-        return links.mentions[-1] in names and len(said) <= 2 + sum(n.length for n in names)
-    is_the_one = links.word_before(names[0]) == "the" and not names[0].is_plural
-    is_bare = not links.cues("all", "each", "not", "count", "sum", "average", *_RANKING)
-    return is_the_one and is_bare and len(names) == 1 and not links.all(Loose)
 
 
 def _names_another_row(links: Links) -> bool:

@@ -5,14 +5,12 @@ from rosesql.linking.cues import is_vague
 from rosesql.linking.mentions import Name
 from rosesql.rules.composing.carry import carry
 from rosesql.rules.composing.grouping import group
-from rosesql.rules.composing.ranked import rank_owner
 from rosesql.rules.composing.selection import Selection
 from rosesql.rules.evidence import Evidence
 from rosesql.rules.evidence.choices import Choice, Clause, Option
 from rosesql.state.query import (
     AnyOf,
     Block,
-    Combination,
     Comparison,
     Expression,
     Field,
@@ -23,7 +21,7 @@ from rosesql.state.query import (
     Star,
 )
 from rosesql.state.roles import excludes
-from rosesql.state.tree import aggregates, find, first_block, rewrite, sources_used
+from rosesql.state.tree import aggregates, find, rewrite, sources_used
 from rosesql.turns.history import Plan
 from rosesql.verifying.joins import with_sources
 
@@ -32,8 +30,6 @@ _CLEAR_NAME = 0.72
 
 
 def assemble(evidence: Evidence, selection: Selection) -> Plan:
-    if combined := _last_two_combined(evidence):
-        return Plan(combined)
     options = [selection.default] if selection.default else []
     options += [option for _, option in selection.of(Clause.SHOW)]
     shown = dict.fromkeys(e for option in options for e in _expressions(option))
@@ -62,7 +58,6 @@ def assemble(evidence: Evidence, selection: Selection) -> Plan:
         block = rewrite(
             block, lambda node: Star(selection.subject) if isinstance(node, Star) else node
         )
-    block = rank_owner(block, evidence)
     must_match = _partners(evidence, selection.subject)
     if base := evidence.dependency.base:
         block, must_match = carry(block, must_match, base.plan, evidence)
@@ -76,22 +71,6 @@ def _absent(block: Block) -> set[str]:
     """The tables in which the rows have no partner at all, and so cannot be required to."""
     inner = find(Block, [c for c in block.filters if excludes(c)], nested=True)
     return {source.name for each in inner if not each.filters for source in each.sources}
-
-
-def _last_two_combined(evidence: Evidence) -> Combination | None:
-    """ "Merge the two lists", and "which are in both?" where the lists are of different things."""
-    base, previous = evidence.dependency.base, evidence.dependency.previous
-    if not base or not previous or any(c.clause is Clause.SHOW for c in evidence.choices):
-        return None
-    left, right = (first_block(turn.plan.query) for turn in (previous, base))
-    if len(left.shown) != len(right.shown) or find(Star, (*left.shown, *right.shown)):
-        return None
-    if evidence.links.cues("union"):
-        return Combination("union", previous.plan.query, base.plan.query)
-    same_filters = find(Field, left.filters) == find(Field, right.filters) != []
-    if evidence.links.cues("both") and not evidence.choices and not same_filters:
-        return Combination("intersect", previous.plan.query, base.plan.query)
-    return None
 
 
 def _expressions(option: Option) -> list[Expression]:

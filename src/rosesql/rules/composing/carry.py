@@ -43,7 +43,7 @@ def carry(
     if any(map(excludes, block.filters)) and (varies or not narrows):
         base = _without_the_positive(block, base)
         earlier = Plan(base)
-    base = unranked(block, still_holding(block, base, evidence), evidence)
+    base = unranked(block, still_holding(block, base), evidence)
     if picked := pin(block, base, earlier, evidence):
         return replace(block, filters=(picked, *block.filters)), must_match
     block = merge_conditions(block, base, adds, evidence)

@@ -21,9 +21,7 @@ from rosesql.verifying.contradiction import contradict
 _LOWER_BOUNDS, _UPPER_BOUNDS = (">", ">="), ("<", "<=")
 
 
-def still_holding(block: Block, base: Block, evidence: Evidence) -> Block:
-    if _is_about_the_whole_table(evidence):
-        return replace(base, filters=())
+def still_holding(block: Block, base: Block) -> Block:
     return replace(base, filters=tuple(c for c in base.filters if not _is_undone(c, block)))
 
 
@@ -41,15 +39,7 @@ def merge_conditions(block: Block, base: Block, adds: bool, evidence: Evidence) 
     elif widens and len(filters) == len(base.filters) + 1 == 2:
         filters = (AnyOf(filters),)
     having = _merge(base.group_filters, block.group_filters, varies, adds=False)
-    filters += _other_of_both(block, base, evidence)
     return replace(block, filters=filters, group_filters=having)
-
-
-def merged(
-    old: tuple[Expression, ...], new: tuple[Expression, ...], adds: bool
-) -> tuple[Expression, ...]:
-    """A new condition replaces an old one on the same column, unless it `adds` to it."""
-    return _merge(old, new, varies=True, adds=adds)
 
 
 def _merge(
@@ -99,16 +89,6 @@ def _replace_inside(conditions: list[Expression], new: Expression) -> list[Expre
     return [rewrite(condition, swap) for condition in conditions]
 
 
-def _other_of_both(block: Block, base: Block, evidence: Evidence) -> tuple[Expression, ...]:
-    """ "Which are in both?" brings back the value that the last turn replaced."""
-    previous = evidence.dependency.previous
-    if block.filters or not evidence.links.cues("both") or not previous:
-        return ()
-    before = previous.plan.block
-    replaced = (c for c in (before.filters if before else ()) if c not in base.filters)
-    return tuple(old for old in replaced if any(_is_rival(old, new, True) for new in base.filters))
-
-
 def _is_undone(condition: Expression, block: Block) -> bool:
     """Whether the new roles make no sense under this earlier condition."""
     if any(condition in inner.filters for inner in find(Block, block.filters, nested=True)):
@@ -128,15 +108,3 @@ def _is_undone(condition: Expression, block: Block) -> bool:
         and condition.operator == "="
         and condition.left in compared
     )
-
-
-def _is_about_the_whole_table(evidence: Evidence) -> bool:
-    """ "Among all albums"."""
-    links = evidence.links
-    whole = (
-        cue for cue in links.cues("all") if links.word_before(cue) in ("among", "across", "of")
-    )
-    named = any(
-        evidence.focus.table(m) and m.start == c.end for c in whole for m in links.after(c, 1)
-    )
-    return named and not links.cues("pointer", "pronoun", "possessive")

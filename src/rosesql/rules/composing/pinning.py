@@ -4,7 +4,6 @@ from msgspec.structs import replace
 
 from rosesql.catalog.schema import Part
 from rosesql.indexing import Knowledge
-from rosesql.linking.mentions import Name
 from rosesql.rules.dependency import Relation
 from rosesql.rules.evidence import Evidence
 from rosesql.state.columns import field
@@ -26,7 +25,7 @@ from rosesql.verifying.joins import with_sources
 
 def unranked(block: Block, base: Block, evidence: Evidence) -> Block:
     """The base without its pick, where the question is not about the picked rows."""
-    if _names_a_row(block, evidence) or _is_about_all(block, base, evidence):
+    if _names_a_row(block, evidence):
         return replace(base, group_filters=(), order=(), limit=None, offset=None)
     return base
 
@@ -34,9 +33,6 @@ def unranked(block: Block, base: Block, evidence: Evidence) -> Block:
 def pin(block: Block, base: Block, earlier: Plan, evidence: Evidence) -> Expression | None:
     """A filter to stand in for the earlier turn, where its roles cannot simply be carried."""
     varies = evidence.dependency.relation is Relation.VARIES
-    if (value := _value_referred_to(base, evidence)) and not varies:
-        picked = with_sources(replace(base, shown=(Shown(value),)), earlier.must_match)
-        return Comparison(value, "in", (Nested(picked),))
     return (
         picked_rows(base, earlier, evidence.knowledge)
         if _needs_pinning(block, base, evidence, varies)
@@ -101,27 +97,6 @@ def picked_rows(base: Block, earlier: Plan, knowledge: Knowledge) -> Expression 
     return Comparison(keys[0], "in", (Nested(with_sources(picked, earlier.must_match)),))
 
 
-def _value_referred_to(base: Block, evidence: Evidence) -> Field | None:
-    """After "which studio made it?", "its films" and "in that studio" are about the studio."""
-    links, shown = evidence.links, base.shown[0].expression
-    if len(base.shown) > 1 or not isinstance(shown, Field) or base.groups:
-        return None
-    column = evidence.knowledge.catalog[shown.source].column(shown.column)
-    if not column or column.unique or column.part is Part.LABEL or not (base.filters or base.limit):
-        return None
-    asked = [name for name in links.all(Name) if column not in name.columns]
-    for cue in links.cues("pointer", "possessive", "pronoun"):
-        name = links.next_of(Name, cue)
-        if name and cue.means("possessive") and evidence.focus.table(name) == shown.source:
-            return shown
-        is_condition = (
-            name and not links.is_requested(name) and (asked or links.cues("count", "who"))
-        )
-        if name and is_condition and name.start == cue.end and column in name.columns:
-            return shown
-    return None
-
-
 def _names_a_row(block: Block, evidence: Evidence) -> bool:
     catalog = evidence.knowledge.catalog
     for condition in block.filters:
@@ -132,16 +107,6 @@ def _names_a_row(block: Block, evidence: Evidence) -> bool:
                 if known_by and source == _ranked_table(evidence.dependency.block):
                     return True
     return False
-
-
-def _is_about_all(block: Block, base: Block, evidence: Evidence) -> bool:
-    """An average over the one row that was picked is not what anyone asks for."""
-    if base.limit != 1 or evidence.dependency.relation is Relation.VARIES:
-        return False
-    words = {cue.text.lower() for cue in evidence.links.cues("pronoun", "pointer", "possessive")}
-    functions = {figure.function for figure in find(Aggregate, block.shown)}
-    asks_of_many = functions & {"avg", "min", "max"} or block.group_filters or block.order
-    return bool(asks_of_many) and words <= {"those", "these", "them", "they"}
 
 
 def _ranked_table(base: Block | None) -> str | None:

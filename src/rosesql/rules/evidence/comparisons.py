@@ -19,21 +19,13 @@ from rosesql.state.query import (
     Operator,
     Shown,
     Source,
-    Value,
 )
 from rosesql.state.tree import find
 
 _FUNCTIONS: dict[str, Function] = {"average": "avg", "high": "max", "low": "min"}
-_BARE: dict[str, tuple[Operator, Function]] = {
-    "more": (">", "max"),
-    "fewer": ("<", "min"),
-    "less": ("<", "min"),
-}
 
 
 def read_comparisons(reading: Reading) -> None:
-    for cue in reading.free_cues("high", "low"):
-        _compare_with_the_figure_shown(reading, cue)
     for cue in reading.free_cues(*OPERATORS, "comparative"):
         later = reading.links.after(cue)
         figure = next((m for m in later if isinstance(m, Cue) and m.means(*_FUNCTIONS)), None)
@@ -50,15 +42,10 @@ def read_comparisons(reading: Reading) -> None:
         columns = [c for name in names[:1] for c in reading.focus.columns(name)]
         columns = columns or [column for column, _ in reading.measured_by(cue.scales)]
         earlier = [a for a in reading.earlier_aggregates() if a.function != "count"]
-        earlier = (
-            [a for a in earlier if a.function != "sum"] if _is_of_one_row(reading) else earlier
-        )
         columns = columns or [c for a in earlier if (c := reading.column_of(a.argument))]
         within = tuple(c for c in row.options[0].meant if isinstance(c, Expression)) if row else ()
         refers = any(isinstance(m, Cue) and m.means("pronoun", "pointer") for m in later)
         refers = refers or reading.links.question.folded(cue.end, cue.end + 3) == "than her"
-        # "Who has more?" compares with the figure that was just shown.
-        refers = refers or (not later and figure is None and _shows_one_figure(reading))
         of_earlier = refers and reading.base is not None and not row
         if of_earlier and reading.base:
             within = reading.base.filters
@@ -76,30 +63,6 @@ def read_comparisons(reading: Reading) -> None:
         if reading.offer(Clause.FILTER, replace(cue), options):
             reading.use(cue, figure, *names)
             reading.choices = [choice for choice in reading.choices if choice is not row]
-
-
-def _compare_with_the_figure_shown(reading: Reading, cue: Cue) -> None:
-    """ "Who has more?" ranks where several rows are in view, but not where one is."""
-    base, averages = reading.base, [a for a in reading.earlier_aggregates() if a.function == "avg"]
-    if not base or base.groups or cue.noun not in _BARE or reading.links.after(cue):
-        return
-    targets = find(Field, base.shown)
-    if len(targets) == 1 and (averages or (_shows_one_figure(reading) and _is_of_one_row(reading))):
-        operator, function = _BARE[cue.noun]
-        figure = _figure(targets[0], "avg" if averages else function, base.filters)
-        reading.offer(Clause.FILTER, cue, [option(Comparison(targets[0], operator, (figure,)))])
-
-
-def _is_of_one_row(reading: Reading) -> bool:
-    filters = reading.base.filters if reading.base else ()
-    tested = [reading.column_of(f) for f in find(Field, filters)]
-    return [c and c.part for c in tested] == [Part.LABEL] and len(find(Value, filters)) == 1
-
-
-def _shows_one_figure(reading: Reading) -> bool:
-    base = reading.base
-    columns = [reading.column_of(f) for f in find(Field, base.shown)] if base else []
-    return bool(base and base.filters) and [c and c.part for c in columns] == [Part.MEASURE]
 
 
 def _compare_columns(reading: Reading, cue: Cue) -> bool:

@@ -31,9 +31,6 @@ _OPPOSITES |= {negative: positive for positive, negative in _OPPOSITES.items()}
 
 def read_negations(reading: Reading) -> None:
     for cue in reading.free_cues("not", "rest", "remove"):
-        if cue.noun == "remaining" and _has_just_excluded(reading):
-            reading.use(cue, *reading.links.after(cue, 1))
-            continue
         scope = []
         for mention in reading.links.after(cue):
             if isinstance(mention, Cue) and mention.means("not"):
@@ -53,13 +50,6 @@ def read_negations(reading: Reading) -> None:
             _negate_values(reading, cue, choices)
         elif not _require_missing(reading, cue, names):
             _negate_earlier_turn(reading, cue)
-
-
-def _has_just_excluded(reading: Reading) -> bool:
-    """ "The remaining ones" are then those in view, and not the others."""
-    last = reading.base.filters[-1:] if reading.base else ()
-    is_negative = any(isinstance(c, Comparison) and c.operator == "!=" for c in last)
-    return is_negative or bool(reading.links.cues("not"))
 
 
 def read_absences(reading: Reading) -> None:

@@ -1,8 +1,5 @@
 """Conditions from numbers and dates."""
 
-from dataclasses import replace
-from fractions import Fraction
-
 from rosesql.catalog.schema import Column, Holds, Part
 from rosesql.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Text
 from rosesql.linking.names import STRONG
@@ -10,7 +7,6 @@ from rosesql.rules.evidence.bounds import YEARS, bounds, compare
 from rosesql.rules.evidence.choices import Clause
 from rosesql.rules.evidence.money import totals
 from rosesql.rules.evidence.reading import Reading
-from rosesql.rules.evidence.units import as_number, stored_units_in
 from rosesql.state.columns import count_of, field
 from rosesql.state.query import (
     Aggregate,
@@ -90,24 +86,9 @@ def _read(reading: Reading, mention: Number | Period) -> None:
         if cue is None and reading.varies and chosen == ["="]:
             chosen = _earlier_operators(reading, target) or chosen
         for operator in _RANGE if is_range else chosen:
-            options += bounds(reading, target, operator, _converted(reading, values, target))
+            options += bounds(reading, target, operator, values)
     if reading.offer(Clause.FILTER, mention, options, assumed=assumed and len(options) > 1):
         reading.use(cue, *values)
-
-
-def _converted(
-    reading: Reading, values: list[Number | Period], target: Expression
-) -> list[Number | Period]:
-    """ "5 minutes" is 300,000 in a column of milliseconds."""
-    end = values[-1].end
-    column = reading.column_of(target.argument if isinstance(target, Aggregate) else target)
-    if not (size := stored_units_in(reading.links.question.folded(end), column)):
-        return values
-    reading.use(*reading.links.within(end, end + 1))
-    return [
-        replace(v, value=as_number(Fraction(str(v.value)) * size)) if isinstance(v, Number) else v
-        for v in values
-    ]
 
 
 def with_companions(

@@ -5,14 +5,14 @@ from rosesql.rules.evidence.choices import Clause, option
 from rosesql.rules.evidence.keys import Key, by_adjective, key_after, targets_of
 from rosesql.rules.evidence.reading import Reading
 from rosesql.rules.evidence.shown import coordinated
-from rosesql.state.columns import count_of, field
+from rosesql.state.columns import field
 from rosesql.state.query import Aggregate, Expression, Field, Ordering
 
 _SORTING = ("sort", "ascending", "descending", "alphabetical")
 
 
 def read_sorting(reading: Reading) -> None:
-    cues = [*reading.free_cues(*_SORTING), *_put_first(reading)]
+    cues = reading.free_cues(*_SORTING)
     if reading.varies and reading.base and reading.base.order and not cues:
         cues = [cue for cue in reading.free_cues("by") if not reading.links.before(cue)]
     if not cues:
@@ -38,9 +38,7 @@ def read_sorting(reading: Reading) -> None:
         elif cues[0].means("by"):
             descending = reading.base.order[0].descending
     adjective = key.adjective or next((cue for cue in from_the_top if cue.scales), None)
-    targets = _counted_here(reading, key) or targets_of(
-        reading, key, counts=" to " in cues[-1].text
-    )
+    targets = targets_of(reading, key, counts=" to " in cues[-1].text)
     orderings = by_adjective(reading, adjective, True)
     if adjective and adjective.scales and not orderings:
         descending = adjective.scales[0].high
@@ -54,24 +52,6 @@ def read_sorting(reading: Reading) -> None:
         reading.use(*cues, *from_the_top, by, *key.cues, *others)
         is_only_name = links.all(Name) == [key.name] and not reading.base
         reading.use(None if is_only_name else key.name)
-
-
-def _put_first(reading: Reading) -> list[Cue]:
-    """ "Newest first"."""
-    for first in reading.free_cues("first"):
-        degree = reading.links.cue_before(first, "superlative", "adjective", "high", "low")
-        if degree and degree.end == first.start:
-            return [degree, first]
-    return []
-
-
-def _counted_here(reading: Reading, key: Key) -> list[Expression]:
-    """ "Count the guests of each city, and sort by that count"."""
-    if not key.function or not key.function.means("count") or key.name:
-        return []
-    counted = (reading.links.next_of(Name, cue) for cue in reading.links.cues("count"))
-    tables = [table for name in counted if (table := reading.focus.table(name))]
-    return [count_of(table) for table in tables[:1]]
 
 
 def _shown_or_earlier(reading: Reading, cues: list[Cue]) -> list[Expression]:
