@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from rosesql.deciding.attempts import attempts
-from rosesql.deciding.decision import Decision, decide, stand_in_among
+from rosesql.deciding.decision import Decision, decide, stands_in
 from rosesql.indexing import Knowledge
 from rosesql.linking import Linker
 from rosesql.linking.links import Links
@@ -63,6 +63,6 @@ class Pipeline:
         is_about_data = all(each.proposal.intent in ("query", "missing") for each in own)
         second = [a for r in others if is_about_data for a in attempts(r, context, verifier, 1)]
         # A repair costs seconds, and is less often right than a reading that uses every word.
-        if settings.effort == "high" or not stand_in_among(second):
+        if settings.effort == "high" or not stands_in(own, second, context):
             own = attempts(first, context, verifier, settings.attempts, own)
         return decide(own, second, context, verifier)

@@ -23,7 +23,7 @@ def doubted(candidate: Candidate, doubt: str) -> Candidate:
 
 def is_complete(candidate: Candidate) -> bool:
     """No check found anything, each word has a role, and no role is a guess."""
-    return not (candidate.problems or candidate.unused or guesses(candidate))
+    return not (candidate.problems or candidate.unused or _guesses(candidate))
 
 
 def _doubt(best: Candidate, others: Sequence[Candidate]) -> str:
@@ -36,7 +36,7 @@ def _doubt(best: Candidate, others: Sequence[Candidate]) -> str:
         return _inherited(best)
     if any(is_complete(other) and not same_result(best, other) for other in others):
         return "The question can be read in another way, which gives other rows."
-    return next(iter(guesses(best)), _inherited(best))
+    return next(iter(_guesses(best)), _inherited(best))
 
 
 def _inherited(best: Candidate) -> str:
@@ -45,7 +45,7 @@ def _inherited(best: Candidate) -> str:
     return "This goes on from an answer that I was not sure of." if is_unsure else ""
 
 
-def guesses(candidate: Candidate) -> list[str]:
+def _guesses(candidate: Candidate) -> list[str]:
     return [
         f'I took "{trace.evidence.words}" to mean: {text.removeprefix("show ")}.'
         if trace.evidence.basis == "inference"

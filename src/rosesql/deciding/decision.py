@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from rosesql.catalog.names import spoken, words
+from rosesql.catalog.names import singular, spoken, words
 from rosesql.deciding.asking import (
     Choice,
     choice_left_open,
@@ -12,12 +12,10 @@ from rosesql.deciding.asking import (
     own_choice,
 )
 from rosesql.deciding.attempts import Attempt
-from rosesql.deciding.confidence import doubted, guesses, is_complete, rated
+from rosesql.deciding.confidence import doubted, is_complete, rated
 from rosesql.deciding.options import Alternative, differing, whole_label
 from rosesql.deciding.results import same_result
 from rosesql.errors import ModelError
-from rosesql.linking.mentions import Name, Text
-from rosesql.linking.names import STRONG
 from rosesql.short_sql.lifter import MissingNameError
 from rosesql.state.query import Block
 from rosesql.state.tree import aggregates, first_block
@@ -47,8 +45,7 @@ def decide(
     own: Sequence[Attempt], others: Sequence[Attempt], context: Context, verifier: Verifier
 ) -> Decision:
     """`own` are the first reader's attempts. Another reader stands in only where they fail."""
-    stand_in = stand_in_among(others)
-    if stand_in and stand_in.best and _have_failed(own, context):
+    if (stand_in := stands_in(own, others, context)) and stand_in.best:
         choice = own_choice(stand_in, context)
         return _asked(choice) if choice else Decision(doubted(stand_in.best, _READ_BY_RULES))
     ran = [attempt for attempt in own if attempt.best]
@@ -58,6 +55,7 @@ def decide(
     assert chosen.best
     second = [attempt.best for attempt in others if attempt.best]
     best = rated(_narrowest(chosen.best, second), second)
+    stand_in = _complete_among(others)
     if stand_in and stand_in.best and _is_outdone(best, stand_in.best, chosen):
         rival = Alternative(whole_label(best), best, context.preferences)
         choice = own_choice(stand_in, context)
@@ -78,27 +76,29 @@ def decide(
     return Decision(best, options=options[1:])
 
 
-def stand_in_among(others: Sequence[Attempt]) -> Attempt | None:
+def stands_in(
+    own: Sequence[Attempt], others: Sequence[Attempt], context: Context
+) -> Attempt | None:
+    """Nonsense is reported as it is, and to find that the data lacks something is no failure."""
+    said = set(map(singular, words(context.question)))
+    for attempt in own:
+        fault = attempt.fault
+        column = (
+            fault.name if isinstance(fault, MissingNameError) and fault.kind == "column" else ""
+        )
+        is_a_gap = column and said.issuperset(map(singular, words(column)))
+        if is_a_gap or isinstance(fault, ModelError) or not attempt.findings:
+            return None
+    return _complete_among(others)
+
+
+def _complete_among(others: Sequence[Attempt]) -> Attempt | None:
     return next((each for each in others if each.best and is_complete(each.best)), None)
 
 
-def _have_failed(own: Sequence[Attempt], context: Context) -> bool:
-    """Nonsense is reported as it is, and to decline is no failure unless the words are there."""
-    if any(isinstance(attempt.fault, ModelError) for attempt in own):
-        return False
-    if (last := own[-1].proposal).intent != "missing":
-        return all(attempt.findings for attempt in own)
-    links = context.links
-    found = [*(n for n in links.all(Name) if n.score >= STRONG), *links.all(Text)]
-    lacking = set(words(last.words)) & set(words(context.question))
-    unexplained = (m for m in links.mentions if m not in found and lacking & set(words(m.text)))
-    return bool(found) and not any(unexplained)
-
-
 def _is_outdone(best: Candidate, other: Candidate, attempt: Attempt) -> bool:
-    """It passes over a word or has a part with no evidence, where the other has neither."""
-    is_in_doubt = best.unused or guesses(best)
-    return bool(is_in_doubt) and len(attempt.candidates) == 1 and not same_result(best, other)
+    """It passes over a name or has a part with no evidence, where the other has neither."""
+    return best.is_partial and len(attempt.candidates) == 1 and not same_result(best, other)
 
 
 def _asked(choice: Choice) -> Decision:

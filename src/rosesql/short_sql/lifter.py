@@ -33,7 +33,7 @@ class MissingNameError(StateError):
 
     def __init__(self, kind: str, name: str) -> None:
         super().__init__(f"There is no {kind} {name}.")
-        self.name = name
+        self.kind, self.name = kind, name
 
 
 def lift_short_sql(sql: str, vocabulary: Vocabulary) -> Query:

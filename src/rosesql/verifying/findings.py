@@ -1,21 +1,26 @@
 """Checks of a plan against the question and the turn before. They hold for any reader."""
 
 from collections.abc import Iterator
+from typing import get_args
 
 from rosesql.catalog.names import spoken
 from rosesql.catalog.profile import FALSE_WORDS, TRUE_WORDS, Unit
 from rosesql.catalog.schema import Part
 from rosesql.linking.mentions import Cue, Mention, Name, Number, Period, Term, Text
+from rosesql.linking.names import STRONG
 from rosesql.state.columns import column_of
 from rosesql.state.describe import describe_part, listing
+from rosesql.state.operations import has_operations
 from rosesql.state.query import (
     Aggregate,
     Change,
     Comparison,
     Field,
     Formula,
+    Grain,
     Query,
     Rate,
+    Reachable,
     Star,
     Value,
 )
@@ -24,8 +29,8 @@ from rosesql.state.tree import aggregates, find, first_block
 from rosesql.turns.context import Context
 from rosesql.verifying.carrying import dropped_conditions
 from rosesql.verifying.checks.problem import Problem
-from rosesql.verifying.grounding import described_traces
-from rosesql.verifying.mentions import literals_of, names_a_column, states
+from rosesql.verifying.grounding import described_traces, spare_mentions
+from rosesql.verifying.mentions import literals_of, names, names_a_column, states
 from rosesql.verifying.own_blocks import own_blocks
 from rosesql.verifying.spelling import compared_texts
 
@@ -38,6 +43,23 @@ _PLAIN_NUMBERS = (0, 1)
 def findings(plan: Query, state: RoleState, context: Context) -> list[Problem]:
     found = [problem for check in _CHECKS for problem in check(plan, context)]
     return found + list(_conditions_without_evidence(state))
+
+
+def is_partial(plan: Query, state: RoleState, context: Context) -> bool:
+    """Loose words and typed operations are left out: there the model knows more than the links."""
+    if has_operations(plan) or find(Reachable, plan, nested=True):
+        return False
+    earlier = context.dependency.turn
+
+    def is_sure(mention: Mention) -> bool:
+        if not isinstance(mention, Name):
+            return isinstance(mention, Cue)
+        is_removed = earlier and names(mention, earlier.plan.query)
+        return mention.score >= STRONG and not is_removed and mention.noun not in get_args(Grain)
+
+    unasked = (t for t in state.roles if t.role in (Kind.SHOWN, Kind.GROUPED))
+    has_extra = any(trace.evidence.basis == "none" for trace in unasked)
+    return has_extra or any(map(is_sure, spare_mentions(plan, context)))
 
 
 def _conditions_without_evidence(state: RoleState) -> Iterator[Problem]:

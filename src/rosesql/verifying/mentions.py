@@ -61,6 +61,8 @@ def meets(cue: Cue, plan: Node) -> bool:
         return computes
     if cue.means("average"):
         return "avg" in figures or computes
+    if cue.means("everything"):
+        return any(isinstance(node, Star) for node in nodes)
     if cue.means("sum"):
         return bool(figures)
     if cue.means("high", "low", "superlative"):

@@ -14,7 +14,7 @@ from rosesql.turns.settings import Settings
 from rosesql.verifying.carrying import with_carried_roles
 from rosesql.verifying.checks import check_blocks
 from rosesql.verifying.checks.problem import Problem
-from rosesql.verifying.findings import findings
+from rosesql.verifying.findings import findings, is_partial
 from rosesql.verifying.finish import finish
 from rosesql.verifying.grounding import ground, spare_mentions
 from rosesql.verifying.named_periods import with_named_period
@@ -36,6 +36,8 @@ class Candidate:
     """Words that no role rests on."""
     doubt: str = ""
     """Why its confidence is low."""
+    is_partial: bool = False
+    """Whether a plain query misses something that the words surely ask for, or adds to it."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,12 @@ class Verifier:
         unused = (m.text for m in spare_mentions(plan.query, context) if m.text not in used)
         before = base.plan.query if base else None
         turn = Turn(context.number, context.question, plan, state, before, "low")
-        return replace(self.given(turn, base), problems=tuple(problems), unused=tuple(unused))
+        return replace(
+            self.given(turn, base),
+            problems=tuple(problems),
+            unused=tuple(unused),
+            is_partial=checks and is_partial(plan.query, state, context),
+        )
 
     def given(self, turn: Turn, base: Turn | None) -> Candidate:
         """A state that is its own evidence, and so is neither checked nor mended."""
