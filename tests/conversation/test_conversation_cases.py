@@ -1,9 +1,8 @@
 import pytest
 from conversation_cases import FOLDER, play, read_cases
-from known_faults import marks_of
 
 CASES = [
-    pytest.param(case, id=f"{path.stem}: {case['name']}", marks=marks_of(case))
+    pytest.param(case, id=f"{path.stem}: {case['name']}")
     for path in sorted(FOLDER.glob("*.toml"))
     for case in read_cases(path)
 ]

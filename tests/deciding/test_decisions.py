@@ -3,7 +3,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from known_faults import marks_of
 from stub_readers import DEMO, TODAY, StubReader, pipeline_on
 
 from rosesql.conversation import Conversation
@@ -11,9 +10,7 @@ from rosesql.conversation import Conversation
 CASES = tomllib.loads(Path(__file__).with_name("decisions.toml").read_text("utf-8"))["case"]
 
 
-@pytest.mark.parametrize(
-    "case", [pytest.param(case, id=case["name"], marks=marks_of(case)) for case in CASES]
-)
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_what_is_decided(case):
     model, rules = StubReader(), StubReader()
     pipeline = replace(pipeline_on(DEMO), readers=[model, rules])

@@ -87,7 +87,8 @@ def test_a_query_is_found_in_a_free_reply(shop, model, written):
 )
 def test_a_finding_goes_back_to_the_model(shop, model, first, told):
     model.replies += [first, IN("Graz")]
-    assert shop.conversation().ask("Names of the buyers in Graz").rows == [["Cat"]]
+    # The rules cannot place "kindly folk", so they do not spare the repair.
+    assert shop.conversation().ask("Names of the kindly folk in Graz").rows == [["Cat"]]
     *_, echo, finding = model.requests[1].messages
     assert (echo["content"], told in finding["content"]) == (first, True)
 

@@ -62,7 +62,8 @@ class ModelReader:
         except UnfinishedError as error:
             return Proposal(fault=error)
         # A small model answers where its own example asks back.
-        return replace(proposal, is_vague=any(each.asks_back for each in found) and not said)
+        should_ask = any(each.asks_back for each in found) and not said
+        return replace(proposal, is_vague=should_ask and "EITHER" not in proposal.text)
 
     def opening(self, today: date, model: Model) -> Request:
         """How the next prompt will begin, whatever the question."""
