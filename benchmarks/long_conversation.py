@@ -1,11 +1,13 @@
 """Whether a turn takes longer late in a conversation. It is rosesql's own time on the demo.
 
-python benchmarks/long_conversation.py
+python benchmarks/long_conversation.py [CONFIRMED]
 
-The model's replies are prepared, so none is loaded.
+The model's replies are prepared, so none is loaded. CONFIRMED answers are saved first.
 """
 
+import os
 import sys
+import tempfile
 import time
 from itertools import cycle, islice
 from pathlib import Path
@@ -34,9 +36,13 @@ REPLIES = {
 TURNS = 200
 
 
-def main() -> None:
+def main(confirmed: str = "0") -> None:
     seconds = []
     with rosesql.connect(None, ScriptedModel(table=REPLIES)) as database:
+        for price in range(int(confirmed)):
+            chat = database.conversation()
+            chat.use_sql(f"SELECT name FROM products WHERE price > {price}")
+            chat.confirm()
         chat = database.conversation(clarify=False)
         for question in islice(cycle(REPLIES), TURNS):
             began = time.perf_counter()
@@ -50,4 +56,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as os.environ["ROSESQL_HOME"]:
+        main(*sys.argv[1:])

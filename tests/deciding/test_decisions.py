@@ -3,9 +3,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from stub_readers import DEMO, TODAY, StubReader, pipeline_on
+from stub_readers import DEMO, TODAY, StubReader, context_for, pipeline_on
 
 from rosesql.conversation import Conversation
+from rosesql.rules import RuleReader
 
 CASES = tomllib.loads(Path(__file__).with_name("decisions.toml").read_text("utf-8"))["case"]
 
@@ -23,3 +24,10 @@ def test_what_is_decided(case):
         assert (reply.confidence is None) == (reply.kind != "answer")
         assert reply.confidence == turn.get("confidence", reply.confidence), reply.message
         assert len(reply.options) == turn.get("offers", len(reply.options)), reply.options
+
+
+def test_the_rules_leave_a_very_long_question_to_the_model():
+    pipeline = pipeline_on(DEMO)
+    short, long = ("show the products with " + "price 7 cost 9 " * times for times in (1, 30))
+    assert RuleReader().read(context_for(short, pipeline))
+    assert RuleReader().read(context_for(long, pipeline)) is None

@@ -85,3 +85,13 @@ def test_periods_are_read(words, first, after, link):
 
 def test_a_date_that_could_be_either_way_round_is_not_guessed(link):
     assert not link("born on 03/04/2024").all(Period)
+
+
+@pytest.mark.parametrize(
+    ("word", "column"), [("active", "actv_flg"), ("charge", "chg"), ("specialty", "spclty")]
+)
+def test_a_name_without_its_vowels_is_linked(make_database, word, column):
+    script = "CREATE TABLE crew (id INTEGER PRIMARY KEY, actv_flg TEXT, chg REAL, spclty TEXT);"
+    with rosesql.connect(make_database(script)) as database:
+        links = Linker(database._knowledge).link(f"the {word}", TODAY)
+    assert [c.name for name in links.all(Name) for c in name.columns] == [column]

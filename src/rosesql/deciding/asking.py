@@ -1,8 +1,12 @@
 """Finds the readings of a question that are all sound and give different rows."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from msgspec.structs import replace as with_fields
+
+from rosesql.catalog.names import spoken
 from rosesql.deciding.attempts import Attempt
 from rosesql.deciding.options import (
     Alternative,
@@ -13,10 +17,15 @@ from rosesql.deciding.options import (
 )
 from rosesql.deciding.results import same_result
 from rosesql.deciding.routes import other_routes
+from rosesql.errors import DeadlineError, QueryError, StateError
 from rosesql.linking.cues import is_vague
 from rosesql.linking.mentions import Loose, Name
+from rosesql.linking.names import STRONG
+from rosesql.state.query import Block, Field, Node, Source, Star
 from rosesql.state.roles import Kind
+from rosesql.state.tree import rewrite
 from rosesql.turns.context import Context
+from rosesql.turns.history import Plan
 from rosesql.verifying.verifier import Candidate, Verifier
 
 
@@ -58,6 +67,35 @@ def choice_left_open(best: Candidate, others: Sequence[Attempt], context: Contex
             choice = _choice([replace(own[0], candidate=best), *options], words, context)
             return choice if choice.options[1:] else None
     return None
+
+
+def choice_of_table(best: Candidate, context: Context, verifier: Verifier) -> Choice | None:
+    """A sheet of records and its summary both have a revenue, and no word says which is meant."""
+    catalog, plan = context.knowledge.catalog, best.turn.plan
+    block, names = plan.block, context.links.all(Name)
+    if best.base or not block or block.sources[1:] or any(name.tables for name in names):
+        return None
+    own, used = block.sources[0].name, {field.column for field in best.turn.fields}
+    named = {c.table for name in names if name.score >= STRONG for c in name.columns}
+    options = [Alternative(spoken(own), best, context.preferences)]
+    for table in (t for t in catalog.stored if t.name in named - {own} and own in named):
+        is_apart = context.knowledge.graph.distance(own, table.name) is None
+        if is_apart and used <= {column.name for column in table.columns}:
+            with suppress(StateError, QueryError, DeadlineError):
+                rival = verifier.verify(Plan(_moved(block, own, table.name)), context)
+                options.append(Alternative(spoken(table.name), rival, context.preferences))
+    doubt = f"Several tables have these columns, and I took {spoken(own)}."
+    kept = differing(options)
+    return Choice("Which table do you mean?", kept, doubt) if kept[1:] else None
+
+
+def _moved(block: Block, old: str, new: str) -> Block:
+    def move(node: Node) -> Node:
+        if isinstance(node, Field | Star) and node.source == old:
+            return with_fields(node, source=new)
+        return Source(new, new) if node == Source(old, old) else node
+
+    return rewrite(block, move)
 
 
 def lacks_a_measure(best: Candidate, context: Context) -> bool:

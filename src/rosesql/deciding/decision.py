@@ -8,6 +8,7 @@ from rosesql.deciding.asking import (
     Choice,
     choice_left_open,
     choice_of_route,
+    choice_of_table,
     lacks_a_measure,
     own_choice,
 )
@@ -62,7 +63,8 @@ def decide(
         return (
             _asked(choice) if choice else Decision(doubted(stand_in.best, _TWO_WAYS), "", (rival,))
         )
-    choice = own_choice(chosen, context, others) or choice_left_open(best, others, context)
+    choice = own_choice(chosen, context, others) or choice_of_table(best, context, verifier)
+    choice = choice or choice_left_open(best, others, context)
     if choice := choice or choice_of_route(best, context, verifier):
         return _asked(choice)
     rivals = filter(is_complete, [*second, *(attempt.best for attempt in ran if attempt.best)])

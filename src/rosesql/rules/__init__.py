@@ -19,13 +19,17 @@ from rosesql.turns.preferences import Meaning, Preferences
 from rosesql.turns.proposal import Proposal, Rejected
 
 _MOST_READINGS = 6
+# The rules weigh each mention against the others, so their time grows faster than the question.
+_MOST_MENTIONS = 40
 
 
 class RuleReader:
     def read(self, context: Context, rejected: Rejected = ()) -> Proposal | None:
         links = context.links
+        if rejected or len(links.mentions) > _MOST_MENTIONS:
+            return None
         dependency = relate(links, context.history, context.dependency.turn)
-        if rejected or (dependency.base and not dependency.block):
+        if dependency.base and not dependency.block:
             return None
         evidence = gather(links, context.knowledge, dependency)
         if not evidence.subject:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rosesql.state.query import Combination, Field, Ordering, Query, Source
-from rosesql.state.roles import Kind, Role, roles
+from rosesql.state.roles import FORMAT_VERSION, Evidence, Kind, Role, RoleState, Trace, roles
 from rosesql.state.tree import find, first_block, joined_fields
 
 Action = Literal["kept", "added", "changed", "dropped"]
@@ -39,6 +39,25 @@ def edits(before: Query | None, after: Query) -> list[Edit]:
         *(found.get(index, Edit("added", None, role)) for index, role in enumerate(new)),
         *(Edit("dropped", old, None) for old in unmatched),
     ]
+
+
+def traced(
+    query: Query, before: RoleState | None, number: int, evidence_of: Callable[[Role], Evidence]
+) -> RoleState:
+    """The query of turn `number`, with each role's evidence and history."""
+    earlier = {trace.at: trace for trace in before.roles} if before else {}
+    traces = []
+    for edit in edits(before.query if before else None, query):
+        if not (role := edit.after):
+            continue
+        old = earlier.get(edit.before.at) if edit.before else None
+        if old and edit.action == "kept":
+            evidence = Evidence("earlier turn", old.evidence.words)
+            traces.append(Trace(role.kind, role.at, evidence, old.turn, old.changed_in))
+        else:
+            history = (old.turn, (*old.changed_in, number)) if old else (number, ())
+            traces.append(Trace(role.kind, role.at, evidence_of(role), *history))
+    return RoleState(FORMAT_VERSION, query, tuple(traces))
 
 
 def _rekeyed(before: Query, after: Query) -> set[Source]:

@@ -12,9 +12,9 @@ from rosesql.linking.names import STRONG
 from rosesql.linking.words import stem
 from rosesql.state.columns import column_of
 from rosesql.state.describe import describe_role
-from rosesql.state.edits import edits
+from rosesql.state.edits import edits, traced
 from rosesql.state.query import Field, Node, Query, Value
-from rosesql.state.roles import FORMAT_VERSION, Evidence, Kind, Role, RoleState, Trace
+from rosesql.state.roles import Evidence, Kind, Role, RoleState, Trace
 from rosesql.state.tree import find, first_block
 from rosesql.turns.context import Context
 from rosesql.turns.history import Turn
@@ -36,21 +36,8 @@ _CONDITIONS = (Kind.FILTERED, Kind.EXCLUDED)
 
 
 def ground(query: Query, plan: Query, base: Turn | None, context: Context) -> RoleState:
-    """The query, with each role's evidence and history."""
-    number = context.number
-    earlier = {trace.at: trace for trace in base.state.roles} if base else {}
-    traces = []
-    for edit in edits(base.state.query if base else None, query):
-        if not (role := edit.after):
-            continue
-        old = earlier.get(edit.before.at) if edit.before else None
-        if old and edit.action == "kept":
-            evidence = Evidence("earlier turn", old.evidence.words)
-            traces.append(Trace(role.kind, role.at, evidence, old.turn, old.changed_in))
-        else:
-            history = (old.turn, (*old.changed_in, number)) if old else (number, ())
-            traces.append(Trace(role.kind, role.at, _evidence(role, plan, context), *history))
-    return RoleState(FORMAT_VERSION, query, tuple(traces))
+    earlier = base.state if base else None
+    return traced(query, earlier, context.number, lambda role: _evidence(role, plan, context))
 
 
 def described_traces(state: RoleState) -> Iterator[tuple[Trace, str]]:

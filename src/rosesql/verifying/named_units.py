@@ -1,5 +1,7 @@
 """A figure that is asked for "in days" is converted by code, whatever factor the reader wrote."""
 
+import re
+
 from msgspec.structs import replace
 
 from rosesql.catalog.names import singular
@@ -9,7 +11,7 @@ from rosesql.state.operations.scalars import formula
 from rosesql.state.query import Aggregate, Block, Expression, Formula, Query, Value
 from rosesql.turns.context import Context
 
-_SCALINGS = ("_1 * _2", "_1 / _2")
+_SCALING = re.compile(r"_1 [*/] (_2|[\d.]+)")
 
 
 def in_the_named_unit(plan: Query, context: Context) -> Query:
@@ -39,7 +41,7 @@ def in_the_named_unit(plan: Query, context: Context) -> Query:
 
 def _unscaled(node: Expression) -> Expression:
     match node:
-        case Formula(template, (scaled, Value())) if template in _SCALINGS:
+        case Formula(template, (scaled,) | (scaled, Value())) if _SCALING.fullmatch(template):
             return _unscaled(scaled)
         case Aggregate(_, argument) if argument:
             return replace(node, argument=_unscaled(argument))

@@ -10,9 +10,9 @@ from rosesql.editing.pointing.blocks import plain, without_idle_joins
 from rosesql.editing.pointing.plans import plan_after
 from rosesql.indexing import Knowledge
 from rosesql.state.describe import describe
-from rosesql.state.edits import edits
+from rosesql.state.edits import traced
 from rosesql.state.query import Aggregate, Block, Query, Star
-from rosesql.state.roles import FORMAT_VERSION, Evidence, RoleState, Trace
+from rosesql.state.roles import Evidence
 from rosesql.state.tree import find
 from rosesql.turns.history import Turn
 
@@ -31,8 +31,9 @@ def turn_after(last: Turn, gesture: Gesture, number: int, knowledge: Knowledge) 
     plan = last.plan if last.plan.block else turn_of_query(before, "", number, knowledge).plan
     if isinstance(before, Block) and isinstance(query, Block):
         query = without_idle_joins(query, _needed(query, before, last, knowledge))
+    earlier = replace(last.state, query=before)
     turn = turn_of_query(query, describe(query), number, knowledge)
-    state = _traced(query, last.state, gesture.said, number)
+    state = traced(query, earlier, number, lambda role: Evidence("question", gesture.said))
     return with_parts(turn, plan=plan_after(plan, before, query) or turn.plan, state=state)
 
 
@@ -51,19 +52,3 @@ def _needed(block: Block, before: Block, last: Turn, knowledge: Knowledge) -> se
             if any(knowledge.graph.reaches_many(t, source.table or t) for t in tables)
         }
     return needed
-
-
-def _traced(query: Query, before: RoleState, said: str, number: int) -> RoleState:
-    earlier = {trace.at: trace for trace in before.roles}
-    traces = []
-    for edit in edits(plain(before.query), query):
-        if not (role := edit.after):
-            continue
-        old = earlier.get(edit.before.at) if edit.before else None
-        if old and edit.action == "kept":
-            evidence = Evidence("earlier turn", old.evidence.words)
-            traces.append(Trace(role.kind, role.at, evidence, old.turn, old.changed_in))
-        else:
-            history = (old.turn, (*old.changed_in, number)) if old else (number, ())
-            traces.append(Trace(role.kind, role.at, Evidence("question", said), *history))
-    return RoleState(FORMAT_VERSION, query, tuple(traces))
