@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from rosesql.catalog.names import spoken
 from rosesql.deciding.results import same_result
 from rosesql.state.describe import describe, describe_part, listing
@@ -38,10 +40,13 @@ def whole_label(candidate: Candidate) -> str:
 def label_among(candidate: Candidate, every: Sequence[Candidate]) -> str:
     """The "average age" of pets and that of vets are told apart only by their whole readings."""
     plans = [each.turn.plan.query for each in every]
+    # With the others' tables in view too, each column is called by its table.
+    sources = {source.name: source for plan in plans for source in first_block(plan).sources}
 
     def short(query: Query) -> str:
         parts = distinctive_parts(query, plans)
-        return listing(dict.fromkeys(_say(part, first_block(query)) for part in parts))
+        view = replace(first_block(query), sources=tuple(sources.values()))
+        return listing(dict.fromkeys(_say(part, view) for part in parts))
 
     own = candidate.turn.plan.query
     label = short(own)
