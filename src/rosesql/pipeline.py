@@ -26,7 +26,7 @@ _RECENT_TURNS = 3
 class Pipeline:
     linker: Linker
     readers: Sequence[Reader]
-    """The first has the last word. The others give second opinions."""
+    """The first reads the question. The others give second opinions."""
     verifier: Verifier
     confirmed: ConfirmedAnswers | None
     read_ahead: Callable[[date], None]

@@ -1,5 +1,6 @@
 import json
 import os
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -102,3 +103,28 @@ def test_a_confirmed_follow_up_holds_only_after_the_same_state():
         model.requests.clear()
         assert database.conversation().ask("And in France?").confidence != "given"
     assert model.requests
+
+
+def test_one_that_rests_on_the_day_is_read_again(make_database):
+    path = make_database(
+        "CREATE TABLE tasks (id INTEGER PRIMARY KEY, due DATE);"
+        "INSERT INTO tasks VALUES (1, '2025-01-05'), (2, '2025-06-05');"
+    )
+    table = {"How many tasks are overdue?": "SELECT count(*) FROM tasks WHERE due < 'today'"}
+    with rosesql.connect(path, ScriptedModel(table=table)) as database:
+        for month, overdue in ((3, 1), (9, 2)):
+            chat = database.conversation(today=date(2025, month, 1))
+            assert chat.ask(*table).rows == [[overdue]]
+            assert chat.confirm()
+
+
+def test_a_file_of_trajectories_shows_no_hidden_column(make_database, tmp_path):
+    path, file = make_database(TOWNS), tmp_path / "worked.json"
+    turn = {"utterance": "Which town is the biggest?", "query": BY("population")}
+    file.write_text(json.dumps([{"interaction": [turn]}]))
+    for hidden, is_shown in (("area", True), ("population", False)):
+        path.with_name(f"{path.name}.glossary").write_text(f"hide towns.{hidden}\n")
+        model = ScriptedModel(table={turn["utterance"]: "SELECT name FROM towns"})
+        with rosesql.connect(path, model, trajectories=file) as database:
+            database.conversation().ask(turn["utterance"])
+        assert (BY("population") in text_of(model.requests[0])) == is_shown

@@ -61,7 +61,7 @@ class Responder:
         self, candidate: Candidate, chosen: Preferences, rivals: tuple[Alternative, ...] = ()
     ) -> Reply:
         memory, verifier = self.memory, self.verifier
-        if self.approve and not self.approve(verifier.source.native_query(candidate.sql)[1]):
+        if not self._is_approved(candidate):
             return Reply("chat", "The query was not run.", candidate.sql)
         candidate = with_headings(verifier.release(candidate))
         if not self.approve:
@@ -98,7 +98,13 @@ class Responder:
         memory = self.memory
         if not memory.turns:
             raise InputError("There is no answer yet. Ask a question first.")
-        return self.verifier.release(memory.last or self._given(memory.turns[-1]))
+        last = memory.last or self._given(memory.turns[-1])
+        if not last.result and not self._is_approved(last):
+            raise InputError("The query was not run.")
+        return self.verifier.release(last)
+
+    def _is_approved(self, candidate: Candidate) -> bool:
+        return not self.approve or self.approve(self.verifier.source.native_query(candidate.sql)[1])
 
     def _given(self, turn: Turn) -> Candidate:
         announce("Running the query")

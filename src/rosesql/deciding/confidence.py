@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from rosesql.deciding.results import agree, same_result
 from rosesql.state.describe import listing
+from rosesql.state.roles import Kind
 from rosesql.verifying.grounding import described_traces
 from rosesql.verifying.verifier import Candidate
 
@@ -32,6 +33,8 @@ def _doubt(best: Candidate, others: Sequence[Candidate]) -> str:
     if best.unused:
         words = listing((f'"{text}"' for text in dict.fromkeys(best.unused)), "or")
         return f"I may not have taken account of {words}."
+    if guessed := _guesses(best, Kind.FILTERED):
+        return guessed[0]
     if any(agree(best, other) for other in others):
         return _inherited(best)
     if any(is_complete(other) and not same_result(best, other) for other in others):
@@ -45,11 +48,11 @@ def _inherited(best: Candidate) -> str:
     return "This goes on from an answer that I was not sure of." if is_unsure else ""
 
 
-def _guesses(candidate: Candidate) -> list[str]:
+def _guesses(candidate: Candidate, only: Kind | None = None) -> list[str]:
     return [
         f'I took "{trace.evidence.words}" to mean: {text.removeprefix("show ")}.'
         if trace.evidence.basis == "inference"
         else f"Nothing in the question asks for: {text}."
         for trace, text in described_traces(candidate.turn.state)
-        if trace.evidence.basis in ("inference", "none")
+        if trace.evidence.basis in ("inference", "none") and only in (None, trace.role)
     ]

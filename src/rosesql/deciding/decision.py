@@ -45,7 +45,7 @@ class Decision:
 def decide(
     own: Sequence[Attempt], others: Sequence[Attempt], context: Context, verifier: Verifier
 ) -> Decision:
-    """`own` are the first reader's attempts. Another reader stands in only where they fail."""
+    """`own` are the first reader's attempts. Another stands in where a check faults them."""
     if (stand_in := stands_in(own, others, context)) and stand_in.best:
         choice = own_choice(stand_in, context)
         return _asked(choice) if choice else Decision(doubted(stand_in.best, _READ_BY_RULES))

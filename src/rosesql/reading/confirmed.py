@@ -1,6 +1,7 @@
 """The answers that the user has confirmed for one database: JSON Lines, only ever appended to."""
 
 import hashlib
+import re
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -10,7 +11,9 @@ from rosesql.errors import InputError
 from rosesql.home import home, unwritable
 from rosesql.linking.mentions import Period
 from rosesql.linking.words import Question
-from rosesql.state.query import Query
+from rosesql.state.periods import as_day
+from rosesql.state.query import Query, Value
+from rosesql.state.tree import find
 from rosesql.turns.context import Context
 from rosesql.turns.history import Example, Plan
 
@@ -88,9 +91,17 @@ def confirmed_plan(context: Context) -> Plan | None:
     starts = [turn and turn.plan.query for turn in (context.base, context.dependency.turn)]
     for example in reversed(context.confirmed) if not context.links.all(Period) else ():
         is_the_same = _words(example.question) == said and example.before in starts
-        if is_the_same and example.fits(context.knowledge.catalog):
+        if is_the_same and example.fits(context.knowledge.catalog) and not _is_dated(example):
             return example.plan
     return None
+
+
+def _is_dated(example: Example) -> bool:
+    """ "Overdue" holds the day on which it was asked, though no word names a date."""
+    earlier = find(Value, example.before, nested=True) if example.before else []
+    days = (as_day(v.value) for v in find(Value, example.plan.query, True) if v not in earlier)
+    years = {int(year) for year in re.findall(r"\d{4}", example.question)}
+    return any(day and years.isdisjoint((day.year, day.year - 1)) for day in days)
 
 
 @lru_cache(maxsize=2 * _MOST_IN_USE)

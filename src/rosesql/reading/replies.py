@@ -36,6 +36,8 @@ def proposal_of(text: str, previous: PreviousState) -> Proposal:
         if keyword == "DEFINE":
             phrase, _, formula = rest.strip().partition("\n")[0].partition("=")
             words = " ".join(re.findall(r"[^\W_]+", phrase.lower()))[:_LONGEST_WORDS]
+            if not words:
+                raise StateError("A metric needs a name. Give it one.")
             return Proposal("define", (), words, definition=_figure(formula, previous), text=text)
         written = re.split(r"\s+OR\s+(?=SELECT\b)", rest) if keyword else [rest]
         return Proposal(plans=_plans(written[:_MOST_READINGS], previous), text=text)

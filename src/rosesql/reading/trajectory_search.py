@@ -12,6 +12,7 @@ from itertools import islice
 
 import numpy as np
 
+from rosesql.catalog.names import words
 from rosesql.errors import StateError
 from rosesql.linking.masking import masked_by_links
 from rosesql.linking.mentions import Name
@@ -75,7 +76,11 @@ class TrajectorySearch:
     ) -> Iterator[_Found]:
         if self.supplied:
             self._index = self._index or index_of(self.supplied, embedder)
-            yield from _nearest(self._index, vector, context, vocabulary)
+            hidden = [set(words(column)) for _, column in context.knowledge.glossary.hidden]
+            for found in _nearest(self._index, vector, context, vocabulary):
+                written = set(words(f"{found[1].previous} {found[1].reply}"))
+                if not any(name <= written for name in hidden):
+                    yield found
 
     def _confirmed(
         self, vector: Vectors, context: Context, vocabulary: Vocabulary, embedder: Embedder

@@ -102,7 +102,9 @@ class FunctionLifter(ExpressionLifter):
     def _operator(self, node: exp.Expr) -> Expression | None:
         match node:
             case exp.Div() if node.expression.is_number and node.expression.to_py():
-                return formula("_1 / _2", self.lift(node.this), Value(float(node.expression.name)))
+                return formula(
+                    "_1 / _2", self.lift(node.this), Value(float(node.expression.to_py()))
+                )
             case exp.Div():
                 return Ratio(self.lift(node.this), self.lift(node.expression))
             case exp.Filter():
@@ -139,7 +141,8 @@ class FunctionLifter(ExpressionLifter):
         if len(times) != (1 if name == "hour" else 2):
             raise StateError(f"{name}() needs a date. Give it one.")
         for at, time in enumerate(times):
-            if isinstance(time, Value) and (span := read_period(str(time.value), today)):
+            named = str(time.value).replace("now", "today") if isinstance(time, Value) else ""
+            if named and (span := read_period(named, today)):
                 times[at] = Value(span[0].isoformat())
         return formula(TEMPLATES[name], *times)
 

@@ -47,6 +47,8 @@ def _with_conditions_in_place(block: Block) -> Block:
 
     every = [rewrite(condition(c), inner, nested=False) for c in block.filters]
     block = rewrite(block, inner, nested=False)
+    if aggregates(every) and not block.groups:
+        raise StateError("A row can only be compared with a figure of a nested SELECT. Write one.")
     every += block.group_filters
     return replace(
         block,

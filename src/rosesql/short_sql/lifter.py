@@ -54,7 +54,8 @@ class _ShortSqlLifter(Lifter):
         raise MissingNameError("table", name)
 
     def bind(self, column: exp.Column, scope: Scope) -> Expression:
-        if not (term := self._vocabulary.terms.get(column.name.lower())):
+        term, owner = self._vocabulary.terms.get(column.name.lower()), self._owner(column.table)
+        if not term or (owner and self._handles.find_column(owner.name, column.name)):
             return super().bind(column, scope)
         for table in sources_used(term):
             self._entry_for(self.catalog[table], scope)

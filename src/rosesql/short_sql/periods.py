@@ -12,7 +12,7 @@ from rosesql.linking.period_words import read_period
 from rosesql.short_sql.functions import TEMPLATES
 from rosesql.state.columns import column_of
 from rosesql.state.operations.scalars import DAYS, formula
-from rosesql.state.periods import Span, shift, with_whole_periods
+from rosesql.state.periods import Span, as_day, shift, with_whole_periods
 from rosesql.state.query import (
     Aggregate,
     AnyOf,
@@ -66,6 +66,8 @@ class _Calendar:
     def _comparison(self, node: Comparison, values: list[object]) -> Expression:
         texts = ["today" if value == "now" else str(value).lower() for value in values]
         match node.left:
+            case Bucket(_, "weekday") if node.operator.endswith("between"):
+                raise StateError("Name each day of the week, with IN.")
             case Bucket(_, "weekday"):
                 return Comparison(node.left, node.operator, tuple(map(_weekday, texts)))
             case Bucket(time, grain) if grain in _NUMBERED and all(map(_is_small, texts)):
@@ -73,7 +75,9 @@ class _Calendar:
                 return Comparison(formula(_NUMBERED[grain], time), node.operator, numbers)
             case Bucket(time):
                 return self._bounds(node, time, texts) or node
-            case Formula(template, (born, Value(str(on)))) if template == TEMPLATES["age"]:
+            case Formula(template, (born, Value(str(on)))) if template == TEMPLATES[
+                "age"
+            ] and as_day(on):
                 return _born(node, born, on) or node
             case left if self._is_date(left):
                 return self._bounds(node, left, texts) or node
@@ -88,6 +92,8 @@ class _Calendar:
         spans = [Span(time, *span) for span in read if span]
         if not spans or len(spans) < len(texts):
             return None
+        if isinstance(node.left, Bucket) and node.left.grain == "week":  # Named by its Monday.
+            spans = [Span(time, s.first, max(s.after, shift(s.first, "week", 1))) for s in spans]
         first, after = Value(spans[0].first.isoformat()), Value(spans[-1].after.isoformat())
         operator = node.operator.removeprefix("not ")
         if operator in (">=", "<"):
@@ -142,7 +148,7 @@ def _born(node: Comparison, born: Expression, on: str) -> Comparison | None:
     match node.operator, node.right:
         case ((">=" | ">" | "<" | "<=") as operator, (Value(int(age)),)) if 0 <= age < _OLDEST_AGE:
             reached = age + (operator in (">", "<="))
-            too_young = shift(date.fromisoformat(on), "year", -reached) + timedelta(days=1)
+            too_young = shift(date.fromisoformat(on[:10]), "year", -reached) + timedelta(days=1)
             bound = (Value(too_young.isoformat()),)
             return Comparison(born, "<" if operator.startswith(">") else ">=", bound)
     return None

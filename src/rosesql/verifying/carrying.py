@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from rosesql.linking.mentions import Cue, Mention, Name, Term
 from rosesql.linking.names import STRONG
-from rosesql.state.query import Block, Comparison, Expression, Field, Node, Query, Source
+from rosesql.state.query import Block, Comparison, Expression, Field, Node, Query, Source, Value
 from rosesql.state.tree import aggregates, find, sources_used
 from rosesql.turns.context import Context
 from rosesql.turns.history import Plan
@@ -43,7 +43,8 @@ def _with_carried_figures(plan: Query, context: Context) -> Query:
     if not before or not isinstance(plan, Block) or not Plan(plan).block or not links.is_fragment:
         return plan
     cues = (cue for cue in links.all(Cue) if not isinstance(cue, Term))
-    only_narrows = all(cue.means(*_ABOUT_CONDITIONS) for cue in cues)
+    asks_for_a_column = any(names_a_column(n, s) for n in links.all(Name) for s in plan.shown)
+    only_narrows = all(cue.means(*_ABOUT_CONDITIONS) for cue in cues) and not asks_for_a_column
     has_lost = (aggregates(before.shown) and not aggregates(plan.shown)) or (
         before.groups and not plan.groups
     )
@@ -55,7 +56,7 @@ def _with_carried_figures(plan: Query, context: Context) -> Query:
 
 
 def _with_carried_conditions(plan: Query, context: Context) -> Query:
-    """Only where the question could not stand alone. Otherwise it lowers the confidence."""
+    """Only after a fragment, or words that point back. Otherwise it lowers the confidence."""
     base, dropped = context.base, dropped_conditions(plan, context)
     links = context.links
     refers_back = links.cues("pronoun", "pointer", "possessive", "narrow", "again")
@@ -65,9 +66,22 @@ def _with_carried_conditions(plan: Query, context: Context) -> Query:
         return plan
     if not isinstance(plan, Block) or any(source.name != source.table for source in plan.sources):
         return plan
+    # "What about the USA?" after Boston: one place may stand in for another.
+    new = [condition for condition in plan.filters if condition not in base.plan.block.filters]
+    if _named_tables(new) & _named_tables(dropped) and not links.cues(
+        "narrow", "pronoun", "pointer"
+    ):
+        return plan
     present = {source.name for source in plan.sources}
     needed = (Source(table, table) for table in sources_used(dropped) if table not in present)
     return replace(plan, sources=(*plan.sources, *needed), filters=(*dropped, *plan.filters))
+
+
+def _named_tables(conditions: list[Expression]) -> set[str]:
+    """Those whose rows are chosen by a text."""
+    equalities = (c for c in conditions if isinstance(c, Comparison) and c.operator in ("=", "in"))
+    by_text = (c for c in equalities if any(isinstance(v.value, str) for v in find(Value, c)))
+    return set(sources_used(by_text))
 
 
 def _tests(plan: Query) -> list[Node]:

@@ -167,6 +167,8 @@ def _trivial_figures(plan: Query, context: Context) -> Iterator[Problem]:
             a.argument.source for a in find(Aggregate, block) if isinstance(a.argument, Star)
         }
         for key in (key for key in keys if key and key.unique and key.table in counted):
+            if context.knowledge.values.may_be_null(key):
+                continue
             if aggregates(block.shown) or aggregates(block.order) or block.group_filters:
                 yield Problem(
                     f"The count is always 1, as it counts {spoken(key.table)} for each "

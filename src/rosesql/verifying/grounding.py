@@ -94,7 +94,9 @@ def _said(role: Role, plan: Query, context: Context) -> Evidence | None:
     for kind in (Period, Text, Number, Loose):
         for mention in links.all(kind):
             if states(mention, element):
-                return Evidence("question", mention.text)
+                # Austria is not Australia, though it may be a slip for it.
+                is_a_guess = isinstance(mention, Text) and mention.places and not mention.exact
+                return Evidence("inference" if is_a_guess else "question", mention.text)
     roots = {stem(word) for literal in literals_of(element) for word in words(literal)}
     for mention in links.mentions if role.kind in _CONDITIONS else ():
         if isinstance(mention, Name | Cue | Loose) and stem(mention.noun) in roots:

@@ -1,10 +1,13 @@
 """A period that the question names is worked out by code, whatever dates the reader wrote."""
 
+from typing import get_args
+
 from msgspec.structs import replace
 
+from rosesql.catalog.names import singular
 from rosesql.linking.mentions import Number, Period
 from rosesql.state.periods import Span, as_day, as_span
-from rosesql.state.query import Block, Comparison, Expression, Query, Value
+from rosesql.state.query import Block, Comparison, Expression, Grain, Query, Value
 from rosesql.turns.context import Context
 from rosesql.verifying.mentions import states
 
@@ -21,6 +24,11 @@ def with_named_period(plan: Query, context: Context) -> Query:
     beside = (*links.before(period, 2), *links.after(period, 1))
     is_a_bound = any(mention in links.cues(*_BOUNDING) for mention in beside)
     if is_a_bound or period.clock or period.year_is_guessed or period.first == context.today:
+        return plan
+    # "The week of 3 March" is not 3 March.
+    words = links.question.words
+    others = {singular(word.folded) for word in (*words[: period.start], *words[period.end :])}
+    if others.intersection(get_args(Grain)):
         return plan
     kept = earlier.plan.block.filters if earlier and earlier.plan.block else ()
     new = [(c, time) for c in plan.filters if c not in kept and (time := _time_of(c))]

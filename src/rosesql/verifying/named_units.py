@@ -1,7 +1,5 @@
 """A figure that is asked for "in days" is converted by code, whatever factor the reader wrote."""
 
-import re
-
 from msgspec.structs import replace
 
 from rosesql.catalog.names import singular
@@ -11,15 +9,16 @@ from rosesql.state.operations.scalars import formula
 from rosesql.state.query import Aggregate, Block, Expression, Formula, Query, Value
 from rosesql.turns.context import Context
 
-_SCALING = re.compile(r"_1 [*/] (_2|[\d.]+)")
+_FACTORS = {a / b for kind, a in UNITS.values() for same, b in UNITS.values() if kind == same}
 
 
 def in_the_named_unit(plan: Query, context: Context) -> Query:
     question = context.links.question
     after_in = (w.folded for at, w in enumerate(question.words) if question.folded(at - 1) == "in")
-    wanted = next(filter(None, (UNITS.get(singular(word)) for word in after_in)), None)
-    if not wanted or not isinstance(plan, Block):
+    named = set(filter(None, (UNITS.get(singular(word)) for word in after_in)))
+    if len(named) != 1 or not isinstance(plan, Block):
         return plan
+    [wanted] = named
 
     def converted(written: Expression) -> Expression:
         figure = _unscaled(written)
@@ -41,7 +40,9 @@ def in_the_named_unit(plan: Query, context: Context) -> Query:
 
 def _unscaled(node: Expression) -> Expression:
     match node:
-        case Formula(template, (scaled,) | (scaled, Value())) if _SCALING.fullmatch(template):
+        case Formula("_1 / _2", (scaled, Value(factor))) if factor in _FACTORS:
+            return _unscaled(scaled)
+        case Formula(template, (scaled,)) if template in (f"_1 * {f:g}" for f in _FACTORS):
             return _unscaled(scaled)
         case Aggregate(_, argument) if argument:
             return replace(node, argument=_unscaled(argument))

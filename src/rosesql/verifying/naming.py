@@ -1,12 +1,14 @@
 """Shows a row by its name and groups it by its key, so that two of one name stay two."""
 
+from typing import Any
+
 from msgspec.structs import replace
 
 from rosesql.catalog.names import singular, words
 from rosesql.catalog.schema import Column, Part
 from rosesql.linking.mentions import Name
 from rosesql.state.columns import column_of, field
-from rosesql.state.query import Block, Expression, Field, Node, Query, Shown, Source, Star
+from rosesql.state.query import Block, Expression, Field, Query, Shown, Source, Star
 from rosesql.state.tree import find, first_block, rewrite
 from rosesql.turns.context import Context
 
@@ -18,7 +20,7 @@ def with_names_for_keys(query: Query, context: Context) -> Query:
     catalog = context.knowledge.catalog
     said = {singular(word.folded) for word in context.links.question.words}
     earlier = context.base.fields if context.base else frozenset()
-    names: dict[Node, Field] = {}
+    names: dict[Any, Field] = {}
     for group in (g for g in query.groups if Shown(g) in query.shown and g not in earlier):
         column = column_of(group, query, catalog)
         key = catalog.key_from(column) if column else None
@@ -26,15 +28,18 @@ def with_names_for_keys(query: Query, context: Context) -> Query:
             continue
         is_the_only_key = sum(k.target == key.target for k in catalog.keys_of(key.table)) == 1
         labels = catalog[key.target].labels
-        if is_the_only_key and key.target != key.table and len(labels) == 1:
+        # A join would lose the rows that have no key.
+        is_whole = key.target != key.table and not context.knowledge.values.may_be_null(column)
+        if is_the_only_key and is_whole and len(labels) == 1:
             names[group] = field(labels[0])
+    shared = [key for key, name in names.items() if not catalog[name.source].labels[0].unique]
     present = {source.name for source in query.sources}
     tables = dict.fromkeys(name.source for name in names.values() if name.source not in present)
     named = rewrite(replace(query, sources=(), filters=()), lambda n: names.get(n, n), nested=False)
     return replace(
         named,
         shown=tuple(dict.fromkeys(named.shown)),
-        groups=tuple(dict.fromkeys(named.groups)),
+        groups=tuple(dict.fromkeys((*shared, *named.groups))),
         sources=(*query.sources, *(Source(table, table) for table in tables)),
         filters=query.filters,
     )

@@ -26,7 +26,7 @@ def compared_texts(
         return None
     column = column_of(node.left, block, knowledge.catalog)
     texts = [v.value for v in node.right if isinstance(v, Value) and isinstance(v.value, str)]
-    if not column or column.is_date or column.profile.true or len(texts) < len(node.right):
+    if not column or column.is_date or column.profile.true or not 0 < len(texts) == len(node.right):
         return None
     is_numeric = column.is_numeric and all(text.replace(".", "").isdigit() for text in texts)
     return None if is_numeric or column.holds is Holds.OTHER else (column, texts)
