@@ -3,7 +3,7 @@
 from rosesql.catalog.names import singular, words
 from rosesql.catalog.parts import has_word
 from rosesql.catalog.schema import Column, Part
-from rosesql.linking.lexicon import COUNTS, HEADS, SUMS_OF_MONEY, SYNONYMS
+from rosesql.linking.lexicon import COUNTS, HEADS, SUMS_OF_MONEY
 from rosesql.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Term
 from rosesql.rules.evidence.choices import Clause, option
 from rosesql.rules.evidence.money import amounts_of, totals
@@ -92,8 +92,6 @@ def _read_count(reading: Reading, cue: Cue, target: Name | Loose | None) -> None
         figures: list[Expression] = [count_of(table)]
     elif target and (columns := reading.focus.columns(target)):
         figures = [_count(column, target, distinct) for column in columns]
-    elif populations := _populations(reading, cue):
-        figures = [Aggregate("sum", field(column)) for column in populations]
     else:
         figures = _count_of_earlier_rows(reading) if not isinstance(target, Loose) else []
         figures = figures or _counted_unnamed(reading, cue)
@@ -113,12 +111,6 @@ def _counted_unnamed(reading: Reading, cue: Cue) -> list[Expression]:
     if reading.groups and not of_them and not divides:
         return reading.implied_counts()
     return [count_of(reading.subject)]
-
-
-def _populations(reading: Reading, cue: Cue) -> list[Column]:
-    if reading.links.question.folded(cue.end) != "people":
-        return []
-    return [c for c in reading.columns(Part.MEASURE) if has_word(c, SYNONYMS["population"])]
 
 
 def _count(column: Column, target: Mention, distinct: bool) -> Expression:

@@ -116,18 +116,9 @@ def _summarised(reading: Reading, plain: Field, function: Cue | None, counts: bo
     if function and function.means("average"):
         return Aggregate("avg", plain)
     if function and (function.means("sum") or "total" in function.text.lower()):
-        return summed if plain.source != reading.subject or _by_category(reading) else plain
+        return summed if plain.source != reading.subject else plain
     if reading.base and reading.base.groups:
         return next((a for a in reading.earlier_aggregates() if a.argument == plain), plain)
     column = reading.column_of(plain)
     adds_up = counts or function or (column and has_word(column, SYNONYMS["quantity"]))
     return summed if adds_up and reading.is_many(plain.source) else plain
-
-
-def _by_category(reading: Reading) -> bool:
-    """Whether the rows are groups, as in "the country with the highest total"."""
-    first = reading.links.all(Name)[0]
-    is_category = any(
-        not c.unique and c.part is not Part.MEASURE for c in reading.focus.columns(first)
-    )
-    return is_category or bool(reading.base and reading.base.groups)

@@ -190,17 +190,6 @@ def _negate_earlier_turn(reading: Reading, cue: Cue) -> None:
     many = [f.source for f in find(Field, last) if reading.is_many(f.source)]
     if many or (others and not last):
         negated = has_no_partner(reading, (many or others)[-1], last)
-    elif last and (key := _category_shown(reading)) and key not in find(Field, last):
-        having = Block((Shown(key),), reading.base.sources, last)
-        negated = Comparison(key, "not in", (Nested(having),))
     else:
         negated = opposite(last[0]) if last else None
     reading.offer(Clause.FILTER, cue, [option(negated)] if negated else [])
-
-
-def _category_shown(reading: Reading) -> Field | None:
-    shown = (
-        [reading.column_of(item.expression) for item in reading.base.shown] if reading.base else []
-    )
-    is_category = len(shown) == 1 and shown[0] and shown[0].part is Part.CATEGORY
-    return field(shown[0]) if is_category and shown[0] else None

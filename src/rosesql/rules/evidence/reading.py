@@ -6,11 +6,10 @@ from rosesql.catalog.names import singular, words
 from rosesql.catalog.parts import has_word
 from rosesql.catalog.schema import Column, Holds, Part, Table
 from rosesql.indexing import Knowledge
-from rosesql.linking.lexicon import GRAMMAR_WORDS, PEOPLE, Scale
+from rosesql.linking.lexicon import PEOPLE, Scale
 from rosesql.linking.links import Links
 from rosesql.linking.mentions import Cue, Mention, Name, Number, Text
 from rosesql.linking.names import STRONG
-from rosesql.linking.relevance import WIDE
 from rosesql.rules.dependency import Dependency, Relation, lacks_a_noun
 from rosesql.rules.evidence.choices import Choice, Clause, Option
 from rosesql.rules.evidence.focus import Focus
@@ -136,48 +135,11 @@ class Reading:
         tables = many[:1] or (children if by_row else []) or [self.subject]
         return [count_of(table) for table in dict.fromkeys(tables)]
 
-    def _who(self) -> str | None:
-        """The people that "who" asks for, where no noun names them."""
-        first = self.links.mentions[0] if self.links.mentions else None
-        if not isinstance(first, Cue) or not first.means("who"):
-            return None
-        names_them = self.links.question.folded(first.end + 1) in ("the", "all")
-        names_them = names_them and self.links.question.folded(first.end) in GRAMMAR_WORDS
-        if names_them and any(map(self.focus.table, self.links.after(first, 3))):
-            return None
-        if any(holds_people(c) for table in self.tables for c in self.catalog[table].columns):
-            return None
-        tables = self.catalog.stored
-        if len(tables) > WIDE:
-            close = {t for table in self.tables for t in self.knowledge.graph.within(table, 2)}
-            tables = tuple(table for table in tables if table.name in close)
-        named = [table for table in tables if table.labels and not table.is_view]
-        doers = [
-            table.name for table in named if singular(table.name).endswith(("er", "or", "ist"))
-        ]
-        people = [table.name for table in named if names_people(table)] or doers
-        objects = {
-            self.focus.table(m)
-            for cue in self.links.cues("high", "low")
-            for m in self.links.after(cue)
-        }
-        near = sorted(
-            (table for table in people if table not in objects),
-            key=lambda t: (t != self.base_subject, self._steps_to(t)),
-        )
-        return next((table for table in near if self._steps_to(table) <= 2), None)
-
-    def _steps_to(self, table: str) -> int:
-        steps = self.knowledge.graph.path(self.tables, table)
-        return len(self.catalog.tables) + 2 if steps is None else len(steps)
-
     def _introduces_a_value(self, name: Name) -> bool:
         return any(isinstance(m, Text | Number) for m in self.links.after(name, 1))
 
     def _subject(self) -> str:
         """The table whose rows the question is about."""
-        if person := self._who():
-            return person
         for mention in self.links.mentions:
             if self.varies and isinstance(mention, Name) and self._introduces_a_value(mention):
                 break

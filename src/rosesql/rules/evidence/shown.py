@@ -67,7 +67,7 @@ def read_columns(reading: Reading) -> None:
     tested = _tested(reading)
     for name in names:
         is_a_deed = name.is_verb and any(field(c) in tested for c in reading.focus.columns(name))
-        if is_a_deed or _names_a_link(reading, name) or _is_half_a_name(reading, name):
+        if is_a_deed or _names_a_link(reading, name):
             reading.use(name)
         elif _is_wanted(reading, name):
             unsure = name.score < _WEAK and links.word_before(name) not in BEFORE_A_NOUN
@@ -147,13 +147,6 @@ def _shows_something(reading: Reading) -> bool:
 def _tested(reading: Reading) -> list[Field]:
     conditions = (c.options[0].meant for c in reading.choices if c.clause is Clause.FILTER)
     return [found for meant in conditions for found in find(Field, meant)]
-
-
-def _is_half_a_name(reading: Reading, name: Name) -> bool:
-    """In "last name", the first word picks the column."""
-    is_split = len(reading.catalog[reading.subject].labels) > 1
-    is_picked = reading.links.cue_before(name, "first", "last") is not None
-    return is_split and is_picked and name.noun == "name" and name.length == 1
 
 
 def _names_a_link(reading: Reading, name: Name) -> bool:
