@@ -9,7 +9,6 @@ from rapidfuzz.distance import OSA
 
 from rosesql.indexing import Knowledge
 from rosesql.indexing.glossary import Glossary
-from rosesql.linking.asides import without_asides
 from rosesql.linking.comments import CommentLinker
 from rosesql.linking.compounds import join_compounds
 from rosesql.linking.cues import find_cues
@@ -100,7 +99,7 @@ class Linker:
         explained = loose if self._literal else map(self._comments.explain, loose)
         mentions = _in_order([*mentions, *explained])
         request = find_request(question, mentions)
-        return without_asides(Links(question, tuple(mentions), request, relevant))
+        return Links(question, tuple(mentions), request, relevant)
 
     def _survey(self, text: str) -> tuple[Question, list[Text], tuple[str, ...]]:
         """The stored values and the relevant tables, which no earlier turn changes."""

@@ -81,12 +81,9 @@ TIMES = {word: value for value, word in enumerate(_phrases(_NUMBERS["times"]), 1
 ORDINALS = {word: value for value, word in enumerate(_phrases(_NUMBERS["ordinals"]), 2)}
 MULTIPLIERS: dict[str, int] = _NUMBERS["scales"]
 MONTHS = _phrases(_NUMBERS["months"])
-ASIDES = frozenset(_phrases(_TABLE["asides"]))
 UNITS = {
     name: (kind, int(size))
     for kind, sizes in _TABLE["units"].items()
     for size, names in sizes.items()
     for name in _phrases(names)
 }
-TRADING = frozenset(_phrases(_TABLE["trading"]))
-CURRENCIES = frozenset(_phrases(_TABLE["currencies"]))

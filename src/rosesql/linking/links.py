@@ -1,6 +1,6 @@
 """A question's mentions, in order, and ways to look around them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeVar
 
 from rosesql.linking.mentions import Cue, Mention, Name
@@ -18,13 +18,11 @@ class Links:
     """The positions of the words that say what is wanted."""
     relevant: tuple[str, ...] = ()
     """In a wide database, the tables that the words fit best, best first."""
-    spent: frozenset[int] = frozenset()
-    """The positions of words that have done their work."""
 
     @property
     def is_fragment(self) -> bool:
         """Whether it lacks any word that asks: "and in Canada?", "active ones"."""
-        said = [w.folded * (i not in self.spent) for i, w in enumerate(self.question.words)]
+        said = [word.folded for word in self.question.words]
         asks = not _ASKING.isdisjoint(said) or any(
             word.opens_sentence and said[i : i + 2] == ["name", "the"]
             for i, word in enumerate(self.question.words)
@@ -32,11 +30,6 @@ class Links:
         first = next((name.start for name in self.all(Name)), len(said))
         leading = [cue for cue in self.cues("which", "who", "when", "where") if cue.start < first]
         return not (asks or leading or self.cues("count"))
-
-    def without(self, *spans: tuple[int, int]) -> "Links":
-        spent = self.spent | {index for span in spans for index in range(*span)}
-        kept = (m for m in self.mentions if spent.isdisjoint(range(m.start, m.end)))
-        return replace(self, mentions=tuple(kept), spent=spent)
 
     def within(self, start: int, end: int) -> list[Mention]:
         return [m for m in self.mentions if m.start < end and start < m.end]

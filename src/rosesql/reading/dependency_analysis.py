@@ -18,8 +18,8 @@ from rosesql.state.query import Field
 from rosesql.turns.context import Dependency
 from rosesql.turns.history import Turn
 
-_SURELY_FOLLOWS_FROM = 0.7
-_FOLLOWS_FROM = 0.5
+_SURELY_FOLLOWS_FROM = 0.53
+_FOLLOWS_FROM = 0.4
 _STANDS_ALONE_BELOW = 0.2
 _FARTHEST = 12
 # An older turn must supply a whole mention more than the last one to be chosen over it.

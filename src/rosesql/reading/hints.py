@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import get_args
 
 from rosesql.catalog.names import words
 from rosesql.catalog.schema import Column
@@ -12,7 +13,7 @@ from rosesql.linking.words import stem
 from rosesql.short_sql.printer import print_part
 from rosesql.short_sql.vocabulary import Vocabulary
 from rosesql.state.columns import field
-from rosesql.state.query import Comparison, Expression, Value
+from rosesql.state.query import Comparison, Expression, Grain, Value
 from rosesql.turns.context import Context
 
 _MOST_HINTS = 6
@@ -36,7 +37,8 @@ def _values(context: Context, vocabulary: Vocabulary) -> Iterator[str]:
         focus = vocabulary.focus
         return focus.index(column.table) if column.table in focus else len(focus)
 
-    for text in context.links.all(Text):
+    # The month of "by month" is no value, though some column may hold that word.
+    for text in (text for text in context.links.all(Text) if text.noun not in get_args(Grain)):
         # "Dr Osei" may be stored as 'OSEI, KOFI'.
         stored = text.places or context.knowledge.values.containing(text.text.rpartition(" ")[2])
         places = sorted(stored, key=distance)[:_MOST_PLACES]

@@ -61,7 +61,7 @@ def _with_carried_conditions(plan: Query, context: Context) -> Query:
     links = context.links
     refers_back = links.cues("pronoun", "pointer", "possessive", "narrow", "again")
     names_nothing = all(isinstance(mention, Cue) for mention in links.mentions)
-    leans = links.is_fragment or ((refers_back or names_nothing) and context.dependency.is_sure)
+    leans = context.dependency.is_sure and (links.is_fragment or refers_back or names_nothing)
     if not (base and base.plan.block and dropped and leans):
         return plan
     if not isinstance(plan, Block) or any(source.name != source.table for source in plan.sources):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import get_args
 
-from rosesql.catalog.names import spoken
+from rosesql.catalog.names import fold, spoken
 from rosesql.catalog.profile import FALSE_WORDS, TRUE_WORDS, Unit
 from rosesql.catalog.schema import Part
 from rosesql.linking.mentions import Cue, Mention, Name, Number, Period, Term, Text
@@ -85,7 +85,12 @@ def _must_be_used(mention: Mention, plan: Query, context: Context) -> bool:
         case Text(places=places, certain=True) if places:
             # "Men versus women" may be a breakdown, and "Germany" the code that stands for it.
             used = {field.column for field in find(Field, plan, nested=True)}
-            return used.isdisjoint(column.name for column in places) and not new
+            rivals = (
+                value for c in places for value in context.knowledge.values.of(c)[:_FEW_VALUES]
+            )
+            is_swapped = any(fold(str(value)) in new for value in rivals) and len(new) == 1
+            is_unused = used.isdisjoint(column.name for column in places) and not new
+            return mention.noun not in get_args(Grain) and (is_unused or is_swapped)
         case Period():
             return not find(Change, plan) and mention.first != context.today
         case Number(value=value):

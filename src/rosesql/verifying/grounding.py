@@ -13,7 +13,7 @@ from rosesql.linking.words import stem
 from rosesql.state.columns import column_of
 from rosesql.state.describe import describe_role
 from rosesql.state.edits import edits, traced
-from rosesql.state.query import Field, Node, Query, Value
+from rosesql.state.query import Comparison, Field, Node, Query, Value
 from rosesql.state.roles import Evidence, Kind, Role, RoleState, Trace
 from rosesql.state.tree import find, first_block
 from rosesql.turns.context import Context
@@ -65,6 +65,8 @@ def _evidence(role: Role, plan: Query, context: Context) -> Evidence:
     if role.kind in (Kind.SUBJECT, Kind.JOINED, Kind.DEFINED):
         named = (name for name in links.all(Name) if name.tables and names(name, element))
         return next((Evidence("question", name.text) for name in named), Evidence("key"))
+    if element in [Comparison(g, "is not", (Value(None),)) for g in first_block(plan).groups]:
+        return Evidence("key")
     if said := _said(role, plan, context):
         return said
     cues = links.cues(*_CUES_FOR.get(role.kind, ()))

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from rosesql.catalog.names import singular, words
-from rosesql.catalog.schema import Column, Part
+from rosesql.catalog.schema import Column, ForeignKey, Part
 from rosesql.linking.mentions import Name
 from rosesql.state.columns import column_of, field
 from rosesql.state.query import Block, Expression, Field, Query, Shown, Source, Star
@@ -24,9 +24,11 @@ def with_names_for_keys(query: Query, context: Context) -> Query:
     for group in (g for g in query.groups if Shown(g) in query.shown and g not in earlier):
         column = column_of(group, query, catalog)
         key = catalog.key_from(column) if column else None
+        if column and not key and catalog[column.table].identity == (column,) and query.sources[1:]:
+            key = ForeignKey("", (column.name,), column.table, (column.name,))
         if not column or not key or not said.isdisjoint({"id", "code", words(column.name)[-1]}):
             continue
-        is_the_only_key = sum(k.target == key.target for k in catalog.keys_of(key.table)) == 1
+        is_the_only_key = sum(k.target == key.target for k in catalog.keys_of(key.table)) <= 1
         labels = catalog[key.target].labels
         # A join would lose the rows that have no key.
         is_whole = key.target != key.table and not context.knowledge.values.may_be_null(column)

@@ -1,5 +1,7 @@
 """Writes each value of a plan as it is stored, and where it is stored."""
 
+import re
+
 from msgspec.structs import replace
 
 from rosesql.catalog.schema import Column, Holds
@@ -70,7 +72,9 @@ def _spellings(text: str, column: Column, knowledge: Knowledge) -> list[str]:
     """The same text; else, where all values are known, the only one that it is part of or near."""
     values = knowledge.values
     if exact := values.exactly(text).get(column):
-        return exact
+        # A column of tags holds 'vip', and also 'outage,vip'.
+        longer = values.containing(text).get(column, [])
+        return exact + [cell for cell in longer if exact[0] in re.split(r"[,;|](?=\S)", cell)]
     if values.lacks_text_of(column):
         return []
     close = values.containing(text).get(column) or values.nearly(text).get(column) or []

@@ -11,6 +11,7 @@ from rosesql.state.roles import Kind
 from rosesql.turns.context import Context
 from rosesql.turns.history import Plan, Turn
 from rosesql.turns.settings import Settings
+from rosesql.verifying.breakdowns import with_asked_groups
 from rosesql.verifying.carrying import with_carried_roles
 from rosesql.verifying.checks import check_blocks
 from rosesql.verifying.checks.problem import Problem
@@ -92,7 +93,7 @@ class Verifier:
         plan = with_stored_spellings(plan, self.knowledge)
         if self.settings.uses("repair"):
             plan = with_carried_roles(with_named_period(plan, context), context)
-            plan = in_the_named_unit(plan, context)
+            plan = with_asked_groups(in_the_named_unit(plan, context), context)
         return with_names_for_keys(plan, context)
 
 

@@ -1,0 +1,41 @@
+"""A figure "by agent" is for each agent, and "no agent" is never the top one."""
+
+from msgspec.structs import replace
+
+from rosesql.linking.mentions import Loose, Name, Text
+from rosesql.state.columns import column_of
+from rosesql.state.query import Block, Comparison, Query, Shown, Value
+from rosesql.state.tree import aggregates
+from rosesql.turns.context import Context
+from rosesql.verifying.mentions import states
+from rosesql.verifying.spelling import compared_texts
+
+
+def with_asked_groups(plan: Query, context: Context) -> Query:
+    """A small model may pick one value of the column that it should have grouped by."""
+    links, earlier = context.links, context.dependency.turn
+    cues = links.cues("by", "each")
+    is_asked = any(isinstance(m, Name | Loose) for cue in cues for m in links.after(cue, 1))
+    has_other_words = len(links.all(Loose)) > 1
+    if not is_asked or has_other_words or not isinstance(plan, Block) or plan.groups or plan.order:
+        return plan
+    for picked in plan.filters if all(map(aggregates, plan.shown)) else ():
+        is_kept = earlier and earlier.plan.block and picked in earlier.plan.block.filters
+        is_said = any(states(mention, picked) for mention in links.all(Text))
+        is_a_text = compared_texts(picked, plan, context.knowledge)
+        if isinstance(picked, Comparison) and is_a_text and not (is_kept or is_said):
+            rest = tuple(condition for condition in plan.filters if condition != picked)
+            shown = (Shown(picked.left), *plan.shown)
+            return replace(plan, shown=shown, filters=rest, groups=(picked.left,))
+    return plan
+
+
+def rank_only_known_groups(block: Block, context: Context) -> Block:
+    knowledge = context.knowledge
+    if block.limit is None or len(block.groups) != 1 or not aggregates(block.order):
+        return block
+    column = column_of(block.groups[0], block, knowledge.catalog)
+    known = Comparison(block.groups[0], "is not", (Value(None),))
+    if not column or not knowledge.values.may_be_null(column) or known in block.filters:
+        return block
+    return replace(block, filters=(*block.filters, known))
