@@ -21,6 +21,7 @@ from rosesql.state.query import (
     Block,
     Bucket,
     Change,
+    Comparison,
     Difference,
     Expression,
     Field,
@@ -155,6 +156,8 @@ class FunctionLifter(ExpressionLifter):
                     f"{text!r} is no period. Write one like '2024-03', '2024-01..2024-06' "
                     "or 'last 30 days'."
                 )
+            case "during", [time, Value(str(first)) as start, Value() as end] if ":" in first:
+                return Comparison(time, "between", (start, end))
             case "during", [time, Value(first), Value(last)]:
                 return self._operation(name, [time, Value(f"{first}..{last}")])
             case "percent", [Subtotal(figure, condition)]:

@@ -48,7 +48,7 @@ class _ShortSqlLifter(Lifter):
         self._handles = vocabulary.handles
 
     def table(self, name: str) -> Table:
-        forms = (name, singular(name), f"{name}s")
+        forms = (name, singular(name), f"{name}s", name.rstrip("_23"))
         if table := next(filter(None, map(self._handles.find_table, forms)), None):
             return table
         raise MissingNameError("table", name)

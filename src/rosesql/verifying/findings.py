@@ -11,8 +11,10 @@ from rosesql.linking.names import STRONG
 from rosesql.state.columns import column_of
 from rosesql.state.describe import describe_part, listing
 from rosesql.state.operations import has_operations
+from rosesql.state.periods import as_span
 from rosesql.state.query import (
     Aggregate,
+    AllOf,
     Change,
     Comparison,
     Field,
@@ -108,8 +110,13 @@ def _invented_bounds(plan: Query, context: Context) -> Iterator[Problem]:
             bounds = [side.value for side in condition.right if isinstance(side, Value)]
             new = [b for b in bounds if not (earlier and b in earlier.values)]
             column = column_of(condition.left, block, context.knowledge.catalog)
-            is_an_amount = column and column.part is Part.MEASURE and not column.profile.codes
-            if is_an_amount and any(isinstance(b, int | float) and b > 1 for b in new):
+            least = 0 if condition.operator == "=" else 1
+            is_an_amount = (
+                column
+                and column.part is Part.MEASURE
+                and not (column.profile.codes or column.profile.true)
+            )
+            if is_an_amount and any(isinstance(b, int | float) and b > least for b in new):
                 yield Problem(
                     f"The question gives no number for: {describe_part(condition, block)}."
                 )
@@ -190,9 +197,19 @@ def _mixed_units(plan: Query, context: Context) -> Iterator[Problem]:
                 yield Problem(f"Cents are mixed with other units: {describe_part(formula, block)}.")
 
 
+def _closed_periods(plan: Query, context: Context) -> Iterator[Problem]:
+    """ "Since 1 May" is not "on 1 May"."""
+    spans = {(span.first, span.after) for c in find(AllOf, plan, True) if (span := as_span(c))}
+    for period in context.links.all(Period):
+        cue = context.links.cue_before(period, "at_least", "at_most", "below")
+        if cue and (period.first, period.after) in spans and period.after <= context.today:
+            yield Problem(f'The query keeps only {period.text}, and not all "{cue.text}" that.')
+
+
 _CHECKS = (
     _ignored_mentions,
     _invented_bounds,
+    _closed_periods,
     _values_not_stored,
     _dropped_roles,
     _unchanged,

@@ -42,6 +42,8 @@ def states(mention: Mention, node: Node) -> bool:
         case Number(value=value):
             numbers = {float(n) for literal in literals for n in _NUMBER.findall(literal)}
             return abs(value) in numbers or f"{value + 1}-01-01" in literals
+        case Period(clock=clock) if clock:
+            return any(clock in text for text in literals)
         case Period(first=first, after=after):
             ends = (first.isoformat(), after.isoformat())
             return any(text[:10] in ends or text == str(first.year) for text in literals)
