@@ -9,6 +9,7 @@ capitals. With `subset`, extra rows are fine too. `mentions` are words that the 
 """
 
 import argparse
+import json
 import sqlite3
 import tempfile
 import tomllib
@@ -205,9 +206,15 @@ def main() -> None:
     parser.add_argument("--cache", type=Path)
     parser.add_argument("--without", action="append", default=[], help="a part to switch off")
     parser.add_argument("--every", type=int, default=1, help="play only every Nth conversation")
+    parser.add_argument("--reworded", type=Path, help="other questions, by the name of their case")
     parser.add_argument("--show", action="store_true", help="print each turn that fails")
     options = parser.parse_args()
     cases = [case for file in options.cases for case in read_cases(file)][:: options.every]
+    if options.reworded:
+        wordings = json.loads(options.reworded.read_bytes())
+        for case in cases:
+            for turn, words in zip(case["turns"], wordings[case["name"]], strict=True):
+                turn["ask"] = words
     settings = Settings(without=frozenset(options.without))
     with closing(LazyModel(options.model, options.cache)) as model:
         print(summary(play_all(cases, options.samples, model, settings, options.show)))

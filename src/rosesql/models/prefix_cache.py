@@ -10,7 +10,7 @@ from rosesql.models.endpoint import Endpoint
 from rosesql.turn_control import announce
 
 SLOT = 0
-# The prefixes of a few models, at up to 350 MB each.
+# The prefixes of a few models, at about 100 MB each.
 _MOST_FILES = 3
 
 
