@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from rosesql.deciding.attempts import attempts
+from rosesql.deciding.attempts import attempts, without_inventions
 from rosesql.deciding.decision import Decision, decide, stands_in
 from rosesql.indexing import Knowledge
 from rosesql.linking import Linker
@@ -65,4 +65,6 @@ class Pipeline:
         # A repair costs seconds, and is less often right than a reading that uses every word.
         if settings.effort == "high" or not stands_in(own, second, context):
             own = attempts(first, context, verifier, settings.attempts, own)
+            if own[1:] and all(len(each.candidates) < 2 for each in second):
+                own += without_inventions(own[-1], context, verifier)
         return decide(own, second, context, verifier)

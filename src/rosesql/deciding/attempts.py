@@ -3,10 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from rosesql.errors import DeadlineError, QueryError, RoseSQLError, StateError
+from rosesql.state.query import Field
+from rosesql.state.roles import roles
+from rosesql.state.tree import find
 from rosesql.turns.context import Context
+from rosesql.turns.history import Plan
 from rosesql.turns.proposal import Proposal, Reader
-from rosesql.verifying.joins import NoJoinError
+from rosesql.verifying.joins import NoJoinError, with_sources
 from rosesql.verifying.verifier import Candidate, Verifier
 
 # A model that has run on like this does so again.
@@ -48,6 +54,18 @@ def attempts(
             break
         made.append(_verified(proposal, context, verifier))
     return made
+
+
+def without_inventions(last: Attempt, context: Context, verifier: Verifier) -> list[Attempt]:
+    """Where a repair has left a condition that no word asks for, code takes it out."""
+    if not last.findings or not last.best or not (block := last.best.turn.plan.block):
+        return []
+    state = last.best.turn.state
+    traced = zip(roles(state.query), state.roles, strict=True)
+    invented = {f for r, t in traced if t.evidence.basis == "none" for f in find(Field, r.element)}
+    kept = tuple(c for c in block.filters if invented.isdisjoint(find(Field, c)))
+    plan = Plan(with_sources(replace(block, filters=kept)))
+    return [_verified(Proposal(plans=(plan,)), context, verifier)] if kept != block.filters else []
 
 
 def _verified(proposal: Proposal, context: Context, verifier: Verifier) -> Attempt:

@@ -20,7 +20,7 @@ from rosesql.reading.schema_text import SchemaText, tables_in_focus
 from rosesql.reading.trajectory_search import TrajectorySearch
 from rosesql.short_sql.handles import Handles
 from rosesql.short_sql.vocabulary import Vocabulary, terms_of
-from rosesql.turns.context import Context
+from rosesql.turns.context import Context, Dependency
 from rosesql.turns.proposal import Proposal, Rejected
 from rosesql.turns.settings import Settings
 
@@ -42,6 +42,9 @@ class ModelReader:
         self._schema = SchemaText(knowledge, self._handles)
 
     def read(self, context: Context, rejected: Rejected = ()) -> Proposal:
+        # An earlier query that the question does not follow may be what led the model astray.
+        if rejected and context.dependency.turn and not context.base:
+            return self.read(replace(context, dependency=Dependency()), rejected[1:])
         dependency, uses = context.dependency, self._settings.uses
         previous = previous_state(dependency.turn, self._vocabulary(context))
         vocabulary = previous.vocabulary

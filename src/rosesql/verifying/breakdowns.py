@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from rosesql.linking.mentions import Loose, Name, Text
 from rosesql.state.columns import column_of
-from rosesql.state.query import Block, Comparison, Query, Shown, Value
-from rosesql.state.tree import aggregates
+from rosesql.state.query import Block, Comparison, Field, Query, Shown, Value
+from rosesql.state.tree import aggregates, find
 from rosesql.turns.context import Context
 from rosesql.verifying.mentions import states
 from rosesql.verifying.spelling import compared_texts
@@ -28,6 +28,17 @@ def with_asked_groups(plan: Query, context: Context) -> Query:
             shown = (Shown(picked.left), *plan.shown)
             return replace(plan, shown=shown, filters=rest, groups=(picked.left,))
     return plan
+
+
+def drop_unasked_keys(block: Block, context: Context) -> Block:
+    """A customer's total is not split by order, where no order is shown or spoken of."""
+    catalog, names = context.knowledge.catalog, context.links.all(Name)
+    shown = find(Field, [item for item in block.shown if not aggregates(item)])
+    wanted = {f.source for f in shown} | {table for name in names for table in name.tables}
+    keys = {g: catalog.key_from(c) for g in block.groups if (c := column_of(g, block, catalog))}
+    idle = [g for g, k in keys.items() if k and wanted.isdisjoint((k.table, k.target))]
+    is_new = shown and not context.base and len(idle) < len(block.groups)
+    return replace(block, groups=tuple(g for g in block.groups if not (is_new and g in idle)))
 
 
 def rank_only_known_groups(block: Block, context: Context) -> Block:

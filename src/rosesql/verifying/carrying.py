@@ -14,6 +14,7 @@ _ABOUT_CONDITIONS = (
     "narrow", "again", "also", "not", "or", "above", "below", "at_least", "at_most", "between",
     "pronoun", "pointer", "pleasantry", "adjective", "comparative",
 )  # fmt: skip
+_SHAPE = ("groups", "order")
 _REMOVING = ("remove", "rest", "all", "back")
 
 
@@ -45,9 +46,8 @@ def _with_carried_figures(plan: Query, context: Context) -> Query:
     cues = (cue for cue in links.all(Cue) if not isinstance(cue, Term))
     asks_for_a_column = any(names_a_column(n, s) for n in links.all(Name) for s in plan.shown)
     only_narrows = all(cue.means(*_ABOUT_CONDITIONS) for cue in cues) and not asks_for_a_column
-    has_lost = (aggregates(before.shown) and not aggregates(plan.shown)) or (
-        before.groups and not plan.groups
-    )
+    has_lost = aggregates(before.shown) and not aggregates(plan.shown)
+    has_lost = has_lost or any(getattr(before, c) and not getattr(plan, c) for c in _SHAPE)
     if not (only_narrows and has_lost and set(plan.filters) - set(before.filters)):
         return plan
     present = {source.name for source in before.sources}

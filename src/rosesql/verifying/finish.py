@@ -33,7 +33,7 @@ from rosesql.state.query import (
 )
 from rosesql.state.tree import find, joined_fields, rewrite
 from rosesql.turns.context import Context
-from rosesql.verifying.breakdowns import rank_only_known_groups
+from rosesql.verifying.breakdowns import drop_unasked_keys, rank_only_known_groups
 from rosesql.verifying.grain.facts import at_own_grain
 from rosesql.verifying.grain.over_time import (
     compare_like_with_like,
@@ -230,6 +230,7 @@ def _leave_out_hidden(block: Block, context: Context) -> Block:
 
 _STEPS: tuple[Callable[[Block, Context], Block], ...] = (
     _flatten,
+    drop_unasked_keys,
     rank_only_known_groups,
     group_by_keys,
     join_tables,

@@ -83,8 +83,6 @@ def _read(reading: Reading, mention: Number | Period) -> None:
         chosen: list[Operator] = (
             [">="] if mention.text.endswith("+") else operators(reading, cue, target)
         )
-        if cue is None and reading.varies and chosen == ["="]:
-            chosen = _earlier_operators(reading, target) or chosen
         for operator in _RANGE if is_range else chosen:
             options += bounds(reading, target, operator, values)
     if reading.offer(Clause.FILTER, mention, options, assumed=assumed and len(options) > 1):
@@ -311,13 +309,6 @@ def _compared_earlier(reading: Reading, is_time: bool) -> list[Expression]:
         if find(Value, comparison.right) and (timed if is_time else numeric):
             found.append(comparison.left)
     return found
-
-
-def _earlier_operators(reading: Reading, target: Expression) -> list[Operator]:
-    """ "What about 40?" keeps the earlier "above"."""
-    conditions = (*reading.base.filters, *reading.base.group_filters) if reading.base else ()
-    same = [c for c in conditions if isinstance(c, Comparison) and c.left == target]
-    return [c.operator for c in same if c.operator in OPERATORS.values()][:1]
 
 
 def _can_hold(column: Column, mention: Number | Period) -> bool:

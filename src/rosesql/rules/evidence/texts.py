@@ -17,8 +17,6 @@ _BEFORE_A_VALUE = frozenset("in of for from at by is are was were".split())
 
 def read_texts(reading: Reading) -> None:
     for text in reading.links.all(Text):
-        if reading.links.cue_before(text, "remove") and _is_filtered_on(reading, text):
-            continue
         host = _host(reading, text)
         if searched := _searched(reading, text):
             like = Value(f"%{text.text}%")
@@ -43,11 +41,6 @@ def read_texts(reading: Reading) -> None:
 def equals(target: Field, values: list[str]) -> Comparison:
     unique = tuple(map(Value, dict.fromkeys(values)))
     return Comparison(target, "=" if len(unique) == 1 else "in", unique)
-
-
-def _is_filtered_on(reading: Reading, text: Text) -> bool:
-    earlier = find(Value, reading.base.filters, nested=True) if reading.base else []
-    return any(Value(value) in earlier for values in text.places.values() for value in values)
 
 
 def _read_stored(reading: Reading, text: Text, host: Name | None) -> None:
