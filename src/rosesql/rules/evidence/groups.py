@@ -1,7 +1,7 @@
 """What the result is grouped by."""
 
 from rosesql.catalog.schema import Part
-from rosesql.linking.mentions import Cue, Loose, Name, Number, Text
+from rosesql.linking.mentions import Cue, Loose, Name, Text
 from rosesql.rules.dependency import lacks_an_object
 from rosesql.rules.evidence.choices import Clause, option
 from rosesql.rules.evidence.reading import Reading
@@ -32,11 +32,7 @@ def read_groups(reading: Reading) -> None:
     for cue in (*reading.free_cues("each", "by"), *various):
         name = links.next_of(Name, cue, "distinct", "possessive", "pointer")
         is_passive = _is_passive(reading, cue)
-        if (
-            cue.means("by")
-            and name
-            and (name in reading.used or is_passive or _has_value(reading, name))
-        ):
+        if cue.means("by") and name and (name in reading.used or is_passive):
             continue
         if cue.means("each") and _stands_for_earlier_rows(reading, cue, name):
             _group_by_earlier_rows(reading, cue)
@@ -68,7 +64,7 @@ def _summarise_unasked(reading: Reading) -> bool:
         by_row = cue.text.lower() == "each" and reading.focus.table(key)
         if len(asked) != 1 or not (of_them or (key and sums and not by_row)):
             continue
-        if key and (key in reading.used or _has_value(reading, key) or _is_passive(reading, cue)):
+        if key and (key in reading.used or _is_passive(reading, cue)):
             continue
         measures = [c for c in reading.focus.columns(asked[0]) if c.part is Part.MEASURE]
         figures: list[Expression] = [Aggregate("sum", field(column)) for column in measures]
@@ -126,12 +122,3 @@ def _group_by(reading: Reading, name: Name) -> None:
     elif columns := reading.focus.columns(name):
         reading.groups += [field(columns[0])] if len(columns) == 1 else []
         reading.offer(Clause.SHOW, name, (option(field(column)) for column in columns))
-
-
-def _has_value(reading: Reading, name: Name) -> bool:
-    return any(
-        isinstance(m, Text | Number)
-        and m.start <= name.end + 1
-        and m.start < reading.links.clause_end(name.end - 1)
-        for m in reading.links.after(name, 1)
-    )
