@@ -34,13 +34,6 @@ class Links:
     def within(self, start: int, end: int) -> list[Mention]:
         return [m for m in self.mentions if m.start < end and start < m.end]
 
-    def clause_end(self, index: int) -> int:
-        """Where the next comma, bracket or sentence begins."""
-        words = self.question.words
-        later = range(index + 1, len(words))
-        ends = (i for i in later if words[i].opens_sentence or set(words[i].gap) & set(",()"))
-        return next(ends, len(words))
-
     def is_requested(self, mention: Mention) -> bool:
         return mention.start in self.request
 
