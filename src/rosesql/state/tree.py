@@ -16,6 +16,7 @@ from rosesql.state.query import (
     Formula,
     Node,
     Query,
+    Source,
     Star,
 )
 
@@ -102,6 +103,16 @@ def free_sources(*nodes: Node) -> set[str]:
         named = {node.source} if isinstance(node, Field | Star) and node.source else set()
         free |= named | (free_sources(*children(node)) - own)
     return free
+
+
+def with_tables(sources: Iterable[Source], tables: Iterable[str]) -> tuple[Source, ...]:
+    """The sources, then each of the tables that is not yet among them."""
+    sources = tuple(sources)
+    present = {source.name for source in sources}
+    return (
+        *sources,
+        *(Source(name, name) for name in dict.fromkeys(tables) if name not in present),
+    )
 
 
 def sources_used(nodes: Node | Iterable[Node], nested: bool = False) -> list[str]:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from rosesql.linking.mentions import Cue, Mention, Name, Term
 from rosesql.linking.names import STRONG
 from rosesql.state.query import Block, Comparison, Expression, Field, Node, Query, Source, Value
-from rosesql.state.tree import aggregates, find, sources_used
+from rosesql.state.tree import aggregates, find, sources_used, with_tables
 from rosesql.turns.context import Context
 from rosesql.turns.history import Plan
 from rosesql.verifying.mentions import names_a_column, states
@@ -50,9 +50,8 @@ def _with_carried_figures(plan: Query, context: Context) -> Query:
     has_lost = has_lost or any(getattr(before, c) and not getattr(plan, c) for c in _SHAPE)
     if not (only_narrows and has_lost and set(plan.filters) - set(before.filters)):
         return plan
-    present = {source.name for source in before.sources}
-    needed = (Source(table, table) for table in sources_used(plan.filters) if table not in present)
-    return replace(before, sources=(*before.sources, *needed), filters=plan.filters)
+    sources = with_tables(before.sources, sources_used(plan.filters))
+    return replace(before, sources=sources, filters=plan.filters)
 
 
 def _with_carried_conditions(plan: Query, context: Context) -> Query:
@@ -72,9 +71,8 @@ def _with_carried_conditions(plan: Query, context: Context) -> Query:
         "narrow", "pronoun", "pointer"
     ):
         return plan
-    present = {source.name for source in plan.sources}
-    needed = (Source(table, table) for table in sources_used(dropped) if table not in present)
-    return replace(plan, sources=(*plan.sources, *needed), filters=(*dropped, *plan.filters))
+    sources = with_tables(plan.sources, sources_used(dropped))
+    return replace(plan, sources=sources, filters=(*dropped, *plan.filters))
 
 
 def _named_tables(conditions: list[Expression]) -> set[str]:

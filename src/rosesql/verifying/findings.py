@@ -31,7 +31,7 @@ from rosesql.state.tree import aggregates, find, first_block
 from rosesql.turns.context import Context
 from rosesql.verifying.carrying import dropped_conditions
 from rosesql.verifying.checks.problem import Problem
-from rosesql.verifying.grounding import described_traces, spare_mentions
+from rosesql.verifying.grounding import described_traces
 from rosesql.verifying.mentions import literals_of, names, names_a_column, states
 from rosesql.verifying.own_blocks import own_blocks
 from rosesql.verifying.spelling import compared_texts
@@ -47,7 +47,7 @@ def findings(plan: Query, state: RoleState, context: Context) -> list[Problem]:
     return found + list(_conditions_without_evidence(state))
 
 
-def is_partial(plan: Query, state: RoleState, context: Context) -> bool:
+def is_partial(plan: Query, state: RoleState, spare: list[Mention], context: Context) -> bool:
     """Loose words and typed operations are left out: there the model knows more than the links."""
     if has_operations(plan) or find(Reachable, plan, nested=True):
         return False
@@ -61,7 +61,7 @@ def is_partial(plan: Query, state: RoleState, context: Context) -> bool:
 
     unasked = (t for t in state.roles if t.role in (Kind.SHOWN, Kind.GROUPED))
     has_extra = any(trace.evidence.basis == "none" for trace in unasked)
-    return has_extra or any(map(is_sure, spare_mentions(plan, context)))
+    return has_extra or any(map(is_sure, spare))
 
 
 def _conditions_without_evidence(state: RoleState) -> Iterator[Problem]:

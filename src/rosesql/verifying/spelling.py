@@ -8,8 +8,8 @@ from rosesql.catalog.schema import Column, Holds
 from rosesql.indexing import Knowledge
 from rosesql.indexing.values import Places
 from rosesql.state.columns import column_of, field
-from rosesql.state.query import Block, Comparison, Field, Node, Query, Source, Value
-from rosesql.state.tree import rewrite, sources_used
+from rosesql.state.query import Block, Comparison, Field, Node, Query, Value
+from rosesql.state.tree import rewrite, sources_used, with_tables
 from rosesql.verifying.own_blocks import rewrite_own_blocks
 
 _EQUALITIES = ("=", "!=", "in", "not in")
@@ -64,8 +64,7 @@ def _spelled(block: Block, knowledge: Knowledge) -> Block:
         for at, source in enumerate(block.sources)
         if not at or source.on or source.name in is_used or source.name not in was_used
     ]
-    new = [table for table in dict.fromkeys(added) if table not in {s.name for s in kept}]
-    return replace(spelled, sources=(*kept, *(Source(table, table) for table in new)))
+    return replace(spelled, sources=with_tables(kept, added))
 
 
 def _spellings(text: str, column: Column, knowledge: Knowledge) -> list[str]:

@@ -61,14 +61,15 @@ class Verifier:
         state = ground(query, plan.query, base, context)
         problems += findings(plan.query, state, context) if checks else []
         used = {trace.evidence.words for trace in state.roles}
-        unused = (m.text for m in spare_mentions(plan.query, context) if m.text not in used)
+        spare = spare_mentions(plan.query, context)
+        unused = (m.text for m in spare if m.text not in used)
         before = base.plan.query if base else None
         turn = Turn(context.number, context.question, plan, state, before, "low")
         return replace(
             self.given(turn, base),
             problems=tuple(problems),
             unused=tuple(unused),
-            is_partial=checks and is_partial(plan.query, state, context),
+            is_partial=checks and is_partial(plan.query, state, spare, context),
         )
 
     def given(self, turn: Turn, base: Turn | None) -> Candidate:
