@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import date
 from typing import Annotated, Literal
 
 import msgspec
@@ -12,11 +13,13 @@ Operator = Literal[
     "=", "!=", "<", "<=", ">", ">=",
     "like", "not like", "in", "not in", "between", "not between", "is", "is not",
 ]  # fmt: skip
-Function = Literal["count", "sum", "avg", "min", "max", "median"]
+Function = Literal["count", "sum", "avg", "min", "max", "median", "percentile"]
 Join = Literal["inner", "left", "right", "full"]
 SetOperator = Literal["union", "union all", "intersect", "except"]
 Grain = Literal["day", "week", "month", "quarter", "year", "weekday"]
 Count = Annotated[int, msgspec.Meta(ge=0)]
+Fact = Literal["first", "latest", "is_first", "is_latest", "is_new", "new_or_returning"]
+MovementPart = Literal["earlier", "later", "change", "volume", "rate"]
 
 
 class Node(
@@ -58,10 +61,13 @@ class Aggregate(Tagged, frozen=True):
     """The source whose rows it takes: each once, and whether or not other figures' have a match."""
     at_last: Expression | None = None
     """A snapshot's date. Only rows from the last one of each period are taken."""
+    percent: Annotated[float, msgspec.Meta(ge=0, le=100)] | None = None
 
     def __post_init__(self) -> None:
-        if self.function == "median" and (self.distinct or self.argument is None):
-            raise ValueError("a median takes one argument, and no DISTINCT")
+        if self.function in ("median", "percentile") and (self.distinct or self.argument is None):
+            raise ValueError(f"a {self.function} takes one argument, and no DISTINCT")
+        if (self.function == "percentile") == (self.percent is None):
+            raise ValueError("a percentile, and nothing else, takes a percent")
 
 
 class Formula(Tagged, frozen=True):
@@ -184,6 +190,96 @@ class Change(Tagged, frozen=True):
     like_with_like: bool = False
 
 
+class Moving(Tagged, frozen=True):
+    """The average or the sum of the last `steps` periods, along the group `over`."""
+
+    figure: Expression
+    over: Expression
+    steps: Annotated[int, msgspec.Meta(ge=1, le=1000)]
+    function: Literal["avg", "sum"] = "avg"
+
+
+class History(Tagged, frozen=True):
+    """A fact about the first or the latest of all the `events` that have this row's `key`."""
+
+    fact: Fact
+    key: Expression
+    time: Expression
+    events: Block
+    """It shows a key and a time, and perhaps a column that breaks ties."""
+
+
+class Active(Tagged, frozen=True):
+    """As a date, the last day of each period on which a row has started and not ended."""
+
+    start: Expression
+    end: Expression
+    today: date
+
+
+class Churn(Tagged, frozen=True):
+    """The percentage lost in a period: of rows `Active` at its start, or of the keys before it."""
+
+    figure: Aggregate
+    time: Expression
+
+
+class Cohort(Tagged, frozen=True):
+    """The date on which a key joined: `since`, or else its first `time` among the query's rows."""
+
+    key: Expression
+    time: Expression
+    since: Expression | None = None
+
+
+class Tenure(Tagged, frozen=True):
+    """The calendar periods from a cohort's date to a row's time."""
+
+    cohort: Cohort
+    grain: Grain
+
+
+class Funnel(Tagged, frozen=True):
+    """A group for each step, of the keys that took it after all those before."""
+
+    key: Expression
+    steps: Annotated[tuple[Expression, ...], msgspec.Meta(min_length=2, max_length=9)]
+    """Conditions on the event at `time`. With no time, each is a date."""
+    time: Expression | None = None
+    within_days: Count | None = None
+
+
+class Retained(Tagged, frozen=True):
+    """A count of keys, as a percentage of their cohort, or of a funnel's first step."""
+
+    figure: Aggregate
+    over: Tenure | Funnel
+    at: Count | None = None
+    """The only tenure that is shown."""
+
+
+class Movement(Tagged, frozen=True):
+    """A group's part in a figure's change, into the period to which the filters hold `time`."""
+
+    figure: Expression
+    time: Expression
+    part: MovementPart = "change"
+    against: Expression | None = None
+    """The earlier period. Left out, it is the one just before."""
+    days: Count | None = None
+    """The data ends this far into the period, so only as many earlier days count."""
+    is_searched: bool = False
+    """Whether the group was chosen from the data, and is chosen again at each run."""
+
+
+class Pivot(Tagged, frozen=True):
+    """The figure for one `value` of `key`. Left out, it stands for a column for each value."""
+
+    figure: Expression
+    key: Expression
+    value: Value | None = None
+
+
 class Verbatim(Node, frozen=True):
     """The user's own SQL, where a state cannot hold its parts."""
 
@@ -267,6 +363,8 @@ class Block(Tagged, frozen=True):
     """Values of the only group that no row has, and that are shown all the same."""
     every: str | None = None
     """A source of the groups, whose rows are shown even where there is nothing to count."""
+    total: bool = False
+    """Whether a last row has the figures over all groups."""
 
 
 class Combination(Tagged, frozen=True):
@@ -284,5 +382,6 @@ Expression = (
     Field | Star | Value | Output | Aggregate | Formula | Nested
     | Comparison | Exists | Reachable | Negation | AllOf | AnyOf
     | Bucket | Ratio | Subtotal | Rate | Difference | Share | Running | Change
+    | Moving | History | Active | Churn | Cohort | Tenure | Funnel | Retained | Movement | Pivot
     | Converted | Live
 )  # fmt: skip

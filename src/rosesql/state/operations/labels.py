@@ -32,6 +32,7 @@ FUNCTION_NAMES = {
     "min": "lowest",
     "max": "highest",
     "median": "median",
+    "percentile": "percentile",
 }
 
 
