@@ -32,6 +32,7 @@ class Responder:
     memory: Memory = field(default_factory=Memory)
     notes: Sequence[str] = ()
     """Those of the last answer."""
+    has_confirmed: bool = False
 
     def __post_init__(self) -> None:
         self.use(self.verifier)

@@ -61,6 +61,7 @@ class Commands:
         if not turns or not self.confirmed:
             return False
         self.confirmed.add(Example(turns[-1].question, turns[-1].before, turns[-1].plan))
+        self.responder.has_confirmed = True
         return True
 
     def rows_behind(self, row: int | None) -> Reply:

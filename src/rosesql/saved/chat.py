@@ -82,10 +82,17 @@ class SavedChat:
         action: dict[str, Any],
         progress: Callable[[str], None] | None = None,
         stop: threading.Event | None = None,
+        key: str = "",
     ) -> SavedTurn:
-        """Setting `stop` ends this turn alone, with `CancelledError`, and saves nothing."""
+        """Setting `stop` ends this turn alone, with `CancelledError`, and saves nothing.
+
+        An action that is sent again with its `key` gives the turn that it made the first time.
+        """
+        number = self._store.turn_with_key(self.id, key, action.get("after", -1)) if key else None
         with controlled(progress, stop):
-            return self._act(action, None)[0]
+            if number is not None:
+                return _shown(number, self._store.record(self.id, number), self._view())
+            return self._act(action, None, key)[0]
 
     def ask(self, question: str, approve: Approve | None = None) -> Reply:
         """For the terminal, which shows and exports the cells as the database gave them."""
@@ -107,12 +114,15 @@ class SavedChat:
     def confirm(self, number: int | None = None) -> bool:
         """Without `number`, the answer that the conversation stands at."""
         if number is None:
-            return self._start(None).conversation.confirm()
+            start = self._start(None)
+            if saved := start.conversation.confirm():
+                self._mark_confirmed(self._standing(start))
+            return saved
         record = self._store.record(self.id, number)
         if not record.stands or fit.missing(record.uses, self._view().outline):
             return False
         if saved := self._start(number).conversation.confirm():
-            self._store.revise(self.id, number, replace(record, confirmed=True))
+            self._mark_confirmed(number)
         return saved
 
     def set_chart(self, number: int, chart: dict[str, Any]) -> SavedTurn:
@@ -120,6 +130,24 @@ class SavedChat:
         record = replace(record, chart=read_chart(chart, redacted(record, view.outline).reply))
         self._store.revise(self.id, number, record)
         return _shown(number, record, view)
+
+    def _mark_confirmed(self, number: int | None) -> None:
+        if number is not None:
+            record = self._store.record(self.id, number)
+            self._store.revise(self.id, number, replace(record, confirmed=True))
+
+    def _standing(self, start: _Start) -> int | None:
+        """The turn whose answer stood at the start, which need not be the last thing said."""
+        number, undone = start.number, set[int | None]()
+        while number is not None:
+            record = self._store.record(self.id, number)
+            if record.stands and number not in undone:
+                break
+            # Going back repeats an answer, so to undo the one is to undo the other.
+            is_repeat = number in undone and record.action["type"] == "revisit"
+            undone.add(record.parent if is_repeat else record.undoes)
+            number = record.parent
+        return number
 
     def _view(self) -> _View:
         built, settings = self._open(self._store.settings(self.id))
@@ -159,21 +187,31 @@ class SavedChat:
         conversation.responder.memory = memory if is_checked else fit.fitted(memory, view.outline)
         return _Start(number, record, conversation, pieces, view)
 
-    def _act(self, sent: dict[str, Any], approve: Approve | None) -> tuple[SavedTurn, Reply]:
+    def _act(
+        self, sent: dict[str, Any], approve: Approve | None, key: str = ""
+    ) -> tuple[SavedTurn, Reply]:
         action = actions.read_action(sent)
         if isinstance(action, actions.Ask):
             checked(action.text)
         with holding(self._acting):
             latest, self._latest = self._latest, None
             start = self._start(action.after, approve, latest=latest)
+            responder = start.conversation.responder
+            answers = len(responder.memory.turns)
             reply, said = self._perform(action, start)
-            record = self._record(sent, said, reply, start)
+            record = replace(
+                self._record(sent, said, reply, start),
+                key=key,
+                confirms=self._standing(start) if responder.has_confirmed else None,
+                undoes=self._standing(start) if len(responder.memory.turns) < answers else None,
+            )
             if isinstance(action, actions.Revisit) and start.record:
                 chart = start.record.chart if record.stands else None
                 record = replace(record, question=start.record.question, chart=chart)
             check_stopped()
             number = self._store.append(self.id, record, start.pieces.new)
             start.pieces.mark_stored()
+            self._mark_confirmed(record.confirms)
             self._latest = record.memory, start
         return _shown(number, record, start.view), reply
 

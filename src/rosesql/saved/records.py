@@ -41,6 +41,12 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     hidden: tuple[Place, ...] = ()
     """What the glossary hid at the time."""
     confirmed: bool = False
+    confirms: int | None = None
+    """The turn whose answer this one confirmed, in words."""
+    undoes: int | None = None
+    """The turn whose answer this one took back."""
+    key: str = ""
+    """The client's name for its request, by which a repeat of it is known."""
     settings: dict[str, Any] = {}
     """The reading options and the glossary that the database was opened with."""
 

@@ -100,6 +100,13 @@ class Store:
             text = connection.execute(query, (id, number)).fetchone()
         return self._decoded(text and text[0], Record)
 
+    def turn_with_key(self, id: str, key: str, after: int) -> int | None:
+        with self._within(id) as connection:
+            query = """SELECT min(number) FROM turns
+                WHERE conversation = ? AND number > ? AND json_extract(record, '$.key') = ?"""
+            number: int | None = connection.execute(query, (id, after, key)).fetchone()[0]
+        return number
+
     def settings(self, id: str) -> dict[str, Any]:
         """Those of the last turn."""
         turns = self.head(id).summary.turns

@@ -46,6 +46,8 @@ def transcript(number: int, record: Record) -> dict[str, Any]:
     return record.reply | {
         "number": number,
         "parent": record.parent,
+        "confirms": record.confirms,
+        "undoes": record.undoes,
         "action": record.action,
         "said": record.said,
         "created": record.created,

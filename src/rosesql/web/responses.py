@@ -65,6 +65,8 @@ class Chip(BaseModel):
 class Turn(Reply):
     number: int
     parent: int | None
+    confirms: int | None = Field(description="The turn whose answer this one confirmed.")
+    undoes: int | None = Field(description="The turn whose answer this one took back.")
     action: Action
     said: str = Field(description="The action in words.")
     created: str
@@ -96,6 +98,7 @@ class Conversation(BaseModel):
     turns: list[Turn]
     misfits: list[str] = Field(description="What no longer fits the schema.")
     running: bool = Field(description="Whether a turn is running or waiting.")
+    progress: str | None = Field(description="The step that such a turn is on.")
 
 
 class Stopped(BaseModel):

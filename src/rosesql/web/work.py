@@ -22,6 +22,7 @@ RETRY_AFTER_SECONDS = 5
 _SECONDS_TO_END = 3
 
 T = TypeVar("T")
+Progress = Callable[[str], None]
 
 
 @dataclass(eq=False)
@@ -30,6 +31,7 @@ class _Job:
     conversation: str | None
     stop: threading.Event = field(default_factory=threading.Event)
     submitted: Future[Any] | None = None
+    step: str = "Waiting to start"
 
     def end(self) -> None:
         self.stop.set()
@@ -54,15 +56,27 @@ class Work:
         return await asyncio.shield(self._start(job, self._others, stoppable))
 
     def start_turn(
-        self, owner: str, conversation: str, is_question: bool, work: Callable[[threading.Event], T]
+        self,
+        owner: str,
+        conversation: str,
+        is_question: bool,
+        work: Callable[[Progress, threading.Event], T],
+        progress: Progress,
     ) -> asyncio.Task[T]:
         """The turn goes on whether or not anyone waits for it."""
         job = _Job(owner, conversation)
-        pool = self._questions if is_question else self._others
-        return self._start(job, pool, lambda: work(job.stop))
 
-    def is_running(self, owner: str, conversation: str) -> bool:
-        return bool(self._turns(owner, conversation))
+        def report(step: str) -> None:
+            job.step = step
+            progress(step)
+
+        report(job.step)
+        pool = self._questions if is_question else self._others
+        return self._start(job, pool, lambda: work(report, job.stop))
+
+    def step(self, owner: str, conversation: str) -> str | None:
+        """That of the conversation's next turn to end. None if it has none."""
+        return next((job.step for job in self._turns(owner, conversation)), None)
 
     async def stop(self, owner: str, conversation: str) -> bool:
         """Ends the conversation's running and waiting turns. False if it has none."""

@@ -33,12 +33,12 @@ def start_conversation(new: NewConversation, own: Own, site: ThisSite) -> Json:
 async def read_conversation(conversation: str, own: Own, site: ThisSite) -> Json:
     """Every turn as it was saved. No query is run."""
     # Before the turns are read, so that one which ends meanwhile is either there or running.
-    running = site.work.is_running(own.owner, conversation)
+    step = site.work.step(own.owner, conversation)
 
     def read() -> Json:
         source, chat = own.chat(conversation)
         turns = [site.discretion.reply(turn.to_dict()) for turn in chat.turns()]
-        more = {"turns": turns, "misfits": chat.misfits(), "running": running}
+        more = {"turns": turns, "misfits": chat.misfits(), "running": bool(step), "progress": step}
         return Json(_described(source, chat.summary()) | more)
 
     return await run_in_threadpool(read)

@@ -6,7 +6,7 @@ import threading
 from collections.abc import AsyncIterator
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Request, Response
+from fastapi import APIRouter, Body, Header, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
@@ -15,6 +15,7 @@ from rosesql.web import responses
 from rosesql.web.failures import Discretion
 from rosesql.web.requests import Action
 from rosesql.web.site import Own, ThisSite
+from rosesql.web.work import Progress
 
 router = APIRouter(prefix="/conversations/{conversation}", tags=["turns"])
 
@@ -25,7 +26,12 @@ _STREAM: dict[str, Any] = {"content": {_EVENTS: {"schema": {"type": "string"}}}}
 
 @router.post("/turns", response_model=responses.Turn, responses={200: _STREAM})
 async def take_turn(
-    conversation: str, action: Annotated[Action, Body()], request: Request, own: Own, site: ThisSite
+    conversation: str,
+    action: Annotated[Action, Body()],
+    request: Request,
+    own: Own,
+    site: ThisSite,
+    idempotency_key: Annotated[str, Header(max_length=200)] = "",
 ) -> Response:
     """The turn is saved before it is sent, even if the client has left.
 
@@ -39,11 +45,12 @@ async def take_turn(
     def report(message: str) -> None:
         loop.call_soon_threadsafe(progress.put_nowait, message)
 
-    def act(stop: threading.Event) -> str:
-        turn = chat.act(action.model_dump(exclude_unset=True, exclude_none=True), report, stop)
+    def act(announce: Progress, stop: threading.Event) -> str:
+        sent = action.model_dump(exclude_unset=True, exclude_none=True)
+        turn = chat.act(sent, announce, stop, idempotency_key)
         return json.dumps(site.discretion.reply(turn.to_dict()))
 
-    turn = site.work.start_turn(own.owner, conversation, action.type == "ask", act)
+    turn = site.work.start_turn(own.owner, conversation, action.type == "ask", act, report)
     if _EVENTS not in request.headers.get("accept", ""):
         return Response(await asyncio.shield(turn), media_type="application/json")
     turn.add_done_callback(lambda _: progress.put_nowait(None))
@@ -61,7 +68,7 @@ async def stop_turns(conversation: str, own: Own, site: ThisSite) -> responses.S
 async def _events(
     progress: asyncio.Queue[str | None], turn: asyncio.Task[str], discretion: Discretion
 ) -> AsyncIterator[str]:
-    message: str | None = "Waiting to start"
+    message = await progress.get()
     while message is not None:
         yield _event("progress", json.dumps({"message": message})) if message else ":\n\n"
         try:

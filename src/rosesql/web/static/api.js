@@ -1,10 +1,11 @@
 // The HTTP API. Every failure is an ApiError whose message can be shown.
 
+import { inPageWords, optionsNamed, reworded } from "./advice.js";
 import { parseExactly } from "./cells.js";
 import { askForToken, storedToken } from "./token.js";
 
 export const UNREACHABLE = 0;
-const GONE = "Check that “rosesql serve” is still running, then try again.";
+const GONE = "Check your connection and that the server is running, then try again.";
 const HEADINGS = {
   [UNREACHABLE]: "The server cannot be reached",
   401: "A token is needed",
@@ -15,7 +16,8 @@ const HEADINGS = {
 
 export class ApiError extends Error {
   constructor(status, message) {
-    super(message);
+    super(status === 401 ? "Ask whoever runs the server for one." : inPageWords(message));
+    this.options = optionsNamed(message);
     this.status = status;
     this.heading = HEADINGS[status] ?? "That did not work";
   }
@@ -30,10 +32,10 @@ function unreachable() {
   throw new ApiError(UNREACHABLE, GONE);
 }
 
-async function send(method, route, body, accept = "application/json") {
+async function send(method, route, body, more = {}) {
   const token = storedToken();
   const isJson = body !== undefined && !(body instanceof Blob);
-  const headers = { Accept: accept };
+  const headers = { Accept: "application/json", ...more.headers };
   if (token) headers.Authorization = `Bearer ${token}`;
   if (body) headers["Content-Type"] = isJson ? "application/json" : "application/octet-stream";
   const request = {
@@ -41,11 +43,11 @@ async function send(method, route, body, accept = "application/json") {
     headers,
     body: isJson ? JSON.stringify(body) : body,
     cache: "no-store",
+    signal: more.signal,
   };
   const response = await fetch(`api/v1${route}`, request).catch(unreachable);
   if (response.ok) return response;
-  if (response.status === 401 && (await askForToken(token)))
-    return send(method, route, body, accept);
+  if (response.status === 401 && (await askForToken(token))) return send(method, route, body, more);
   const { error } = await response.json().catch(() => ({}));
   throw new ApiError(
     response.status,
@@ -53,13 +55,15 @@ async function send(method, route, body, accept = "application/json") {
   );
 }
 
-export async function call(method, route, body) {
-  const text = await (await send(method, route, body)).text().catch(unreachable);
-  return text ? parseExactly(text) : null;
+/** `signal` aborts the request. */
+export async function call(method, route, body, signal) {
+  const text = await (await send(method, route, body, { signal })).text().catch(unreachable);
+  return text ? reworded(parseExactly(text)) : null;
 }
 
 export async function fetchFile(route) {
-  return (await send("GET", route, undefined, "*/*")).blob().catch(unreachable);
+  const headers = { Accept: "*/*" };
+  return (await send("GET", route, undefined, { headers })).blob().catch(unreachable);
 }
 
 async function* events(response) {
@@ -80,17 +84,13 @@ async function* events(response) {
   }
 }
 
-/** Resolves to the turn, or to null if it was stopped. */
-export async function streamTurn(id, action, onProgress) {
-  const response = await send(
-    "POST",
-    path`/conversations/${id}/turns`,
-    action,
-    "text/event-stream",
-  );
+/** Resolves to the turn, or to null if it was stopped. One `key` never makes two turns. */
+export async function streamTurn(id, action, key, onProgress) {
+  const headers = { Accept: "text/event-stream", "Idempotency-Key": key };
+  const response = await send("POST", path`/conversations/${id}/turns`, action, { headers });
   for await (const [name, data] of events(response)) {
     if (name === "progress") onProgress(data.message);
-    if (name === "turn") return data;
+    if (name === "turn") return reworded(data);
     if (name === "stopped") return null;
     if (name === "error") throw new ApiError(data.status ?? 400, data.error);
   }

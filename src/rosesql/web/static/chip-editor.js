@@ -59,11 +59,16 @@ export function editChip({ at, label, evidence, editor }, act) {
     inputs.at(-1).focus();
   }
 
-  function submit() {
+  /** A value that is refused leaves the editor open, with what was typed. */
+  async function submit() {
     const taken = valuesTaken();
     const typed = inputs.slice(0, taken).map((input) => input.value);
     const values = taken === LIST && typed.length > 1 ? typed.filter(Boolean) : typed;
-    act({ type: "edit", at, operator: operator.value, values }, `Change ${label}`);
+    const action = { type: "edit", at, operator: operator.value, values };
+    const setback = await act(action, `Change ${label}`);
+    if (!setback?.error || !valueFields.isConnected) return;
+    setback.dismiss();
+    throw setback.error;
   }
 
   showValues();

@@ -6,6 +6,9 @@ import { recall, remember } from "./memory.js";
 
 const POLL_MILLISECONDS = 700;
 
+// A plain-HTTP page on another machine has no randomUUID.
+const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
 /** Sends "change" for anything to redraw, and "saved" when a list of conversations is stale. */
 export const conversationEvents = new EventTarget();
 
@@ -15,10 +18,10 @@ export class Conversation {
   misfits = [];
   /** While a turn runs: `{said, progress}`. */
   work = null;
-  /** Why the last action made no turn: `{stopped: true}`, or `{error, retry}`. */
+  /** Why the last action made no turn: `{stopped: true}`, or `{error, retry, dismiss}`. */
   setback = null;
-  /** The turn that the next question goes on from, if not the latest. */
-  branchFrom = null;
+  /** The last action and its key, for as long as the server may have it without our knowing. */
+  #unanswered = null;
 
   /** It has no id until its first turn, so that looking at the page stores nothing. */
   constructor(id, source) {
@@ -38,6 +41,15 @@ export class Conversation {
     remember(`draft ${this.id}`, text);
   }
 
+  /** The turn that the next question goes on from, if not the latest. It lasts as the draft does. */
+  get branchFrom() {
+    return recall(`branch ${this.id}`);
+  }
+
+  set branchFrom(number) {
+    remember(`branch ${this.id}`, number);
+  }
+
   update(fields) {
     Object.assign(this, fields);
     conversationEvents.dispatchEvent(new CustomEvent("change", { detail: this }));
@@ -46,12 +58,12 @@ export class Conversation {
   async load() {
     if (this.work) return;
     const turnsBefore = this.turns.length;
-    const isRunning = await this.#fetch();
+    const progress = await this.#fetch();
     if (this.turns.length > turnsBefore) this.setback = null;
-    if (!isRunning) return this.#settleQuestion();
+    if (!progress) return this.#settleQuestion();
     const question = recall(`sent ${this.id}`)?.text;
     this.#takeBack(question);
-    this.#run(question, () => this.#awaitRunningTurn());
+    this.#run(question, () => this.#awaitRunningTurn(progress));
   }
 
   ask(text) {
@@ -60,7 +72,7 @@ export class Conversation {
     return this.act({ type: "ask", text, after }, text);
   }
 
-  /** `said` stands for the action until its turn arrives. */
+  /** `said` stands for the action until its turn arrives. Resolves to the setback, if any. */
   act(action, said) {
     if (this.work) throw new Error("A turn is still running. Wait for it, or stop it.");
     const retry = () => {
@@ -82,11 +94,12 @@ export class Conversation {
       if (await makeTurn()) this.branchFrom = null;
       else setback = { stopped: true };
     } catch (error) {
-      setback = { error, retry };
+      setback = { error, retry, dismiss: () => this.update({ setback: null }) };
     }
     this.#settleQuestion(setback?.error?.status === UNREACHABLE);
     this.update({ work: null, setback });
     conversationEvents.dispatchEvent(new Event("saved"));
+    return setback;
   }
 
   async #send(action) {
@@ -102,25 +115,35 @@ export class Conversation {
       conversationEvents.dispatchEvent(new Event("saved"));
     }
     if (this.work.stopping) return false;
-    const onProgress = (progress) => this.update({ work: { ...this.work, progress } });
-    const turn = await streamTurn(this.id, action, onProgress);
+    const json = JSON.stringify(action);
+    if (this.#unanswered?.json !== json) this.#unanswered = { json, key: newKey() };
+    const turn = await streamTurn(this.id, action, this.#unanswered.key, this.#showProgress);
+    this.#unanswered = null;
     if (!turn) return false;
-    // Another tab may have added turns, which this one must show too.
-    if (turn.number === this.turns.length) this.turns = [...this.turns, turn];
-    else await this.#fetch();
+    // Another tab may have added turns, and confirming in words changes an earlier one.
+    if (turn.number !== this.turns.length || turn.confirms !== null) await this.#fetch();
+    else this.turns = [...this.turns, turn];
     return true;
   }
 
+  #showProgress = (progress) => {
+    if (progress !== this.work.progress && !this.work.stopping)
+      this.update({ work: { ...this.work, progress } });
+  };
+
+  /** Resolves to the step that a running turn is on, if there is one. */
   async #fetch() {
-    const { title, source, turns, misfits, running } = await call("GET", this.route);
+    const { title, source, turns, misfits, progress } = await call("GET", this.route);
     Object.assign(this, { title, source, turns, misfits });
-    return running;
+    return progress;
   }
 
-  async #awaitRunningTurn() {
+  async #awaitRunningTurn(first) {
     const turnsBefore = this.turns.length;
-    do await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
-    while (await this.#fetch());
+    for (let progress = first; progress; progress = await this.#fetch()) {
+      this.#showProgress(progress);
+      await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
+    }
     return this.turns.length > turnsBefore;
   }
 
@@ -129,9 +152,10 @@ export class Conversation {
     const sent = recall(`sent ${this.id}`);
     if (!sent) return;
     const { text, turnsBefore } = sent;
-    if (this.turns.slice(turnsBefore).some((turn) => turn.action.text === text))
+    if (this.turns.slice(turnsBefore).some((turn) => turn.action.text === text)) {
       this.#takeBack(text);
-    else if (!this.draft.includes(text)) this.draft = `${text}\n${this.draft}`.trim();
+      this.branchFrom = null;
+    } else if (!this.draft.includes(text)) this.draft = `${text}\n${this.draft}`.trim();
     if (!unsure) remember(`sent ${this.id}`, null);
   }
 

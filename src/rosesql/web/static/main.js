@@ -14,7 +14,7 @@ import { UNTITLED, showSidebar } from "./sidebar.js";
 import { refreshSources, sourceOf } from "./sources.js";
 import { showInsteadOfThread, showThread } from "./thread.js";
 import { showTimeline } from "./timeline.js";
-import { takeTokenFromAddress } from "./token.js";
+import { signOut, storedToken, takeTokenFromAddress } from "./token.js";
 import { pickFile, startUploads } from "./upload.js";
 
 const SERVED = "main";
@@ -64,6 +64,7 @@ async function visit() {
   showInsteadOfThread(busy("Loading…"));
   const opened = await open(currentPlace()).catch((error) => error);
   if (thisVisit !== latestVisit) return;
+  byId("sign-out").hidden = !storedToken();
   if (opened instanceof Error) {
     const startAnew = button("Start a new conversation", () => goTo({}));
     showInsteadOfThread(
@@ -90,6 +91,7 @@ byId("new-conversation").onclick = () => goTo({ source: currentSource() });
 byId("add-file").onclick = pickFile;
 byId("show-reports").onclick = () => showReports(currentSource());
 byId("show-schema").onclick = () => showSchema(currentSource());
+byId("sign-out").onclick = signOut;
 conversationEvents.addEventListener("change", onChange);
 // The thread already says so if the server is gone.
 conversationEvents.addEventListener("saved", () => refreshList().catch(() => {}));

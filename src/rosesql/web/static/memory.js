@@ -13,9 +13,21 @@ export function recall(key) {
 export function remember(key, value) {
   held.set(key, value);
   try {
-    if (value) sessionStorage.setItem(`rosesql ${key}`, JSON.stringify(value));
+    if (value || value === 0) sessionStorage.setItem(`rosesql ${key}`, JSON.stringify(value));
     else sessionStorage.removeItem(`rosesql ${key}`);
   } catch {
     // The copy serves until the next reload.
+  }
+}
+
+/** Returns false if the browser refuses storage. */
+export function forgetAll() {
+  held.clear();
+  try {
+    for (const key of Object.keys(sessionStorage))
+      if (key.startsWith("rosesql ")) sessionStorage.removeItem(key);
+    return true;
+  } catch {
+    return false;
   }
 }

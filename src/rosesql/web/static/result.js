@@ -10,7 +10,7 @@ import { opensMenu } from "./menu.js";
 import { toast, toasting } from "./notices.js";
 import { pointingAt, showRowsBehind } from "./pointing.js";
 import { saveReport } from "./reports.js";
-import { nativePanel, nativeTitle, sqlPanel } from "./sql.js";
+import { nativePanel, nativeTitle, sqlDraft, sqlPanel } from "./sql.js";
 import { tableView } from "./table.js";
 
 const FORMATS = { csv: "CSV", xlsx: "Excel workbook", json: "JSON", parquet: "Parquet" };
@@ -21,11 +21,11 @@ export function resultView(conversation, turn, act) {
   const views = {
     ...(canChart(turn) && { Chart: () => chartPanel(turn, route, pointing) }),
     Table: () => tableView(turn, pointing),
-    ...(turn.sql && { SQL: () => sqlPanel(turn.sql, act) }),
+    ...(turn.sql && { SQL: () => sqlPanel(turn.sql, act, route) }),
     ...(nativeTitle(turn) && { [nativeTitle(turn)]: () => nativePanel(turn.query) }),
   };
   const isCharted = views.Chart && turn.chart && turn.chart.kind !== "table";
-  const [tabList, panel] = tabs(views, isCharted ? "Chart" : "Table");
+  const [tabList, panel] = tabs(views, sqlDraft(route) ? "SQL" : isCharted ? "Chart" : "Table");
   const tools = turn.kind === "answer" && toolRow(conversation, turn, route);
   return el("div", { class: "card" }, el("div", { class: "card-head" }, tabList, tools), panel);
 }

@@ -2,6 +2,7 @@
 
 import { button } from "./controls.js";
 import { el, put } from "./dom.js";
+import { recall, remember } from "./memory.js";
 import { toast, toasting } from "./notices.js";
 
 const TITLES = { mongodb: "MongoDB", cypher: "Cypher" };
@@ -40,17 +41,24 @@ export function nativePanel(query) {
   return el("div", { class: "sql" }, code, el("div", { class: "row" }, copyButton(code, "query")));
 }
 
-export function sqlPanel(sql, act) {
+/** What was typed into a turn's editor and not yet run. */
+export const sqlDraft = (turnRoute) => recall(`sql ${turnRoute}`);
+
+export function sqlPanel(sql, act, turnRoute) {
+  const keepDraft = (draft) => remember(`sql ${turnRoute}`, draft);
   const text = onLines(sql);
   const panel = el("div", { class: "sql" });
   const rows = Math.min(text.split("\n").length + 2, 16);
-  const editor = el("textarea", { "aria-label": "SQL", spellcheck: "false", rows }, text);
-  const run = toasting(() => {
-    act({ type: "sql", sql: editor.value }, "Edited SQL");
+  const oninput = () => keepDraft(editor.value);
+  const attributes = { "aria-label": "SQL", spellcheck: "false", rows, oninput };
+  const editor = el("textarea", attributes, sqlDraft(turnRoute) || text);
+  const run = toasting(async () => {
+    const outcome = act({ type: "sql", sql: editor.value }, "Edited SQL");
     // This turn must show its own query again. The edit is still there behind "Edit".
     showCode();
+    if (!(await outcome)) keepDraft(null);
   });
-  const edit = button("Edit", showEditor, { icon: "edit" });
+  const edit = button("Edit", () => (showEditor(), editor.focus()), { icon: "edit" });
   const code = el("pre", {}, text);
 
   function showCode() {
@@ -60,6 +68,7 @@ export function sqlPanel(sql, act) {
   function showEditor() {
     const cancel = button("Cancel", () => {
       editor.value = text;
+      keepDraft(null);
       showCode();
       edit.focus();
     });
@@ -69,12 +78,12 @@ export function sqlPanel(sql, act) {
       editor,
       el("div", { class: "row" }, button("Run", run, { class: "primary" }), cancel, hint),
     );
-    editor.focus();
   }
 
   editor.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) run();
   });
-  showCode();
+  if (sqlDraft(turnRoute)) showEditor();
+  else showCode();
   return panel;
 }

@@ -30,6 +30,10 @@ export function showThread(conversation) {
   if (isEmpty !== drawn.isEmpty) {
     put(opening, misfitBox(misfits), isEmpty && welcome(conversation));
   }
+  [...turnList.children].forEach((view, number) => {
+    const isNewlyConfirmed = turns[number].confirmed && !drawn.turns[number].confirmed;
+    if (isNewlyConfirmed) view.replaceWith(turnView(conversation, turns[number]));
+  });
   const added = turns.slice(turnList.childElementCount);
   turnList.append(...added.map((turn) => turnView(conversation, turn)));
 
@@ -43,7 +47,7 @@ export function showThread(conversation) {
   const hasNews = (work && !drawn.work) || (setback && setback !== drawn.setback);
   if (hasNews) ending.scrollIntoView({ block: "end" });
   else if (added.length) turnList.lastElementChild.scrollIntoView();
-  drawn = { conversation, isEmpty, work, setback };
+  drawn = { conversation, turns, isEmpty, work, setback };
 }
 
 function spoken({ kind, message, rows }) {

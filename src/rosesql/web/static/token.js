@@ -3,12 +3,26 @@
 import { field } from "./controls.js";
 import { formDialog } from "./dialogs.js";
 import { el } from "./dom.js";
-import { recall, remember } from "./memory.js";
+import { forgetAll, recall, remember } from "./memory.js";
 
 const FITS_A_HEADER = /^[ -~]+$/;
 let asking = null;
 
 export const storedToken = () => recall("token");
+
+/** Nothing that was typed or shown under one token may reach the holder of the next. */
+function useToken(token) {
+  const isChange = storedToken() && storedToken() !== token;
+  const mayReload = isChange && forgetAll();
+  remember("token", token);
+  if (mayReload) location.reload();
+}
+
+export function signOut() {
+  forgetAll();
+  history.replaceState(null, "", location.pathname);
+  location.reload();
+}
 
 /** Moves `#token=` out of the address, so that a copied link does not carry it. */
 export function takeTokenFromAddress() {
@@ -17,15 +31,16 @@ export function takeTokenFromAddress() {
   if (!given) return;
   // A plus is part of many tokens, not a space.
   const token = new URLSearchParams(given.replaceAll("+", "%2B")).get("token");
-  if (FITS_A_HEADER.test(token)) remember("token", token);
   history.replaceState(null, "", `#${parts.filter((part) => part !== given).join("&")}`);
+  if (FITS_A_HEADER.test(token)) useToken(token);
 }
 
-/** Resolves to whether there is another token to try. Requests that fail together share a prompt. */
+/** Resolves to whether to send the request again. Requests that fail together share a prompt. */
 export async function askForToken(refused) {
-  if (storedToken() !== refused) return true;
+  if (storedToken() !== refused) return !refused;
   asking ??= prompt(refused).finally(() => (asking = null));
-  return asking;
+  // What was asked under one token is not sent under another.
+  return (await asking) && (!refused || storedToken() === refused);
 }
 
 function prompt(refused) {
@@ -38,7 +53,7 @@ function prompt(refused) {
     submit() {
       const token = input.value.trim();
       if (!FITS_A_HEADER.test(token)) throw new Error("A token has only ASCII characters.");
-      remember("token", token);
+      useToken(token);
     },
   });
 }

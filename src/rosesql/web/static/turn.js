@@ -18,16 +18,18 @@ export function bubble(said, note) {
 export function turnView(conversation, turn) {
   // Whatever is touched in a turn goes on from that turn, even if it is not the latest.
   const act = (action, said) => {
-    conversation.act({ ...action, after: turn.number }, said);
+    const outcome = conversation.act({ ...action, after: turn.number }, said);
     if (matchMedia("(pointer: fine)").matches) focusComposer();
+    return outcome;
   };
+  const step = `Step ${turn.number + 1}`;
   const attributes = { class: "turn", id: `turn-${turn.number}`, tabindex: -1 };
   return el(
     "article",
-    { ...attributes, "aria-label": `Step ${turn.number + 1}` },
-    bubble(captionOf(turn), branchNote(turn)),
+    { ...attributes, "aria-label": step },
+    bubble(captionOf(turn), [step, branchNote(turn)].filter(Boolean).join(" · ")),
     turn.doubt !== "" && doubt(turn),
-    turn.kind in HEADINGS ? failure(turn, act) : reading(turn),
+    turn.kind in HEADINGS ? failure(conversation, turn, act) : reading(turn),
     // Above the result, because a long table would push a warning out of sight.
     turn.notes.length > 0 && notes(turn),
     turn.chips.length > 0 && chipRow(turn, act),
@@ -46,11 +48,11 @@ function doubt(turn) {
   return el("ul", { class: "notes doubt", "aria-label": "Doubt" }, item);
 }
 
-function failure(turn, act) {
+function failure(conversation, turn, act) {
   const sql = turn.action.sql ?? turn.sql;
   return [
     problemBox({ heading: HEADINGS[turn.kind], message: turn.reading }),
-    sql && el("div", { class: "card" }, sqlPanel(sql, act)),
+    sql && el("div", { class: "card" }, sqlPanel(sql, act, `${conversation.route}/turns/${turn.number}`)),
   ];
 }
 
