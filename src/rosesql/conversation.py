@@ -8,6 +8,7 @@ from typing import Any
 
 from rosesql.answering.failures import reply_of
 from rosesql.answering.responder import Approve, Responder
+from rosesql.charts.specification import charted
 from rosesql.editing.commands import Commands
 from rosesql.editing.message import checked
 from rosesql.editing.replies import read_pick
@@ -73,7 +74,8 @@ class Conversation:
         reply = replace(reply, seconds=round(time.perf_counter() - began, 3))
         self._pipeline.read_ahead(self._today or date.today())
         warnings = self.responder.warnings
-        return exportable(reply, self._pipeline.source, question, self._today, warnings)
+        reply = exportable(reply, self._pipeline.source, question, self._today, warnings)
+        return charted(reply, self._pipeline.knowledge.catalog)
 
     def _respond(self, text: str) -> Reply:
         """The message may choose an option or give a command. Otherwise it is a question."""

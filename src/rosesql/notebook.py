@@ -1,8 +1,10 @@
 """A reply as HTML, for a notebook. Every text in it is escaped."""
 
+from base64 import b64encode
 from collections.abc import Sequence
 from decimal import Decimal
 from html import escape
+from importlib.util import find_spec
 from typing import Any
 
 from rosesql.cells import as_text
@@ -16,10 +18,13 @@ def as_html(
     columns: list[str],
     rows: list[list[Any]],
     queries: dict[str, str],
+    chart: dict[str, Any] | None,
 ) -> str:
     parts = [f"<p>{escape(message)}</p>"] if message else []
     if options:
         parts.append(f"<ol>{''.join(f'<li>{escape(label)}</li>' for label in options)}</ol>")
+    if chart and find_spec("vl_convert"):
+        parts.append(_image(chart))
     if columns:
         parts.append(_table(columns, rows))
     for title, query in queries.items():
@@ -27,6 +32,15 @@ def as_html(
         parts.append(f"<details><summary>{escape(title)}</summary>{code}</details>")
     # The classes keep Jupyter from reading text between two dollar signs as mathematics.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _image(chart: dict[str, Any]) -> str:
+    """A picture needs no script and no network, so it shows wherever the notebook is opened."""
+    import vl_convert
+
+    picture = b64encode(vl_convert.vegalite_to_svg(chart).encode()).decode()
+    title = escape(" ".join(chart["title"]["text"]))
+    return f'<img src="data:image/svg+xml;base64,{picture}" alt="{title}" width="800">'
 
 
 def _table(columns: list[str], rows: list[list[Any]]) -> str:

@@ -1,5 +1,6 @@
 """What a turn gives back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, Protocol
@@ -8,7 +9,8 @@ from rosesql.errors import InputError
 
 ReplyKind = Literal["answer", "clarify", "unanswerable", "chat", "refused", "error"]
 Confidence = Literal["given", "high", "low"]
-_WHOLE = "_whole"
+Draw = Callable[["Reply"], dict[str, Any] | None]
+_WHOLE, _DRAW = "_whole", "_draw"
 _TITLES = {"sql": "SQL", "mongodb": "MongoDB", "cypher": "Cypher"}
 
 
@@ -69,14 +71,20 @@ class Reply:
         """The whole result, as a data frame. Integers with NULLs stay integers."""
         return self._whole_result().to_pandas()
 
+    def to_vega_lite(self) -> dict[str, Any] | None:
+        """The answer's chart, as a Vega-Lite specification. None if a table suits it best."""
+        draw: Draw | None = vars(self).get(_DRAW)
+        return draw(self) if draw else None
+
     def _repr_html_(self) -> str:
         from rosesql.notebook import as_html
 
         labels = [option.label for option in self.options]
-        return as_html(self.message, labels, self.columns, self.rows, titled_queries(self))
+        chart = self.to_vega_lite() if self.rows[1:] else None
+        return as_html(self.message, labels, self.columns, self.rows, titled_queries(self), chart)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != _WHOLE}
+        return {name: value for name, value in vars(self).items() if name not in (_WHOLE, _DRAW)}
 
     def _whole_result(self) -> "_WholeResult":
         whole: _WholeResult | None = vars(self).get(_WHOLE)
@@ -102,4 +110,9 @@ def titled_queries(reply: Reply) -> dict[str, str]:
 def with_whole_result(reply: Reply, whole: _WholeResult) -> Reply:
     """Not a field, so that a reply stays plain data to `asdict` and to pickle."""
     vars(reply)[_WHOLE] = whole
+    return reply
+
+
+def with_chart(reply: Reply, draw: Draw) -> Reply:
+    vars(reply)[_DRAW] = draw
     return reply

@@ -1,4 +1,8 @@
+import pickle
+import re
+from base64 import b64decode
 from decimal import Decimal
+from xml.etree.ElementTree import fromstring
 
 import pandas as pd
 import pyarrow as pa
@@ -35,6 +39,17 @@ def test_a_frame_holds_the_whole_result_with_its_types():
     assert reply.truncated
     assert table.to_pydict() == {"n": numbers, "price": prices}
     assert (str(frame.n.dtype), frame.n[0], list(frame.price)) == ("Int64", numbers[0], prices)
+
+
+def test_a_chart_is_shown_as_a_picture_that_needs_no_script():
+    with rosesql.connect(SALES) as db:
+        chat = db.conversation()
+        reply = chat.use_sql("SELECT region, SUM(amount) AS sales FROM data GROUP BY region")
+        assert chat.use_sql("SELECT region FROM data").to_vega_lite() is None
+    assert reply.to_vega_lite()["title"]["text"] == ["Sales by region"]
+    picture = re.search(r'<img src="data:image/svg\+xml;base64,(.*?)"', reply._repr_html_())[1]
+    assert {"Sales by region", "North", "5"} <= set(fromstring(b64decode(picture)).itertext())
+    assert pickle.loads(pickle.dumps(reply)) == reply
 
 
 def test_only_an_answer_has_a_frame():

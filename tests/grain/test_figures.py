@@ -12,12 +12,14 @@ from five_engines import copy_of, plain
 from scratch import ALL_ENGINES
 
 import rosesql
+from rosesql.charts.choice import chart_for
+from rosesql.charts.result import Result
 from rosesql.editing.given_sql import turn_of_query
 from rosesql.editing.pointing import turn_after
 from rosesql.editing.pointing.removing import remove
 from rosesql.indexing import study
 from rosesql.linking import Linker
-from rosesql.saved.charts import chart_for
+from rosesql.reply import Reply
 from rosesql.short_sql.handles import Handles
 from rosesql.short_sql.lifter import lift_short_sql
 from rosesql.short_sql.vocabulary import Vocabulary
@@ -112,7 +114,10 @@ def test_one_table_is_not_counted_in_the_months_of_another(knowledge):
 def test_it_has_a_chart_and_its_group_can_be_removed(firm, knowledge, name, chart, whole):
     state, _ = finished(CASES[name]["plan"], knowledge)
     rows = firm.source.run(firm.source.compile(state, knowledge.catalog), 100).rows
-    assert chart_for(state, len(rows[0]), rows, knowledge.catalog).kind == chart
+    reply = Reply(
+        "answer", "", None, ["a"] * len(rows[0]), rows, state=to_json(state_of_sql(state))
+    )
+    assert chart_for(Result(reply.to_dict(), knowledge.catalog)).kind == chart
     turn = turn_of_query(state, "", 0, knowledge)
     after = turn_after(turn, remove(state, "groups/0", knowledge), 1, knowledge).state.query
     assert firm.source.run(firm.source.compile(after, knowledge.catalog), 100).rows == whole

@@ -1,4 +1,4 @@
-"""Tables, charts and files."""
+"""Tables and files."""
 
 from xml.etree import ElementTree
 
@@ -14,9 +14,6 @@ DROP = """([name, text]) => {
 }"""
 OVERFLOWING = """() => [document.documentElement, ...document.querySelectorAll("#scroller, dialog")]
     .filter(box => box.scrollWidth > box.clientWidth).map(box => box.tagName)"""
-# In one step, because a chart is drawn again when its width settles.
-BARS = """() => [...document.querySelectorAll(".bar")].map(bar => bar.getBoundingClientRect())
-    .map(({x, width}) => ({x, width}))"""
 READINGS = """CREATE TABLE readings (place TEXT, day DATE, amount REAL, total INTEGER);
     INSERT INTO readings VALUES ('', '2025-01-01', -2.5, 9007199254740993),
         (NULL, '2025-01-02', NULL, 9007199254740992), ('Oslo', '2025-01-03', 10, NULL),
@@ -41,26 +38,6 @@ def test_numbers_keep_their_digits_and_sort_as_numbers(readings):
         ["Oslo", "NULL"],
     ]
     expect(readings.turn.get_by_role("cell", name="70")).to_have_css("text-align", "right")
-
-
-def test_a_chart_with_gaps_and_losses_is_changed_kept_and_saved(readings):
-    readings.run_sql("SELECT day, SUM(amount) AS amount FROM readings GROUP BY day")
-    assert readings.marks() == ["2025-01-01: -2.5", "2025-01-03: 10", "2025-01-09: 9"]
-    assert readings.turn.locator("path.line").get_attribute("d").count("M") == 2
-
-    readings.press("Change chart", readings.turn)
-    readings.dialog.get_by_label("Kind").select_option("Bars")
-    readings.press("Apply")
-    expect(readings.turn.get_by_label("Bar chart")).to_be_visible()
-    readings.page.reload()
-    expect(readings.turn.get_by_label("2025-01-02: NULL")).to_be_visible()
-    loss, _, gain, _ = readings.page.evaluate(BARS)
-    assert loss["x"] + loss["width"] == pytest.approx(gain["x"], abs=0.1)
-    assert gain["width"] == pytest.approx(4 * loss["width"], rel=0.01)
-
-    image = ElementTree.fromstring(readings.download("Save image", "SVG"))
-    assert {"2025-01-01", "-2.5", "NULL"} <= set(image.itertext())
-    assert readings.download("Save image", "PNG").startswith(b"\x89PNG")
 
 
 def test_a_cut_result_says_so_and_is_paged_and_exported_whole(visit):

@@ -75,6 +75,7 @@ class Visitor:
 
     def marks(self):
         """What a screen reader says of each bar, point or figure."""
+        expect(self.turn.locator(".chart:not([aria-busy])")).to_be_visible()
         return self.turn.locator(".mark").evaluate_all("marks => marks.map(m => m.ariaLabel)")
 
     def download(self, menu, item):

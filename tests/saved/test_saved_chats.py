@@ -128,7 +128,7 @@ def test_an_old_turn_can_be_exported_opened_up_and_saved_as_a_report(make_databa
         ("total amount by channel", ("bar", 0, [1], None)),
         ("total amount by month", ("line", 0, [1], None)),
         ("running total of amount by month", ("line", 0, [2], None)),
-        ("share of total amount by channel", ("bar", 0, [1], None)),
+        ("share of total amount by channel", ("bar", 0, [2], None)),
         ("list the customers", ("table", None, [], None)),
         ("SELECT id, name, count(*) FROM customers GROUP BY id", ("bar", 1, [2], None)),
         (

@@ -36,7 +36,7 @@ def serve(
     tokens_file: TokensFile = None,
 ) -> None:
     """Start the web page and the HTTP API."""
-    for module in ("fastapi", "uvicorn"):
+    for module in ("fastapi", "uvicorn", "vl_convert"):
         require(module, "web", "The web page")
     from rosesql.models import load_model
     from rosesql.web.limits import Limits

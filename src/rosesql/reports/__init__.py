@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace as with_fields
 
+from rosesql.charts.specification import charted
 from rosesql.conversation import Conversation
 from rosesql.errors import InputError
 from rosesql.export import exportable, origin_of
@@ -67,7 +68,8 @@ def rerun(
     if reply.kind == "answer":
         kept = (f"When it was saved: {w}" for w in report.warnings if w not in reply.message)
         reply = replace(reply, message=" ".join([reply.message, *setter.notes, *notes, *kept]))
-    return exportable(reply, source, report.question, today, report.warnings)
+    reply = exportable(reply, source, report.question, today, report.warnings)
+    return charted(reply, knowledge.catalog)
 
 
 def _unfilled(block: Block) -> Query:

@@ -8,10 +8,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from rosesql.charts.choice import Chart, carried_over, read_chart
+from rosesql.charts.result import Result
 from rosesql.deciding import fit
 from rosesql.deciding.fit import Outline, Place
 from rosesql.deciding.memory import Memory
 from rosesql.editing.message import checked
+from rosesql.editing.pointing.blocks import plain
 from rosesql.editing.pointing.cells import Seen, point_at
 from rosesql.editing.pointing.editing import edit
 from rosesql.editing.pointing.removing import remove
@@ -19,7 +22,6 @@ from rosesql.errors import InputError
 from rosesql.pipeline import Pipeline
 from rosesql.reply import Option, Reply
 from rosesql.saved import actions
-from rosesql.saved.charts import read_chart
 from rosesql.saved.pieces import Pieces
 from rosesql.saved.records import Record
 from rosesql.saved.redact import redacted
@@ -127,7 +129,8 @@ class SavedChat:
 
     def set_chart(self, number: int, chart: dict[str, Any]) -> SavedTurn:
         record, view = self._store.record(self.id, number), self._view()
-        record = replace(record, chart=read_chart(chart, redacted(record, view.outline).reply))
+        result = Result(redacted(record, view.outline).reply, view.built.knowledge.catalog)
+        record = replace(record, chart=read_chart(chart, result))
         self._store.revise(self.id, number, record)
         return _shown(number, record, view)
 
@@ -208,12 +211,24 @@ class SavedChat:
             if isinstance(action, actions.Revisit) and start.record:
                 chart = start.record.chart if record.stands else None
                 record = replace(record, question=start.record.question, chart=chart)
+            else:
+                record = replace(record, chart=self._chart_kept(record, start))
             check_stopped()
             number = self._store.append(self.id, record, start.pieces.new)
             start.pieces.mark_stored()
             self._mark_confirmed(record.confirms)
             self._latest = record.memory, start
         return _shown(number, record, start.view), reply
+
+    def _chart_kept(self, new: Record, start: _Start) -> Chart | None:
+        if not (before := new.before and plain(new.before)):
+            return None
+        old, catalog = start.record, start.view.built.knowledge.catalog
+        while old and not (old.stands and plain(from_json(old.reply["state"]).query) == before):
+            old = None if old.parent is None else self._store.record(self.id, old.parent)
+        if not old or not old.chart:
+            return None
+        return carried_over(old.chart, Result(old.reply, catalog), Result(new.reply, catalog))
 
     def _perform(self, action: actions.Action, start: _Start) -> tuple[Reply, str]:
         conversation, built = start.conversation, start.view.built

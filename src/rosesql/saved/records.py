@@ -1,18 +1,12 @@
 """What is stored of each turn and each database. A change here needs a migration in `file.py`."""
 
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
+from rosesql.charts.choice import Chart
 from rosesql.deciding.fit import Place
 from rosesql.state.query import Query
-
-
-class Chart(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    kind: Literal["line", "bar", "figure", "table"]
-    x: int | None = None
-    y: tuple[int, ...] = ()
-    series: int | None = None
 
 
 class Record(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -35,7 +29,7 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     before: Query | None = None
     """What its roles are kept from."""
     chart: Chart | None = None
-    """If the user has chosen one."""
+    """If the user has chosen one, here or in the answer that this one follows."""
     uses: tuple[Place, ...] = ()
     """Whatever the reply may hold values of."""
     hidden: tuple[Place, ...] = ()

@@ -5,11 +5,14 @@ from typing import Any
 
 import msgspec
 
+from rosesql.catalog.schema import Catalog
+from rosesql.charts.choice import chart_for, first_guess
+from rosesql.charts.result import Result
+from rosesql.charts.specification import specification
 from rosesql.deciding.fit import Outline, missing
 from rosesql.editing.pointing.cells import pointable
 from rosesql.editing.pointing.chips import chips_of
 from rosesql.indexing import Knowledge
-from rosesql.saved.charts import chart_for
 from rosesql.saved.records import Record
 from rosesql.saved.redact import redacted
 from rosesql.state.query import Aggregate, Block, Query
@@ -31,10 +34,9 @@ class SavedTurn:
         chips = chips_of(state, record.before, self._knowledge if fits else None) if state else []
         live, catalog = state.query if state and fits else None, self._knowledge.catalog
         columns, rows = record.reply["columns"], record.reply["rows"]
-        chart = record.chart or (state and chart_for(state.query, len(columns), rows, catalog))
         return transcript(self.number, record) | {
             "chips": [asdict(chip) for chip in chips],
-            "chart": msgspec.json.decode(msgspec.json.encode(chart)),
+            **_charted(record, catalog),
             "pointable": pointable(live, len(columns), catalog) if live and rows else [],
             "has_rows_behind": bool(live and rows and _is_figure(live)),
             "confirmed": record.confirmed,
@@ -55,6 +57,18 @@ def transcript(number: int, record: Record) -> dict[str, Any]:
         "doubt": record.doubt,
         "confidence": record.reply.get("confidence"),
         "notes": list(record.notes),
+    }
+
+
+def _charted(record: Record, catalog: Catalog) -> dict[str, Any]:
+    if not record.reply["rows"]:
+        return {"chart": None, "vega_lite": None}
+    result = Result(record.reply, catalog)
+    chart = record.chart or (chart_for(result) if record.stands else None)
+    drawn = chart if chart and chart.kind != "table" else first_guess(result)
+    return {
+        "chart": msgspec.json.decode(msgspec.json.encode(chart)),
+        "vega_lite": drawn and specification(result, drawn),
     }
 
 

@@ -1,11 +1,15 @@
 """Puts the routes, the page and the gate together."""
 
+import subprocess
+import sys
+import threading
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import APIRouter, Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, Response
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
@@ -21,6 +25,8 @@ from rosesql.web.site import Site
 
 _PAGE = Path(__file__).with_name("static")
 _FAILURES = (HTTPException, RequestValidationError, ClientDisconnect, RoseSQLError, Exception)
+_BUNDLE = "import vl_convert; print(vl_convert.javascript_bundle('export { vegaEmbed };'))"
+_bundling = threading.Lock()
 
 
 def create_app(site: Site) -> ASGIApp:
@@ -52,9 +58,20 @@ def create_app(site: Site) -> ASGIApp:
     async def page() -> FileResponse:
         return FileResponse(_PAGE / "index.html")
 
+    @app.get("/vega.js", include_in_schema=False)
+    def vega() -> Response:
+        with _bundling:
+            return Response(_vega_bundle(), media_type="text/javascript")
+
     async def refuse(request: Request, error: Exception) -> Json:
         return error_response(*site.discretion.explain(error), getattr(error, "headers", None))
 
     for failure in _FAILURES:
         app.add_exception_handler(failure, refuse)
     return Gate(app, site.tokens, site.limits)
+
+
+@cache
+def _vega_bundle() -> bytes:
+    """Made in another process, so that the server does not keep the bundler's memory."""
+    return subprocess.check_output([sys.executable, "-P", "-X", "utf8", "-c", _BUNDLE])

@@ -98,7 +98,7 @@ Action = Annotated[
 class Chart(_Sent):
     """Columns are given by their place in `columns`, from 0."""
 
-    kind: Literal["line", "bar", "figure", "table"]
+    kind: Literal["line", "bar", "figure", "grid", "waterfall", "table"]
     x: Index | None = None
     y: list[Index] = []
     series: Index | None = None

@@ -75,6 +75,7 @@ class Turn(Reply):
     notes: list[str]
     chips: list[Chip]
     chart: Chart | None
+    vega_lite: dict[str, Any] | None = Field(description="That chart, or a guess for a table.")
     pointable: list[int] = Field(description="The columns for which `point` works.")
     has_rows_behind: bool
     confirmed: bool

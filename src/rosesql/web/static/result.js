@@ -2,7 +2,6 @@
 
 import { call, fetchFile } from "./api.js";
 import { chartPanel } from "./chart/panel.js";
-import { canChart } from "./chart/plot.js";
 import { button } from "./controls.js";
 import { el, put, rove } from "./dom.js";
 import { download } from "./download.js";
@@ -19,7 +18,7 @@ export function resultView(conversation, turn, act) {
   const route = `${conversation.route}/turns/${turn.number}`;
   const pointing = pointingAt(turn, route, act);
   const views = {
-    ...(canChart(turn) && { Chart: () => chartPanel(turn, route, pointing) }),
+    ...(turn.vega_lite && { Chart: () => chartPanel(turn, route, pointing) }),
     Table: () => tableView(turn, pointing),
     ...(turn.sql && { SQL: () => sqlPanel(turn.sql, act, route) }),
     ...(nativeTitle(turn) && { [nativeTitle(turn)]: () => nativePanel(turn.query) }),

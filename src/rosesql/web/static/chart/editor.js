@@ -1,24 +1,27 @@
 // Chooses the kind of a chart and its columns.
 
+import { holdsNumbers } from "../cells.js";
 import { checkbox, field, select } from "../controls.js";
 import { formDialog } from "../dialogs.js";
 import { el } from "../dom.js";
-import { chartOf, numberColumns } from "./plot.js";
 
 const KINDS = [
   ["bar", "Bars"],
   ["line", "Line"],
   ["figure", "Figure"],
+  ["grid", "Grid"],
+  ["waterfall", "Waterfall"],
 ];
 
 export function editChart(turn, save) {
-  const chart = chartOf(turn);
+  const { chart } = turn.vega_lite.usermeta;
   const columns = [...turn.columns.entries()];
   const kind = select(KINDS, chart.kind);
   const [x, series] = [chart.x, chart.series].map((column) =>
     select([["", "None"], ...columns], column),
   );
-  const measures = numberColumns(turn).map((column) =>
+  const numbers = [...turn.columns.keys()].filter((column) => holdsNumbers(turn.rows, column));
+  const measures = numbers.map((column) =>
     checkbox(turn.columns[column], { value: column, checked: chart.y.includes(column) }),
   );
   const values = el("fieldset", {}, el("legend", {}, "Values"), measures);

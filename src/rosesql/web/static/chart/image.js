@@ -1,42 +1,41 @@
-// A chart as a file that stands alone, in the colours that it has on the screen.
+// Has Vega draw a specification, in the page or as a file.
 
-import { svg } from "../dom.js";
-
-const PAINT = ["fill", "stroke", "stroke-width", "stroke-linejoin", "font-family", "font-weight"];
-const MARGIN = 20;
-const PIXELS_PER_POINT = 2;
-
-export function asSvg(chart) {
-  const copy = chart.cloneNode(true);
-  const copies = copy.querySelectorAll("*");
-  chart.querySelectorAll("*").forEach((shape, index) => {
-    const style = getComputedStyle(shape);
-    for (const name of PAINT) copies[index].setAttribute(name, style.getPropertyValue(name));
-    for (const name of ["class", "role", "tabindex", "aria-haspopup"])
-      copies[index].removeAttribute(name);
-    if (shape.matches(".reach")) copies[index].remove();
+async function embed(node, spec) {
+  const { vegaEmbed } = await import("../../vega.js").catch(() => {
+    throw new Error("The code that draws charts did not load. Reload the page.");
   });
-  const [width, height] = ["width", "height"].map(
-    (side) => chart.viewBox.baseVal[side] + 2 * MARGIN,
-  );
-  const fill = getComputedStyle(chart.closest(".card")).backgroundColor;
-  const image = svg(
-    "svg",
-    { width, height, viewBox: `0 0 ${width} ${height}` },
-    svg("rect", { width, height, fill }),
-    svg("g", { transform: `translate(${MARGIN} ${MARGIN})` }, [...copy.children]),
-  );
-  // A cell may hold control characters, which XML may not.
-  const text = new XMLSerializer().serializeToString(image).replace(/[\0-\x1f\ufffe\uffff]/g, " ");
-  return new Blob([text], { type: "image/svg+xml" });
+  // The content policy allows no generated code (hence `ast`) and no style element.
+  const options = { ast: true, actions: false, defaultStyle: false, tooltip: false };
+  return vegaEmbed(node, spec, { ...options, renderer: "svg", hover: false });
 }
 
-export async function asPng(chart) {
-  const image = new Image();
-  image.src = URL.createObjectURL(asSvg(chart));
-  await image.decode().finally(() => URL.revokeObjectURL(image.src));
-  const [width, height] = [image.width * PIXELS_PER_POINT, image.height * PIXELS_PER_POINT];
-  const canvas = new OffscreenCanvas(width, height);
-  canvas.getContext("2d").drawImage(image, 0, 0, width, height);
-  return canvas.convertToBlob();
+/** The height of the plot alone: a row of the same size for each bar, however many there are. */
+export function plotHeight({ description, encoding, params }) {
+  const { positions, names, lanes } = Object.fromEntries(params.map((p) => [p.name, p.value]));
+  if (description === "Figure") return 80 * names.length;
+  if (description === "Grid") return 26 * names.length;
+  if (encoding?.y.field !== "at") return 220;
+  return positions.length * (lanes > 1 ? 15 * lanes + 10 : positions.length > 12 ? 22 : 30);
+}
+
+/** With no title, since the reading stands above it. The style sheet gives it the page's colours. */
+export async function forPage(spec, width) {
+  const { title, ...fitted } = structuredClone(spec);
+  fitted.config.font = getComputedStyle(document.body).fontFamily;
+  fitted.config.axisBand.labelLimit = width / 3;
+  fitted.params.find(({ name }) => name === "fullWidth").value = width;
+  const size = { width, height: plotHeight(spec), padding: 2, background: "transparent" };
+  const autosize = { type: "fit-x", contains: "padding" };
+  const node = document.createElement("div");
+  (await embed(node, { ...fitted, ...size, autosize })).finalize();
+  return node.querySelector("svg");
+}
+
+/** As the server specified it: a white slide with its title, whatever the screen and the theme. */
+export async function asFile(spec, extension) {
+  const { view, finalize } = await embed(document.createElement("div"), structuredClone(spec));
+  finalize();
+  if (extension === "svg") return new Blob([await view.toSVG()], { type: "image/svg+xml" });
+  const canvas = await view.toCanvas(2);
+  return new Promise((resolve) => canvas.toBlob(resolve));
 }

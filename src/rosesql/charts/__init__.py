@@ -1,0 +1,1 @@
+"""Charts: chosen from an answer's roles, and drawn by Vega-Lite."""
