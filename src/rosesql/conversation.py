@@ -9,7 +9,10 @@ from typing import Any
 from rosesql.answering.failures import reply_of
 from rosesql.answering.responder import Approve, Responder
 from rosesql.charts.specification import charted
+from rosesql.deciding.decision import Decision
 from rosesql.editing.commands import Commands
+from rosesql.editing.confirmed.corrections import is_correction
+from rosesql.editing.confirmed.serving import served, with_remembered_choices
 from rosesql.editing.message import checked
 from rosesql.editing.replies import read_pick
 from rosesql.export import exportable
@@ -17,7 +20,7 @@ from rosesql.pipeline import Pipeline
 from rosesql.reply import Reply
 from rosesql.turn_control import announce
 from rosesql.turns.context import Context, Dependency
-from rosesql.turns.history import Turn
+from rosesql.turns.history import Asked, Turn
 from rosesql.turns.preferences import Preferences
 
 
@@ -37,7 +40,7 @@ class Conversation:
 
     @property
     def commands(self) -> Commands:
-        return Commands(self.responder, self._pipeline.confirmed, self._pipeline.may_edit_glossary)
+        return Commands(self.responder, self._pipeline.teaching, self._pipeline.may_edit_glossary)
 
     def ask(self, question: str) -> Reply:
         """A failure is a reply of kind `error`, and leaves the conversation as it was."""
@@ -59,9 +62,11 @@ class Conversation:
         """Forget the last answer, and any choice made for it. False if there is none."""
         return self.commands.undo()
 
-    def confirm(self) -> bool:
-        """Save the last answer as an example for this database. False if there is none."""
-        return self.commands.confirm()
+    def confirm(self, question: str | None = None) -> bool:
+        """Save the last answer for `question`, or for the one that it answers. False if none."""
+        if question is None:
+            return bool(self.commands.confirm())
+        return bool(self.commands.confirm(checked(question), self._today or date.today()))
 
     def turn(self, work: Callable[[], Reply], question: str = "") -> Reply:
         def up_to_date() -> Reply:
@@ -85,7 +90,7 @@ class Conversation:
         if pick := read_pick(context.links, memory):
             chosen = memory.options[pick.index]
             if not pick.adds_something:
-                return self.responder.choose(chosen)
+                return self.commands.choose(chosen)
             context = self._linked(pick.rest, chosen.preferences, chosen.candidate.turn)
             return self._answer(
                 context, Dependency(chosen.candidate.turn, follows=True, is_sure=True)
@@ -96,11 +101,23 @@ class Conversation:
         pipeline, turns = self._pipeline, self.responder.memory.turns
         history, today = (*turns, unsettled) if unsettled else turns, self._today or date.today()
         links = pipeline.link(text, today, history, chosen.metrics)
-        confirmed = pipeline.confirmed.recent() if pipeline.confirmed else ()
+        confirmed = pipeline.teaching.examples() if pipeline.teaching else ()
         return Context(links, pipeline.knowledge, today, len(turns), history, chosen, confirmed)
 
     def _answer(self, context: Context, dependency: Dependency | None = None) -> Reply:
-        pipeline, verifier = self._pipeline, self.responder.verifier
+        pipeline, responder = self._pipeline, self.responder
+        verifier, memory = responder.verifier, responder.memory
         context = replace(context, dependency=dependency or pipeline.dependency(context))
-        decision = pipeline.decide(context, verifier)
-        return self.responder.respond(decision, context)
+        context = replace(context, preferences=with_remembered_choices(context))
+        corrected = memory.asked if not dependency and is_correction(context, memory) else None
+        asked = Asked(context.question, context.base and context.base.plan.query, context.today)
+        # Even if reading fails, so that SQL which follows is not taken for an earlier question's.
+        responder.memory = replace(memory, pending=corrected or asked)
+        known = pipeline.teaching and served(context, pipeline.teaching, verifier)
+        decision = Decision(known) if known else pipeline.decide(context, verifier)
+        if read := decision.candidate:
+            asked = replace(asked, before=read.turn.before, first=read.turn.state.query)
+        is_about_data = decision.proposal.intent in ("query", "missing")
+        pending = (corrected or asked) if is_about_data else memory.pending
+        responder.memory = replace(memory, pending=pending)
+        return responder.respond(decision, context)

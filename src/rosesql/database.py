@@ -15,6 +15,8 @@ from rosesql.answering.notes import notes_on_source
 from rosesql.catalog.schema import Catalog
 from rosesql.conversation import Conversation
 from rosesql.demo import demo_path
+from rosesql.editing.confirmed import Teaching
+from rosesql.editing.confirmed.store import ConfirmedAnswers
 from rosesql.errors import InputError, RefusedError, RoseSQLError
 from rosesql.export import exportable, origin_of
 from rosesql.indexing import Knowledge, study
@@ -25,7 +27,6 @@ from rosesql.models import load_model
 from rosesql.models.base import Model
 from rosesql.models.reading_ahead import ReadsAhead, reading_ahead
 from rosesql.pipeline import Pipeline
-from rosesql.reading.confirmed import ConfirmedAnswers
 from rosesql.reading.hierarchical_reasoning import ModelReader
 from rosesql.reading.trajectories import Trajectory, read_trajectories
 from rosesql.reading.trajectory_search import TrajectorySearch
@@ -197,6 +198,18 @@ class Database:
         conversation = own.conversation(clarify=False, today=today)
         return rerun(report, values, today, own._source, own._knowledge, conversation)
 
+    def confirmed_answers(self) -> list[dict[str, Any]]:
+        """Those in use, the remembered choices among them, each with its `id`."""
+        return teaching_of(self).listing()
+
+    def withdraw_answer(self, id: str) -> str:
+        """Stop using a confirmed answer or a choice, at once. Returns its question."""
+        return teaching_of(self).withdraw(id)
+
+    def share_answers(self) -> Path:
+        """Move your confirmed answers to the team's file, and return that."""
+        return teaching_of(self).share()
+
     def load_model(self) -> str:
         """Load the model now, not at the first question, and return its name."""
         return self._model().name
@@ -238,11 +251,12 @@ class Database:
                 model.read_ahead(partial(model_reader.opening, today))
 
         read_ahead(date.today())
+        linker = Linker(knowledge, literal=not settings.uses("linking"))
         return Pipeline(
-            Linker(knowledge, literal=not settings.uses("linking")),
+            linker,
             [reader for part, reader in readers.items() if settings.uses(part)],
             Verifier(self._source, knowledge, settings, self._max_rows),
-            self._confirmed,
+            self._confirmed and Teaching(self._confirmed, self._source, knowledge, linker),
             read_ahead,
         )
 
@@ -264,6 +278,12 @@ def pipeline_of(database: Database) -> Pipeline:
         if not database._built or version != database._built_version:
             database._built, database._built_version = database._build(), version
         return database._built
+
+
+def teaching_of(database: Database) -> Teaching:
+    teaching = pipeline_of(database).teaching
+    assert teaching, "Only a measurement opens a database without."
+    return teaching
 
 
 def settings_of(database: Database) -> dict[str, Any]:

@@ -6,11 +6,11 @@ from datetime import date
 
 from rosesql.deciding.attempts import attempts, without_inventions
 from rosesql.deciding.decision import Decision, decide, stands_in
+from rosesql.editing.confirmed import Teaching
 from rosesql.indexing import Knowledge
 from rosesql.linking import Linker
 from rosesql.linking.links import Links
 from rosesql.models.embedder import load_embedder
-from rosesql.reading.confirmed import ConfirmedAnswers, confirmed_plan
 from rosesql.reading.dependency_analysis import analyse
 from rosesql.sources.base import Source
 from rosesql.turns.context import Context, Dependency
@@ -28,7 +28,7 @@ class Pipeline:
     readers: Sequence[Reader]
     """The first reads the question. The others give second opinions."""
     verifier: Verifier
-    confirmed: ConfirmedAnswers | None
+    teaching: Teaching | None
     read_ahead: Callable[[date], None]
     may_edit_glossary: bool = True
 
@@ -52,11 +52,7 @@ class Pipeline:
         return analyse(links, history, load_embedder()) if history else Dependency()
 
     def decide(self, context: Context, verifier: Verifier) -> Decision:
-        """Read, verify and compare. A confirmed answer needs no reading."""
-        if plan := confirmed_plan(context):
-            known = verifier.verify(plan, context)
-            turn = replace(known.turn, confidence="given")
-            return Decision(replace(known, turn=turn, problems=(), unused=()))
+        """Read, verify and compare."""
         first, *others = self.readers
         verifier, settings = replace(verifier, results={}), verifier.settings
         own = attempts(first, context, verifier, 1)

@@ -128,7 +128,7 @@ def test_a_long_result_is_shown_in_part_until_asked_for(open_chat):
         (b"/help", "chat", "/undo"),
         (b"/tables", "chat", "hire_date"),
         (b"/why", "chat", "no answer yet"),
-        (b"/confirm", "chat", "no answer to confirm"),
+        (b"/confirm", "chat", "no answer yet"),
         (b"/all", "chat", "no result"),
         (b"/sql DELETE FROM orders", "refused", "only reads"),
         (b"/sql", "error", "/sql QUERY"),

@@ -18,7 +18,7 @@ MANUAL = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding
 
 def test_the_manual_names_every_command_flag_and_field():
     commands = dict(get_command(app).commands)
-    for group in ("glossary", "report"):
+    for group in ("confirmed", "glossary", "report"):
         commands |= {f"{group} {n}": c for n, c in commands.pop(group).commands.items()}
     # The manual leaves the options of `eval` to its help.
     parameters = [p for name in commands.keys() - {"eval"} for p in commands[name].params]

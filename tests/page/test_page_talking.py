@@ -23,6 +23,11 @@ def test_a_starter_is_answered_and_confirmed_and_survives_a_reload(user):
     expect(user.question).to_have_value("half a thought")
     assert user.marks() == ["number of rows: 2"]
 
+    user.press("Confirmed answers")
+    user.press("Withdraw only those in Germany", user.dialog)
+    user.press("Withdraw", user.dialog)
+    expect(user.dialog).to_contain_text("Nothing yet")
+
 
 def test_notes_stand_above_the_result(user):
     user.ask("revenue by country")

@@ -10,8 +10,8 @@ import pytest
 
 import rosesql
 from rosesql.database import pipeline_of
+from rosesql.editing.confirmed.store import ConfirmedAnswers
 from rosesql.home import home
-from rosesql.reading.confirmed import ConfirmedAnswers
 from rosesql.saved import Library
 from rosesql.state.roles import from_json, to_json
 from rosesql.web.workspace import Workspace
@@ -48,7 +48,7 @@ def shop(tmp_path, monkeypatch):
     run_script(home() / "conversations.sqlite", text("conversations.sql"))
     places = {
         "shop.sqlite.glossary": folder / "shop.sqlite.glossary",
-        "confirmed.jsonl": ConfirmedAnswers(str(path))._path,
+        "confirmed.jsonl": ConfirmedAnswers(str(path)).path,
     }
     for file in (*STORED.glob("reports/*"), *STORED.glob("uploads/**/*.*")):
         places[file.relative_to(STORED)] = home() / file.relative_to(STORED)

@@ -197,8 +197,13 @@ def test_a_confirmed_answer_or_a_metric_does_not_reach_another_token(start):
     chat, vague = ann.start(), "Who is the best employee?"
     ann.ask(chat, vague)
     ann.act(chat, type="choose", option=1)
-    assert ann.ok("POST", f"{chat}/turns/1/confirm") == {"saved": True}
+    assert ann.ok("POST", f"{chat}/turns/1/confirm") == {"saved": True, "question": vague}
     assert [each.ask(each.start(), vague)["kind"] for each in (ann, bob)] == ["answer", "clarify"]
+    [own], theirs = (each.ok("GET", "/sources/main/confirmed") for each in (ann, bob))
+    assert (own["question"], own["kind"], theirs) == (vague, "own", [])
+    assert bob.delete(f"/sources/main/confirmed/{own['id']}").status_code == 404
+    assert ann.delete(f"/sources/main/confirmed/{own['id']}").status_code == 204
+    assert ann.ask(ann.start(), vague)["kind"] == "clarify"
     assert "headroom" in ann.ask(chat, "headroom is price minus cost")["message"]
     assert ann.ask(chat, "save it to the glossary")["kind"] == "refused"
     assert not list(home().rglob("*.glossary"))

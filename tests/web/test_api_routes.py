@@ -86,7 +86,7 @@ def test_an_answer_has_rows_behind_it_a_chart_and_a_confirmation(api):
     assert api.ok("PUT", f"{chat}/turns/0/chart", chart)["chart"] == chart
     assert api.ok("GET", chat)["turns"][0]["chart"] == chart
     assert not turn["confirmed"]
-    assert api.ok("POST", f"{chat}/turns/0/confirm") == {"saved": True}
+    assert api.ok("POST", f"{chat}/turns/0/confirm")["saved"]
     (kept,) = api.ok("GET", chat)["turns"]
     assert (kept["confirmed"], kept["chart"]) == (True, chart)
 

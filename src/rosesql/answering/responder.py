@@ -71,7 +71,8 @@ class Responder:
         self.notes = all_notes(candidate, memory.turns, verifier)
         offered = rivals if candidate.doubt else ()
         reply = answer(candidate, memory.turns, self.notes, offered)
-        after = memory.after(candidate.turn, chosen)
+        turn = replace(candidate.turn, asked=candidate.turn.asked or memory.asked)
+        candidate, after = replace(candidate, turn=turn), memory.after(turn, chosen)
         self.memory = replace(after, last=candidate, passed_over=rivals, options=offered)
         return reply
 

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 from typer import Argument, BadParameter, Exit, Option, Typer, TyperException, echo
 
-from rosesql.cli import options
+from rosesql.cli import confirmed, options
 from rosesql.cli.conversations import conversations_app
 from rosesql.cli.evaluate import evaluate
 from rosesql.cli.failures import attempt, failure
@@ -218,10 +218,12 @@ def doctor(
         examine(target, glossary, model, model_name, output)
 
 
+app.command()(confirmed.check)
 app.command()(serve)
 app.command()(mcp)
 app.command("eval")(evaluate)
 app.add_typer(conversations_app, name="conversations")
+app.add_typer(confirmed.confirmed_app, name="confirmed")
 app.add_typer(report_app, name="report")
 
 glossary_app = Typer(rich_markup_mode=None, help="Draft or check a glossary. Loads no model.")

@@ -21,8 +21,6 @@ class Partner(Protocol):
 
     def ask(self, question: str) -> Reply: ...
 
-    def confirm(self) -> bool: ...
-
 
 class Chat:
     def __init__(self, database: Database, first: Partner, start: Callable[[], Partner]) -> None:
@@ -95,9 +93,7 @@ class Chat:
         return self._conversation.ask("why?")
 
     def confirm(self) -> Reply:
-        if not self._conversation.confirm():
-            return Reply("chat", "There is no answer to confirm. Ask a question first.")
-        return Reply("chat", "Saved as an example for this database.")
+        return self._conversation.ask("confirm")
 
     def new(self) -> Reply:
         self._conversation = self._start()
@@ -159,7 +155,7 @@ class Command:
 COMMANDS = (
     Command("/undo", "Forget the last answer.", Chat.undo),
     Command("/why", "Explain the last answer.", Chat.why),
-    Command("/confirm", "Save the last answer as an example for this database.", Chat.confirm),
+    Command("/confirm", "Remember the last answer for its question.", Chat.confirm),
     Command("/new", "Start a new conversation.", Chat.new, aliases=("new",)),
     Command("/all", "Show every row of the last result.", Chat.all_rows),
     Command("/export", "Write the whole last result to a file.", Chat.export, "FILE"),

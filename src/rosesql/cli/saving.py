@@ -34,9 +34,6 @@ class Saving:
         self.chat = self.chat or self.library.create(not self.talk.no_clarify, self.talk.today)
         return self.chat.ask(question, self.approve)
 
-    def confirm(self) -> bool:
-        return bool(self.chat and self.chat.confirm())
-
     def afresh(self) -> Self:
         self.leave()
         return self

@@ -141,6 +141,7 @@ def fitted(memory: Memory, outline: Outline) -> Memory:
         asked_back=memory.asked_back,
         unsettled=turn(unsettled) if unsettled and is_sound(unsettled) else None,
         metrics=meanings(memory.metrics),
+        pending=memory.pending,
     )
 
 

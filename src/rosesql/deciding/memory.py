@@ -1,9 +1,9 @@
 """What a conversation carries from one message to the next."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from rosesql.deciding.options import Alternative
-from rosesql.turns.history import Turn
+from rosesql.turns.history import Asked, Turn
 from rosesql.turns.preferences import Metrics, Preferences
 from rosesql.verifying.verifier import Candidate
 
@@ -24,6 +24,14 @@ class Memory:
     """The best reading of a question that got no answer, for a reply in other words."""
     metrics: Metrics = ()
     """Those defined in this conversation; the latest first."""
+    pending: Asked | None = field(default=None, compare=False)
+    """The last question, while it has no answer. Even a failed turn sets it, for a correction."""
+
+    @property
+    def asked(self) -> Asked | None:
+        """The question that a correction would be about."""
+        turns = (self.unsettled, *self.turns[-1:])
+        return self.pending or next((turn.asked for turn in turns if turn), None)
 
     @property
     def chosen(self) -> Preferences:

@@ -2,23 +2,25 @@
 
 import re
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Any
 
 from rosesql.answering.about import overview
 from rosesql.answering.notes import explain
 from rosesql.answering.presenting import probe_of
 from rosesql.answering.responder import Responder
+from rosesql.deciding.options import Alternative
+from rosesql.editing.confirmed import Teaching
 from rosesql.editing.detail import asks_for_detail, row_named, rows_behind
 from rosesql.editing.given_sql import suggesting_names, turn_of_query, turn_of_sql, turn_of_state
 from rosesql.errors import InputError
 from rosesql.indexing.glossary_saving import save_metric
 from rosesql.linking.lexicon import COMMANDS
 from rosesql.linking.words import Question
-from rosesql.reading.confirmed import ConfirmedAnswers
 from rosesql.reply import Reply
 from rosesql.sources.guard import check_read_only
 from rosesql.state.describe import describe
-from rosesql.turns.history import Example
+from rosesql.turns.history import Asked
 
 _SAVING = re.compile(
     r"\b(save|add|store|keep|put)\b.*\b(glossary|(as a|that|this|the) metric)\W*$", re.I
@@ -28,7 +30,7 @@ _SAVING = re.compile(
 @dataclass(frozen=True)
 class Commands:
     responder: Responder
-    confirmed: ConfirmedAnswers | None
+    teaching: Teaching | None
     may_edit_glossary: bool
 
     def obey(self, message: Question) -> Reply | None:
@@ -53,16 +55,29 @@ class Commands:
 
     def undo(self) -> bool:
         memory = self.responder.memory
+        if memory.turns and self.teaching:
+            self.teaching.unchoose(memory.turns[-1])
         self.responder.memory = memory.undone()
         return bool(memory.turns)
 
-    def confirm(self) -> bool:
+    def confirm(self, question: str = "", today: date | None = None) -> str:
+        """The question to which the last answer now belongs, if there is an answer."""
         turns = self.responder.memory.turns
-        if not turns or not self.confirmed:
-            return False
-        self.confirmed.add(Example(turns[-1].question, turns[-1].before, turns[-1].plan))
+        if not turns or not self.teaching:
+            return ""
+        question = self.teaching.confirm(turns[-1], question, today)
         self.responder.has_confirmed = True
-        return True
+        return question
+
+    def choose(self, chosen: Alternative) -> Reply:
+        """A reading of the question is remembered. A question that was suggested instead is not."""
+        responder, memory = self.responder, self.responder.memory
+        if not memory.asked_back and memory.options != memory.passed_over:
+            responder.memory = replace(memory, pending=Asked())
+        reply = responder.choose(chosen)
+        if self.teaching and reply.kind == "answer":
+            self.teaching.choose(responder.memory.turns[-1], memory.chosen, chosen.preferences)
+        return reply
 
     def rows_behind(self, row: int | None) -> Reply:
         responder = self.responder
@@ -86,15 +101,15 @@ class Commands:
             return Reply("chat", overview(self.responder.verifier.knowledge))
         is_an_offer = memory.options and memory.options != memory.passed_over
         if is_an_offer and command in ("undo", "reject"):
-            self.responder.memory = replace(memory, options=(), unsettled=None)
+            self.responder.memory = replace(memory, options=(), unsettled=None, pending=None)
             return Reply("chat", "All right. Ask it in other words, or ask something else.")
         if not memory.turns:
             return Reply("chat", "There is no answer yet. Ask a question first.")
         if command == "why":
             return Reply("chat", explain(memory.turns[-1]))
         if command == "confirm":
-            saved = self.confirm()
-            return Reply("chat", "Saved as an example for this database." if saved else "Good.")
+            question = self.confirm()
+            return Reply("chat", f'Saved as the answer to "{question}".' if question else "Good.")
         self.undo()
         if command == "reject" and memory.passed_over:
             question = "Do you mean one of these instead?"

@@ -113,17 +113,17 @@ class SavedChat:
         seen = None if row is None else Seen(record.reply["rows"], row)
         return self._start(number).conversation.rows_behind_seen(seen)
 
-    def confirm(self, number: int | None = None) -> bool:
-        """Without `number`, the answer that the conversation stands at."""
+    def confirm(self, number: int | None = None) -> str:
+        """The question to which it now belongs. Without `number`, the answer that stands."""
         if number is None:
             start = self._start(None)
-            if saved := start.conversation.confirm():
+            if saved := start.conversation.commands.confirm():
                 self._mark_confirmed(self._standing(start))
             return saved
         record = self._store.record(self.id, number)
         if not record.stands or fit.missing(record.uses, self._view().outline):
-            return False
-        if saved := self._start(number).conversation.confirm():
+            return ""
+        if saved := self._start(number).conversation.commands.confirm():
             self._mark_confirmed(number)
         return saved
 
@@ -251,7 +251,8 @@ class SavedChat:
             case actions.Point(row=row, column=column, keep=keep):
                 seen = Seen(record.reply["rows"], row)
                 gesture = point_at(query, seen, column, keep, built.source, built.knowledge)
-        return conversation.point(gesture), gesture.said
+        corrects = not (isinstance(action, actions.Point) and action.keep)
+        return conversation.point(gesture, corrects), gesture.said
 
     def _revisit(self, record: Record, start: _Start) -> Reply:
         if _fitting(record, start.view).stands:

@@ -9,9 +9,10 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from rosesql.database import Database, as_saved, identity, pipeline_of, settings_of
+from rosesql.editing.confirmed import Teaching
+from rosesql.editing.confirmed.store import ConfirmedAnswers
 from rosesql.indexing import Knowledge
 from rosesql.pipeline import Pipeline
-from rosesql.reading.confirmed import ConfirmedAnswers
 from rosesql.saved.chat import SavedChat
 from rosesql.saved.overview import schema_of
 from rosesql.saved.starters import starters
@@ -60,6 +61,11 @@ class Library:
         built = pipeline_of(self._database)
         return schema_of(built.source, built.knowledge)
 
+    def teaching(self) -> Teaching:
+        teaching = self._for_owner(pipeline_of(self._database)).teaching
+        assert teaching
+        return teaching
+
     def list(self) -> list[Summary]:
         """The one last talked in comes first."""
         return [head.summary for head in self._store.heads()]
@@ -74,4 +80,5 @@ class Library:
     def _for_owner(self, built: Pipeline) -> Pipeline:
         if not self._confirmed:
             return built
-        return replace(built, confirmed=self._confirmed, may_edit_glossary=False)
+        own = built.teaching and replace(built.teaching, own=self._confirmed, may_edit_shared=False)
+        return replace(built, teaching=own, may_edit_glossary=False)

@@ -18,7 +18,7 @@ from rosesql.reply import Confidence
 from rosesql.saved.chain import Chain
 from rosesql.state.query import Expression, Query
 from rosesql.state.roles import RoleState
-from rosesql.turns.history import Plan, Turn
+from rosesql.turns.history import Asked, Plan, Turn
 from rosesql.turns.preferences import Preferences
 from rosesql.verifying.checks.problem import Problem
 from rosesql.verifying.verifier import Candidate
@@ -45,6 +45,7 @@ class _Turn(_Piece):
     state: RoleState
     before: Query | None = None
     confidence: Confidence = "given"
+    asked: Asked | None = None
     context: tuple[str, ...] = ()
     """Only read: release 0.1 named the turns before, in place of `before`."""
 
@@ -86,6 +87,7 @@ class _Memory(_Piece):
     options: tuple[_Alternative, ...] = ()
     asked_back: bool = False
     unsettled: str = ""
+    pending: Asked | None = None
 
 
 class Pieces:
@@ -118,6 +120,7 @@ class Pieces:
                 self._plain_options(memory.options),
                 memory.asked_back,
                 self._put_turn(memory.unsettled),
+                memory.pending,
             )
         )
 
@@ -134,6 +137,7 @@ class Pieces:
             asked_back=piece.asked_back,
             unsettled=self._turn(piece.unsettled) if piece.unsettled else None,
             metrics=self._meanings(piece.metrics),
+            pending=piece.pending,
         )
 
     def _put(self, piece: _Piece) -> str:
@@ -166,6 +170,7 @@ class Pieces:
                 turn.state,
                 turn.before,
                 turn.confidence,
+                turn.asked,
             )
             self._digests[id(turn)] = turn, self._put(piece)
         return self._digests[id(turn)][1]
@@ -175,7 +180,8 @@ class Pieces:
             piece = self._get(digest, _Turn)
             plan = Plan(piece.plan, piece.must_match, piece.is_editable)
             before = self._get(piece.context[-1], _Turn).plan if piece.context else piece.before
-            turn = Turn(piece.number, piece.question, plan, piece.state, before, piece.confidence)
+            rest = (piece.state, before, piece.confidence, piece.asked)
+            turn = Turn(piece.number, piece.question, plan, *rest)
             self._turns[digest], self._digests[id(turn)] = turn, (turn, digest)
         return self._turns[digest]
 

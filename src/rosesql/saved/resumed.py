@@ -11,7 +11,7 @@ from rosesql.editing.pointing.cells import Seen
 from rosesql.errors import InputError
 from rosesql.reply import Reply
 from rosesql.state.query import Block, Query
-from rosesql.turns.history import Turn
+from rosesql.turns.history import Asked, Turn
 from rosesql.verifying.verifier import Candidate
 
 
@@ -38,11 +38,13 @@ class Resumed(Conversation):
         if option >= len(options):
             raise InputError("There is no such option. Choose one that is offered, or ask anew.")
         chosen = options[option]
-        return self.turn(lambda: self.responder.choose(chosen), chosen.label), chosen.label
+        return self.turn(lambda: self.commands.choose(chosen), chosen.label), chosen.label
 
-    def point(self, gesture: Gesture) -> Reply:
+    def point(self, gesture: Gesture, corrects: bool) -> Reply:
+        """To keep one cell's rows is to look closer, and says nothing against the answer."""
         number, knowledge = len(self.responder.memory.turns), self.responder.verifier.knowledge
         turn = turn_after(self.last_turn(), gesture, number, knowledge)
+        turn = replace(turn, asked=(corrects and self.last_turn().asked) or Asked())
         return self.turn(lambda: self.responder.take(turn))
 
     def again(self, question: str) -> Reply:

@@ -1,11 +1,15 @@
 """What is kept of each answered turn."""
 
+import hashlib
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 
-from rosesql.catalog.schema import Catalog
+import msgspec
+
+from rosesql.catalog.schema import Catalog, ForeignKey
 from rosesql.reply import Confidence
-from rosesql.state.query import Block, Comparison, Field, Query, Source, Value
+from rosesql.state.query import Block, Comparison, Expression, Field, Query, Source, Value, Verbatim
 from rosesql.state.roles import RoleState
 from rosesql.state.tree import find
 
@@ -33,6 +37,17 @@ class Plan:
 
 
 @dataclass(frozen=True)
+class Asked:
+    """A question as it was typed. Corrections of its answer still belong to it."""
+
+    question: str = ""
+    before: Query | None = None
+    day: date | None = None
+    first: Query | None = None
+    """The state that it was first read as."""
+
+
+@dataclass(frozen=True)
 class Turn:
     number: int
     question: str
@@ -41,6 +56,7 @@ class Turn:
     before: Query | None = None
     """The plan that this turn went on from."""
     confidence: Confidence = "given"
+    asked: Asked | None = None
 
     @cached_property
     def tables(self) -> frozenset[str]:
@@ -62,16 +78,44 @@ class Turn:
 
 
 @dataclass(frozen=True)
+class Choice:
+    """What picking an option settled, for other questions on the same tables."""
+
+    subject: frozenset[str]
+    meanings: tuple[tuple[str, Expression], ...]
+    avoided_keys: frozenset[ForeignKey]
+
+
+@dataclass(frozen=True)
 class Example:
     """A confirmed answer: the question, the plan that it followed, if any, and its own."""
 
     question: str
     before: Query | None
     plan: Plan
+    state: Query | None = None
+    """The query that was confirmed. Version 0.1 kept only the plan."""
+    day: date | None = None
+    glossary: dict[str, str] | None = None
+    """A digest of each definition that bore on it, by phrase."""
+    values: tuple[str, ...] = ()
+    """Those that it tests for, and that the data held."""
+    choice: Choice | None = None
+    """Where the user only picked it among options."""
+    is_shared: bool = False
+
+    @property
+    def query(self) -> Query:
+        return self.state or self.plan.query
+
+    @cached_property
+    def id(self) -> str:
+        named = (self.question.casefold().rstrip("?. "), self.is_shared, self.before)
+        return hashlib.sha256(msgspec.json.encode(named)).hexdigest()[:8]
 
     def fits(self, catalog: Catalog) -> bool:
         """A column may have been dropped or hidden since."""
-        return all(_fits(query, catalog) for query in (self.plan.query, self.before) if query)
+        return all(_fits(q, catalog) for q in (self.plan.query, self.state, self.before) if q)
 
 
 def _fits(query: Query, catalog: Catalog) -> bool:
@@ -79,6 +123,11 @@ def _fits(query: Query, catalog: Catalog) -> bool:
     stored = [s for s in find(Source, query, nested=True) if s.table and s.table not in defined]
     tables = {source.name: catalog.table(source.table or "") for source in stored}
     fields = (f for f in find(Field, query, nested=True) if f.source in tables)
-    return all(tables.values()) and all(
-        (t := tables[f.source]) and t.column(f.column) for f in fields
+    uses = (use for verbatim in find(Verbatim, query, nested=True) for use in verbatim.uses)
+    return (
+        all(tables.values())
+        and all((t := tables[f.source]) and t.column(f.column) for f in fields)
+        and all(
+            (t := catalog.table(table)) and (not name or t.column(name)) for table, name in uses
+        )
     )

@@ -81,10 +81,24 @@ def _evidence(role: Role, plan: Query, context: Context) -> Evidence:
     is_planned = any(field in find(Field, plan, nested=True) for field in fields)
     if not is_planned or (role.kind not in _CONDITIONS and _identifies(element, plan, context)):
         return Evidence("none" if role.kind is Kind.LIMITED else "key")
+    if taught := _taught(element, context):
+        return Evidence("inference", taught.text)
     spare = [*spare_mentions(plan, context), *links.cues("adjective", "compute", "late"), *cues]
     meant = " ".join([*(field.column for field in fields), *literals_of(element)]).lower()
     closest = max(spare, key=lambda m: fuzz.partial_ratio(m.text.lower(), meant), default=None)
     return Evidence("inference", closest.text) if closest else Evidence("none")
+
+
+def _taught(element: Node, context: Context) -> Mention | None:
+    """A word of a confirmed answer that has this very condition, which no value there asked for."""
+    for example in context.confirmed:
+        if element in first_block(example.plan.query).filters:
+            said = set(words(example.question))
+            if not any(said.intersection(words(literal)) for literal in literals_of(element)):
+                own = (m for m in context.links.mentions if isinstance(m, Name | Loose))
+                if shared := next((m for m in own if said.issuperset(words(m.text))), None):
+                    return shared
+    return None
 
 
 def _said(role: Role, plan: Query, context: Context) -> Evidence | None:

@@ -108,6 +108,16 @@ class Stopped(BaseModel):
 
 class Confirmed(BaseModel):
     saved: bool
+    question: str | None = Field(description="The one to which the answer now belongs.")
+
+
+class ConfirmedAnswer(BaseModel):
+    id: str
+    question: str
+    after: str | None = Field(description="For a follow-up, the reading that it goes on from.")
+    reading: str | None
+    kind: Literal["own", "shared", "choice"]
+    fault: str | None = Field(description="Why it is no longer served.")
 
 
 class Report(BaseModel):

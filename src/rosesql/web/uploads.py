@@ -12,9 +12,9 @@ from pathlib import Path
 
 import msgspec
 
+from rosesql.editing.confirmed.store import ConfirmedAnswers
 from rosesql.errors import InputError
 from rosesql.home import home, unwritable
-from rosesql.reading.confirmed import ConfirmedAnswers
 from rosesql.sources.files.listing import FORMATS, digest
 from rosesql.sources.reading_options import ReadingOptions
 
@@ -82,7 +82,7 @@ class Uploads:
         copies = [path for name in names for path in (home() / "files").glob(name)]
         index = home() / "index" / f"{hashlib.sha256(os.fsencode(location)).hexdigest()[:32]}.index"
         owned = f"{location}\n{self._owner}" if self._owner else location
-        examples = ConfirmedAnswers(owned)._path
+        examples = ConfirmedAnswers(owned).path
         for file in (self._root / upload.id / _RECORD, index, examples, *copies):
             with suppress(OSError):
                 file.unlink()

@@ -83,9 +83,9 @@ async def read_rows_behind(
 async def confirm_answer(
     conversation: str, number: Number, own: Own, site: ThisSite
 ) -> responses.Confirmed:
-    """Saves the answer as an example for your later questions."""
+    """Saves the answer for the question that was asked, whatever corrections came since."""
     saved = await site.work.run(own.owner, lambda: own.chat(conversation)[1].confirm(number))
-    return responses.Confirmed(saved=saved)
+    return responses.Confirmed(saved=bool(saved), question=saved or None)
 
 
 @router.put("/chart", response_model=responses.Turn)

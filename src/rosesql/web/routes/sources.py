@@ -77,5 +77,15 @@ def list_starters(source: str, own: Own) -> Json:
     return Json(own.source(source).library.starters())
 
 
+@router.get("/{source}/confirmed", response_model=list[responses.ConfirmedAnswer])
+def list_confirmed(source: str, own: Own) -> Json:
+    return Json(own.source(source).library.teaching().listing())
+
+
+@router.delete("/{source}/confirmed/{answer}", status_code=204)
+def withdraw_confirmed(source: str, answer: str, own: Own) -> None:
+    own.source(source).library.teaching().withdraw(answer)
+
+
 def _described(upload: Upload) -> dict[str, object]:
     return {"id": upload.id, "name": upload.name, "uploaded": True}

@@ -8,6 +8,7 @@ import { Conversation, conversationEvents } from "./conversation.js";
 import { byId } from "./dom.js";
 import { closeDrawers, startDrawers } from "./drawers.js";
 import { busy, problemBox } from "./notices.js";
+import { showConfirmed } from "./confirmed.js";
 import { showReports } from "./reports.js";
 import { showSchema } from "./schema.js";
 import { UNTITLED, showSidebar } from "./sidebar.js";
@@ -89,6 +90,7 @@ for (const control of document.querySelectorAll("[data-icon]"))
   control.prepend(icon(control.dataset.icon));
 byId("new-conversation").onclick = () => goTo({ source: currentSource() });
 byId("add-file").onclick = pickFile;
+byId("show-confirmed").onclick = () => showConfirmed(currentSource());
 byId("show-reports").onclick = () => showReports(currentSource());
 byId("show-schema").onclick = () => showSchema(currentSource());
 byId("sign-out").onclick = signOut;

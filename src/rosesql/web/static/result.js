@@ -61,11 +61,11 @@ function toolRow(conversation, turn, route) {
   });
 
   async function confirm() {
-    const { saved } = await call("POST", `${route}/confirm`);
+    const { saved, question } = await call("POST", `${route}/confirm`);
     if (!saved) return toast("There is no typed question here to remember the answer for.");
     turn.confirmed = true;
     markConfirmed();
-    toast("Confirmed. This answer will guide similar questions.");
+    toast(`Saved as the answer to “${question}”.`);
   }
 
   function markConfirmed() {

@@ -72,7 +72,9 @@ def test_a_like_question_is_guided_by_it(confirmed):
 
 def test_format_1_is_what_is_written_and_read(confirmed):
     path, saved = confirmed
-    assert json.loads(saved.read_text()) | {"database": "towns.sqlite"} == FORMAT_1
+    assert (
+        FORMAT_1.items() <= (json.loads(saved.read_text()) | {"database": "towns.sqlite"}).items()
+    )
     saved.write_text(
         f'{{"version": 1, "cut off\r\n{json.dumps(FORMAT_1)}\r\n', encoding="utf-8-sig"
     )
