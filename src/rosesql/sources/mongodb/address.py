@@ -1,9 +1,11 @@
 """Where a MongoDB database is, and how to speak of it without its password."""
 
 import re
-from urllib.parse import quote, quote_plus, unquote, unquote_plus
+from functools import partial
+from urllib.parse import unquote
 
 from rosesql.errors import SourceError
+from rosesql.sources.secrets import scrub
 
 _URL = re.compile(
     r"(?P<scheme>mongodb(\+srv)?)://((?P<user>[^:@/]*)(:(?P<password>[^@/]*))?@)?"
@@ -31,12 +33,4 @@ class Address:
         options = [option.partition("=") for option in re.split("[&;]", parts["options"] or "")]
         self.options = {name.lower() for name, _, _ in options}
         written = [parts["password"], *(v for name, _, v in options if _SECRET_OPTION.search(name))]
-        spellings = (str, unquote, unquote_plus, quote, quote_plus)
-        secrets = {spell(secret) for secret in filter(None, written) for spell in spellings}
-        self._secrets = sorted(secrets, key=len, reverse=True)
-
-    def scrub(self, text: str) -> str:
-        """One line, without a final stop or any password."""
-        for secret in self._secrets:
-            text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", "***", text)
-        return " ".join(text.split()).rstrip(".")
+        self.scrub = partial(scrub, secrets=written)

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
-from urllib.parse import quote, quote_plus
 
 from sqlalchemy import URL, Engine, make_url
 from sqlalchemy.exc import ArgumentError, NoSuchModuleError
 
 from rosesql.errors import SourceError
+from rosesql.sources.secrets import scrub
 
 _SECRET_PARAMETER = re.compile("pass|pwd|token|secret|credential|key|header|odbc_connect", re.I)
 _PARAMETERS_THAT_LOCATE = frozenset(
@@ -28,8 +29,7 @@ class Address:
         secrets = [url.password or ""]
         for key, values in url.normalized_query.items():
             secrets += values if _SECRET_PARAMETER.search(key) else ()
-        spellings = {s for x in secrets if x for s in (x, quote(x, safe=""), quote_plus(x))}
-        self._secrets = sorted(spellings, key=len, reverse=True)
+        self.scrub = partial(scrub, secrets=secrets)
         query = {key: value for key, value in url.query.items() if key in _PARAMETERS_THAT_LOCATE}
         public = URL.create(
             url.get_backend_name(), url.username, None, url.host, url.port, url.database, query
@@ -47,12 +47,6 @@ class Address:
         connection = self.engine.pool.recreate().connect()
         connection.detach()
         return connection.dbapi_connection
-
-    def scrub(self, text: str) -> str:
-        """One line, without a final stop or any password."""
-        for secret in self._secrets:
-            text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", "***", text)
-        return " ".join(text.split()).rstrip(".")
 
     def _create_engine(self, url: URL, create: Callable[[URL], Engine]) -> Engine:
         try:
