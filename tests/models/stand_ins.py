@@ -30,13 +30,14 @@ class Thinker:
 @dataclass
 class Ollama(Thinker):
     name: str = "qwen3:4b"
+    version: str = "0.20.0"
     can_think: bool = True
     has_open_tag: bool = False
     """Whether its template always opens the tag. Told not to think, it then does so in the text."""
 
     def __call__(self, call):
         if call.path == "/api/version":
-            return 200, {"version": "0.20.0"}
+            return 200, {"version": self.version}
         if call.path == "/api/tags":
             return 200, {"models": [{"name": self.name}]}
         if call.path != "/api/chat":

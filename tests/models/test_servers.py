@@ -95,6 +95,11 @@ def test_thinking_is_switched_on_and_is_not_greedy(serve, load, stand_in, switch
     assert sent.get("options", sent)["temperature"] == 0.6
 
 
+def test_an_ollama_that_would_cut_a_prompt_in_silence_is_refused(serve, load):
+    with pytest.raises(ModelError, match="Upgrade Ollama"):
+        load(serve(Ollama(version="0.11.10")).url)
+
+
 def test_other_models_get_no_thinking_switch(serve, load):
     load((server := serve(Router("Qwen/Qwen3-4B-Instruct-2507"))).url).complete(ASK)
     assert server.calls[-1].body["messages"] == list(ASK.messages)

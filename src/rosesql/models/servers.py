@@ -9,6 +9,8 @@ from rosesql.models.chat_servers import VLLM, Ollama, OpenAICompatible
 from rosesql.models.endpoint import Endpoint
 from rosesql.models.llama_server import LlamaServer
 
+_OLDEST_OLLAMA = (0, 12, 6)  # The first that can be told not to truncate.
+
 
 def connect_server(url: str, name: str | None, api_key: str | None) -> Model:
     base = url.rstrip("/").removesuffix("/chat/completions")
@@ -27,7 +29,10 @@ def _identify(endpoint: Endpoint, name: str | None, has_version: bool) -> Model:
         if file == "none" and not name:  # In router mode, it loads whichever a request names.
             name = _only_model(endpoint, _entries(endpoint.probe("/v1/models"), "data"), "id")
         return LlamaServer(endpoint, name or file.removesuffix(".gguf") or "llama-server")
-    if "version" in endpoint.probe("/api/version"):
+    if version := endpoint.probe("/api/version").get("version"):
+        # A build from source calls itself 0.0.0.
+        if (0, 0, 0) < tuple(map(int, re.findall(r"\d+", str(version))[:3])) < _OLDEST_OLLAMA:
+            raise ModelError(f"Ollama {version} cuts long prompts in silence. Upgrade Ollama.")
         listed = _entries(endpoint.probe("/api/tags"), "models")
         return Ollama(endpoint, name or _only_model(endpoint, listed, "name"))
     api_path, listed = "/v1", _entries(endpoint.probe("/v1/models"), "data")
