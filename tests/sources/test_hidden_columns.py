@@ -70,3 +70,15 @@ def test_reading_it_is_denied(source, sql):
 )
 def test_the_rest_reads_as_before(source, sql, rows):
     assert source.run(sql, 9).rows == rows
+
+
+@pytest.mark.parametrize(
+    "sql", ["SELECT c1 FROM notes_content", "SELECT highlight(notes, 1, '', '') FROM notes"]
+)
+def test_a_full_text_table_does_not_show_it(make_database, opened, sql):
+    script = "CREATE VIRTUAL TABLE notes USING fts5(name, pin); INSERT INTO notes VALUES ('a', '7')"
+    source = opened(make_database(script))
+    source.hide([("notes", "pin")])
+    with pytest.raises(QueryError, match="glossary hides"):
+        source.run(sql, 9)
+    assert source.run("SELECT name FROM notes", 9).rows == [["a"]]

@@ -61,6 +61,10 @@ INSERT INTO bookings VALUES (1, 'East', 1, 1), (2, 'East', 2, 2), (3, 'West', 1,
 CREATE TABLE products (id INTEGER PRIMARY KEY, name VARCHAR(20));
 INSERT INTO products VALUES (1, 'Чай зелёный'), (2, 'Чёрный чай'), (3, 'Кофе');
 
+CREATE TABLE parcels (id INTEGER PRIMARY KEY, posted_on VARCHAR(20), weight VARCHAR(9));
+INSERT INTO parcels VALUES
+  (1, '28/01/2025', '84'), (2, '2025-02-03', '9'), (3, '01/03/2025 10:30', 'light'), (4, '7 Jan 2025', 'heavy'), (5, '5', NULL);
+
 CREATE TABLE seats (id INTEGER PRIMARY KEY, account_id INTEGER, licences INTEGER, is_deleted INTEGER);
 INSERT INTO seats VALUES (1, 1, 10, 0), (2, 1, 20, 0), (3, 1, 40, 1), (4, 3, 80, 0);
 CREATE TABLE stock (snapshot_date VARCHAR(10), sku VARCHAR(9), on_hand INTEGER);

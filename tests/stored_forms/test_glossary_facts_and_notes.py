@@ -129,10 +129,7 @@ def test_every_spelling_is_found_in_a_column_too_large_to_index(answer, monkeypa
         ("SELECT avg(refunded_at IS NULL) FROM gifts", []),
         (
             "SELECT max(booked) FROM gifts",
-            [
-                "No day in booked is past the 12th, so I guessed that the day comes first. "
-                "If not, add to the glossary: stored gifts.booked: month first"
-            ],
+            ["The data does not show how to read booked, so I took it as day first."],
         ),
     ],
 )

@@ -18,6 +18,10 @@ def catalog_of(make_database):
     return learn
 
 
+def many(template):
+    return ", ".join(map(template.format, range(10, 31)))
+
+
 @pytest.mark.parametrize(
     ("column", "values", "facts"),
     [
@@ -36,7 +40,40 @@ def catalog_of(make_database):
         ("closed DATE", "'1900-01-01', '2024-05-01'", "missing '1900-01-01'"),
         ("billed TEXT", "'01/02/2025', '01/03/2025'", "date text; %d/%m/%Y"),
         ("billed TEXT", "'02/01/2025', '03/01/2025'", "date text; %m/%d/%Y"),
-        ("billed TEXT", "'02/03/2025', '04/05/2025'", "date text; %d/%m/%Y; (a guess)"),
+        (
+            "billed TEXT",
+            "'02/03/2025', '04/05/2025'",
+            "date text; %d/%m/%Y; day first or month first",
+        ),
+        ("billed TEXT -- mm/dd/yyyy", "'02/03/2025', '04/05/2025'", "date text; %m/%d/%Y"),
+        (
+            "billed TEXT",
+            "'13/02/2025', '14/02/2025', '02/13/2025'",
+            "date text; %d/%m/%Y or %m/%d/%Y; day first or month first",
+        ),
+        (
+            "BUDAT TEXT",
+            many("'202501{}'") + ", '00000000'",
+            "date digits; %Y%m%d; missing '00000000'",
+        ),
+        ("cancelled INTEGER", many("17{}000000"), "unix seconds; utc"),
+        ("barcode INTEGER", many("17000000{}"), ""),
+        ("bytes INTEGER", many("17{}000000"), ""),
+        ("posted INTEGER -- Excel serial", "45000, 45100", "spreadsheet date"),
+        ("ends DATE", "'2999-12-31', '2024-05-01'", "missing '2999-12-31'"),
+        ("rating INTEGER -- -1 if unknown", "-1, 3, 5", "missing -1"),
+        ("quantity INTEGER", "-1, 3, 5", ""),
+        ("total INTEGER -- gross amount, cents", "5, 7", "cents"),
+        ("duration_s INTEGER", "5, 7", "seconds"),
+        ("probability INTEGER", "10, 90", "percent"),
+        ("price INTEGER", "1999, 4995, 500", "whole units or cents"),
+        ("price INTEGER", "1200, 4310, 99", ""),
+        ("kind TEXT -- H high, L low", "'H', 'L'", "H=high, L=low"),
+        ("kind INTEGER -- 1 (retail), 2 (trade)", "1, 2", "1=retail, 2=trade"),
+        ("stars INTEGER -- 1 to 5", "1, 5", ""),
+        ("state INT CHECK (state IN (1 /* open */, 2 /* paid */))", "1, 1", "1=open, 2=paid"),
+        ("sent TEXT CHECK (sent IN ('Y', 'N'))", "'N', 'N'", "flag"),
+        ("sent TEXT CHECK (sent NOT IN ('Y', 'T'))", "'N', 'N'", ""),
         ("price INTEGER -- in US cents", "5, 7", "cents"),
         ("kind TEXT -- A = active, L = on leave", "'A', 'L'", "A=active, L=on leave"),
         ("kind INTEGER -- state (1: new; 2: done)", "1, 2", "1=new, 2=done"),
@@ -60,6 +97,14 @@ GRID = "('2025-01-31','a',1), ('2025-01-31','b',2), ('2025-02-28','a',3), ('2025
         ("inventory (day DATE, sku TEXT, qty INT)", GRID, {"snapshot": "day"}),
         ("acct (day DATE, name TEXT, closing_balance INT)", GRID, {"snapshot": "day"}),
         ("people (as_of_date DATE, team TEXT, n INT)", GRID, {"snapshot": "as_of_date"}),
+        ("fact_inventory_daily (day DATE, sku TEXT, qty INT)", GRID, {"snapshot": "day"}),
+        ("ledger (day DATE, name TEXT, balance INT)", GRID.replace("31','b", "31','a"), {}),
+        ("t (\nloekz TEXT -- deletion flag\n)", "('X'), ('')", {"deleted_marker": "loekz"}),
+        (
+            "reps (rep_key INT, employee_id INT, eff_end_dt DATE)",
+            "(1, 7, '2025-01-01'), (2, 7, '2999-12-31')",
+            {"current_marker": "eff_end_dt"},
+        ),
         ("deletions (deleted_at DATE, what TEXT, n INT)", GRID, {}),
         ("orders (del_dt DATE)", "('2025-01-01'), (NULL)", {}),
         ("seasons (name TEXT, is_current INT)", "('a', 0), ('b', 1)", {}),
@@ -98,6 +143,36 @@ def test_keys_of_a_legacy_schema_with_none_declared(catalog_of):
         ("RTN", "ord_no", "ORD_HDR"),
         ("RTN", "ord_no", "ln_no", "ORD_LN"),
     }
+
+
+def test_keys_whose_names_do_not_say_where_they_point(catalog_of):
+    catalog = catalog_of("""
+        CREATE TABLE "Staff List" ("Emp No" INT, name TEXT);
+        CREATE TABLE absences (day DATE, "Emp No" INT, reason TEXT);
+        CREATE TABLE reasons (code TEXT PRIMARY KEY, meaning TEXT);
+        CREATE TABLE User (Id TEXT PRIMARY KEY, ManagerId TEXT);
+        CREATE TABLE Deal (Id TEXT PRIMARY KEY, OwnerId TEXT, ImportId TEXT);
+        CREATE TABLE left_rows (row_id INT, a INT);
+        CREATE TABLE right_rows (row_id INT, b INT, c INT);
+        INSERT INTO "Staff List" VALUES (1, 'a'), (2, 'b');
+        INSERT INTO absences VALUES ('2025-01-01', 1, 'S'), ('2025-01-01', 2, 'S');
+        INSERT INTO reasons VALUES ('S', 'Sick'), ('H', 'Holiday');
+        INSERT INTO User VALUES ('005A', NULL), ('005B', '005A'), ('005C', '005B');
+        INSERT INTO Deal VALUES ('006A', '005A', '005A'), ('006B', '005C', '007B');
+        INSERT INTO left_rows VALUES (1, 1), (2, 1);
+        INSERT INTO right_rows VALUES (1, 1, 1), (2, 1, 1);
+    """)
+    assert {(key.table, *key.columns, key.target) for key in catalog.foreign_keys} == {
+        ("absences", "Emp No", "Staff List"),
+        ("absences", "reason", "reasons"),
+        ("User", "ManagerId", "User"),
+        ("Deal", "OwnerId", "User"),
+    }
+
+
+def test_a_length_of_time_is_a_measure(catalog_of):
+    catalog = catalog_of('CREATE TABLE t ("Reply Time (min)" INT); INSERT INTO t VALUES (5), (7)')
+    assert catalog["t"].columns[0].part == "measure"
 
 
 def test_two_figures_for_each_shop_and_year_are_no_parent_and_child(catalog_of):

@@ -58,7 +58,8 @@ def all_notes(candidate: Candidate, history: Sequence[Turn], verifier: Verifier)
     result = candidate.result
     assert result
     notes = [p.message for p in candidate.problems if p.message != candidate.doubt]
-    notes += [] if verifier.holds_back else _findings(candidate, verifier)
+    found = [] if verifier.holds_back else _findings(candidate, verifier)
+    notes += [note for note in found if note != candidate.doubt]
     if result.truncated:
         notes.append(f"The result was cut after {len(result.rows):,} rows.")
     return notes + ([] if history else notes_on_source(verifier.source))

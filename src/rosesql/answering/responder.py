@@ -10,6 +10,8 @@ from rosesql.deciding.decision import Decision
 from rosesql.deciding.fit import carried_over
 from rosesql.deciding.memory import Memory
 from rosesql.deciding.options import Alternative
+from rosesql.deciding.stored_forms import with_forms, with_question_of_form
+from rosesql.deciding.typed_dates import with_question_of_day
 from rosesql.errors import InputError
 from rosesql.linking.mentions import Cue
 from rosesql.reply import Reply, ReplyKind
@@ -45,11 +47,15 @@ class Responder:
         return list(dict.fromkeys(filter(None, said)))
 
     def use(self, verifier: Verifier) -> None:
+        verifier = with_forms(verifier, self.memory.chosen)
         if verifier.knowledge is not self.verifier.knowledge:
             self.memory = carried_over(self.memory, verifier.knowledge)
         self.verifier = replace(verifier, holds_back=bool(self.approve))
 
     def respond(self, decision: Decision, context: Context) -> Reply:
+        for with_question in (with_question_of_form, with_question_of_day):
+            if not (decision.question and self.clarify):
+                decision = with_question(decision, context, self.verifier)
         candidate, options = decision.candidate, decision.options
         if not candidate:
             return self._without_rows(decision.proposal, context)
@@ -61,7 +67,7 @@ class Responder:
     def accept(
         self, candidate: Candidate, chosen: Preferences, rivals: tuple[Alternative, ...] = ()
     ) -> Reply:
-        memory, verifier = self.memory, self.verifier
+        memory, verifier = self.memory, with_forms(self.verifier, chosen)
         if not self._is_approved(candidate):
             return Reply("chat", "The query was not run.", candidate.sql)
         candidate = with_headings(verifier.release(candidate))

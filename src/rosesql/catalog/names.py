@@ -55,4 +55,4 @@ def singular(word: str) -> str:
 
 
 def is_family_name(name: str) -> bool:
-    return "".join(words(name)).endswith(("lastname", "lname", "surname", "familyname"))
+    return "".join(words(name)).endswith(("lastname", "lname", "surname", "familyname", "lstnm"))

@@ -11,7 +11,7 @@ _GRAINS = frozenset({"year", "quarter", "month", "week", "day"})
 _SURROGATES = frozenset({"key", "sk"})
 _ONLY_END_IN_ID = ("paid", "valid", "_bid", "acid", "liquid")
 _NAMES = frozenset({"name", "title", "label", "fullname"})
-_GIVEN_NAMES = frozenset({"firstname", "fname", "forename", "givenname", "personalname"})
+_GIVEN_NAMES = frozenset({"firstname", "fname", "forename", "givenname", "personalname", "fstnm"})
 _DESCRIPTIONS = frozenset({"description", "detail", "desc", "subject", "headline"})
 
 
@@ -85,7 +85,7 @@ def _labels(table: Table, foreign: set[str]) -> list[Column]:
         named(frozenset({"name", "fullname"})),
         ending(_GIVEN_NAMES) + [c for c in texts if is_family_name(c.name)][:1],
         named(_NAMES),
-        named(frozenset({""})),
+        [c for c in named(frozenset({""})) if not has_word(c, {"code"})],
         [c for c in ending(_NAMES) if not c.repeats],
         named(_DESCRIPTIONS),
         [

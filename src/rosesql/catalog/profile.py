@@ -1,5 +1,6 @@
 """How a column's values are stored, and what they mean."""
 
+import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import product
@@ -49,7 +50,12 @@ _DAY_PATTERNS = [
     *("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
 ]
 _CLOCKS = ("", " %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p")
-DATE_PATTERNS = (*map("".join, product(_DAY_PATTERNS, _CLOCKS)), "%Y-%m", "%m/%Y", "%b %Y", "%B %Y")
+_MONTH_PATTERNS = ("%Y-%m", "%Y/%m", "%m/%Y", "%b %Y", "%B %Y", "%b-%Y", "%b-%y")
+DATE_PATTERNS = (*map("".join, product(_DAY_PATTERNS, _CLOCKS)), *_MONTH_PATTERNS)
+OR = " or "
+"""Stands between the patterns of a column that has several. The first that fits a cell holds."""
+FAR_YEAR = re.compile(r"2099|2999|3000|4712|9999")
+"""Of the dates that stand for "not ended yet"."""
 
 
 class Clock(StrEnum):
@@ -92,9 +98,11 @@ class Profile:
     clock: Clock = Clock.NONE
     inside: tuple[str, ...] = ()
     """For a field of a JSON column: that column, then the keys that lead to the field."""
+    origin: tuple[str, str] | None = None
+    """For a view's column: the table and the column that it passes on."""
     reasons: tuple[str, ...] = ()
-    doubt: str = ""
-    """What had to be guessed, as a sentence for the answers that rest on it."""
+    undecided: tuple[str, ...] = ()
+    """Facts, in a glossary's words, among which the data cannot decide. The first is assumed."""
 
     @property
     def is_date(self) -> bool:

@@ -1,5 +1,6 @@
 """Says what was inferred about a column or a table, and why."""
 
+from rosesql.catalog.names import spoken
 from rosesql.catalog.profile import Clock, Form
 from rosesql.catalog.schema import Column, Table
 
@@ -14,7 +15,7 @@ def stored_as(column: Column) -> str:
         f"field of {profile.inside[0]}" if profile.inside else "",
         "" if profile.form in (Form.PLAIN, Form.DATE) else profile.form,
         profile.pattern if profile.form in (Form.DATE_TEXT, Form.DATE_DIGITS) else "",
-        "(a guess)" if profile.doubt else "",
+        " or ".join(profile.undecided),
         profile.clock if profile.clock in (Clock.UTC, Clock.LOCAL) else "",
         profile.unit or "",
         ", ".join(codes[:_MOST_CODES] + ["..."] * (len(codes) > _MOST_CODES)),
@@ -24,8 +25,14 @@ def stored_as(column: Column) -> str:
     return f"{said}: {'; '.join(profile.reasons)}" if said and profile.reasons else said
 
 
+def guess_about(column: Column) -> str:
+    taken = column.profile.undecided[0]
+    return f"The data does not show how to read {spoken(column.name)}, so I took it as {taken}."
+
+
 def rows_of(table: Table) -> str:
     facts = {
+        f"There is one row for each {' and '.join(table.primary_key)}.": table.primary_key[1:],
         f"Deleted rows, marked by {table.deleted_marker}, are left out.": table.deleted_marker,
         f"Only current rows, going by {table.current_marker}, count.": table.current_marker,
         f"It holds a snapshot for each {table.snapshot}.": table.snapshot,

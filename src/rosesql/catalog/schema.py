@@ -1,5 +1,6 @@
 """Tables, columns and keys."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -43,6 +44,10 @@ class Column:
     comment: str = field(default="", compare=False)
     choices: tuple[str, ...] = field(default=(), compare=False)
     """Every value of an enum."""
+    check: str = field(default="", compare=False)
+    """The condition of a constraint on this column alone."""
+    computed_from: tuple[str, ...] = ()
+    """For a generated column: those of its table that its formula reads."""
     profile: Profile = field(default=Profile(), compare=False)
 
     def __hash__(self) -> int:
@@ -87,6 +92,10 @@ class Table:
 
     def column(self, name: str) -> Column | None:
         return next((c for c in self.askable if c.name.lower() == name.lower()), None)
+
+    def spell(self, names: Sequence[str]) -> tuple[str, ...]:
+        """Those of the names that are its columns', as it has them."""
+        return tuple(column.name for name in names if (column := self.column(name)))
 
     @property
     def labels(self) -> tuple[Column, ...]:

@@ -76,7 +76,8 @@ def _build(source: Source, catalog: Catalog, joins: Sequence[ForeignKey]) -> _In
         catalog = assign_parts(with_compound_keys(catalog, reader))
         progress.step = "stored forms"
         reader = Reader(source, catalog, CHECKING_SECONDS)
-        catalog = profiled(with_json_fields(catalog, samples, reader), samples, reader)
+        views = source.view_definitions() if catalog.stored != catalog.tables else {}
+        catalog = profiled(with_json_fields(catalog, samples, reader), samples, reader, views)
         progress.step = "values"
         return _Index(catalog, list(samples.items()), index_spellings(catalog, samples))
 

@@ -11,7 +11,7 @@ from rosesql.catalog.profile import Plain
 from rosesql.catalog.schema import Holds
 from rosesql.indexing.reading import LONGEST_VALUE
 
-_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
+_NUMBER = re.compile(r"-?(0|0{8}|[1-9]\d*)(\.\d+)?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([ T].*)?")
 _YEAR = re.compile(r"(1[89]\d\d|20[0-4]\d)(\.0)?")
 _STANDS_FOR_MISSING = frozenset({"", "null", "none", "n/a", "na", "-"})

@@ -25,7 +25,7 @@ def with_compound_keys(catalog: Catalog, reader: Reader) -> Catalog:
         for columns in _possible_keys(target):
             names = tuple(column.name for column in columns)
             children = set.intersection(*(holders[name.lower()] for name in names)) - {target.name}
-            if not children or not (target.primary_key or _are_unique(columns, reader)):
+            if not children or not (target.primary_key or are_unique(columns, reader)):
                 continue
             for child in sorted(children):
                 own = list(filter(None, map(catalog[child].column, names)))
@@ -62,7 +62,7 @@ def _may_point(own: Sequence[Column], target: Table, catalog: Catalog) -> bool:
     return not (is_copy or is_own_key or are_shared)
 
 
-def _are_unique(columns: Sequence[Column], reader: Reader) -> bool:
+def are_unique(columns: Sequence[Column], reader: Reader) -> bool:
     repeats = Comparison(Aggregate("count"), ">", (Value(1),))
     groups = tuple(map(cell, columns))
     query = Block((Shown(Value(1)),), first_rows(columns), (), groups, (repeats,), limit=1)

@@ -24,11 +24,11 @@ from rosesql.catalog.glossary import (
 )
 from rosesql.catalog.joins import JoinGraph
 from rosesql.catalog.names import fold
-from rosesql.catalog.schema import Catalog, Column, ForeignKey, Table
+from rosesql.catalog.schema import Catalog, ForeignKey, Table
 from rosesql.errors import InputError, QueryError, RefusedError, StateError
 from rosesql.indexing import Knowledge, recall, study
 from rosesql.indexing.glossary import Glossary, Subject
-from rosesql.indexing.glossary_facts import with_column_facts, with_table_facts
+from rosesql.indexing.glossary_facts import overruled, with_column_facts, with_table_facts
 from rosesql.indexing.glossary_names import Names
 from rosesql.indexing.glossary_terms import lift_term
 from rosesql.sources.base import Source
@@ -65,6 +65,7 @@ class Binding:
         # Each kind relies on those before it, wherever its lines stand in the file.
         self._each(Hiding, self._hide)
         self.hidden |= also_hidden(self._whole) if also_hidden else set()
+        self.hidden |= _computed_from(self.hidden, self._whole)
         if self.hidden:
             source.hide(self.hidden)
             self._names.visible = source.catalog()
@@ -91,20 +92,7 @@ class Binding:
             self._descriptions, self._synonyms, self._metrics, self._filters, hidden, self._path
         )
         glossary = replace(glossary, zone=self._zone, fiscal_start=self._fiscal_start)
-        knowledge = self._studied
-        if self._facts:
-            tables = tuple(map(self._overruled, knowledge.catalog.tables))
-            catalog = replace(knowledge.catalog, tables=tables)
-            knowledge = knowledge.with_catalog(catalog, self._source)
-        return replace(knowledge, glossary=glossary)
-
-    def _overruled(self, table: Table) -> Table:
-        def overruled(column: Column) -> Column:
-            facts = self._facts.get((table.name, column.name))
-            return replace(column, profile=with_column_facts(column, facts)) if facts else column
-
-        table = replace(table, columns=tuple(map(overruled, table.columns)))
-        return with_table_facts(table, self._facts.get((table.name, None), ""))
+        return replace(overruled(self._studied, self._facts, self._source), glossary=glossary)
 
     @cached_property
     def _studied(self) -> Knowledge:
@@ -135,7 +123,8 @@ class Binding:
             raise InputError(f"{written(column.name)} is a table. Hide a column, as TABLE.COLUMN.")
         table, place = self._whole[column.table], (column.table, column.name)
         self._claim((Hiding, place), line, f"hides {written(*place)}")
-        if is_key(column, self._whole):
+        computed = _computed_from({place}, self._whole)
+        if any(is_key(c, self._whole) for c in table.columns if (c.table, c.name) in computed):
             raise InputError(f"{written(*place)} is a key, which joins need. Leave it visible.")
         if all(c is column or (c.table, c.name) in self.hidden for c in table.columns):
             raise InputError(f"This hides every column of {table.name}. Leave one visible.")
@@ -196,3 +185,10 @@ class Binding:
 
     def _infers_path(self, start: str, end: str) -> bool:
         return self._studied.graph.path([start], end) is not None
+
+
+def _computed_from(places: set[tuple[str, str]], catalog: Catalog) -> set[tuple[str, str]]:
+    """These columns, and the generated ones that would give them away."""
+    columns = (c for table in {table for table, _ in places} for c in catalog[table].columns)
+    more = {(c.table, c.name) for c in columns for n in c.computed_from if (c.table, n) in places}
+    return places if more <= places else _computed_from(places | more, catalog)

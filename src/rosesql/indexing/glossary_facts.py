@@ -1,6 +1,7 @@
 """Lets a glossary overrule what the profile inferred about a column or a table."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -17,11 +18,33 @@ from rosesql.catalog.profile import (
 )
 from rosesql.catalog.schema import Column, Holds, Table
 from rosesql.errors import InputError
+from rosesql.indexing import Knowledge
+from rosesql.indexing.glossary import Subject
+from rosesql.indexing.profiling import with_profiles
 from rosesql.indexing.profiling.codes import listed_codes
+from rosesql.indexing.profiling.dates import in_order
+from rosesql.sources.base import Source
 
-_ORDERS = {"day first": r"%d\1%m", "month first": r"%m\1%d"}
 _NUMBERS = {"decimal point": ".", "decimal comma": ","}
 _MARKERS = {"deleted": "deleted_marker", "current": "current_marker", "snapshot": "snapshot"}
+
+
+def overruled(knowledge: Knowledge, facts: Mapping[Subject, str], source: Source) -> Knowledge:
+    def profile(column: Column) -> Profile:
+        text = facts.get((column.table, column.name)) or facts.get(
+            column.profile.origin or ("", "")
+        )
+        return with_column_facts(column, text) if text else column.profile
+
+    def changed(table: Table) -> Table:
+        if table.is_view or table.name in named:
+            table = with_profiles(table, {column: profile(column) for column in table.askable})
+        return with_table_facts(table, facts.get((table.name, None), ""))
+
+    if not (named := {table for table, _ in facts}):
+        return knowledge
+    catalog = replace(knowledge.catalog, tables=tuple(map(changed, knowledge.catalog.tables)))
+    return replace(knowledge.with_catalog(catalog, source), glossary=knowledge.glossary)
 
 
 def with_column_facts(column: Column, text: str) -> Profile:
@@ -29,7 +52,7 @@ def with_column_facts(column: Column, text: str) -> Profile:
     for fact in filter(None, map(str.strip, text.split(";"))):
         profile = Profile() if fact == "plain" else replace(profile, **_read(fact, profile, column))
     return replace(
-        profile, inside=column.profile.inside, reasons=("the glossary says so",), doubt=""
+        profile, inside=column.profile.inside, reasons=("the glossary says so",), undecided=()
     )
 
 
@@ -62,12 +85,14 @@ def _read(fact: str, profile: Profile, column: Column) -> dict[str, Any]:
             "form": Form.DATE_DIGITS if fact in DIGIT_PATTERNS else Form.DATE_TEXT,
             "pattern": fact,
         }
-    if fact in _ORDERS:
+    if fact in ("day first", "month first"):
         known = profile.pattern if profile.form is Form.DATE_TEXT else "%d/%m/%Y"
-        return {"form": Form.DATE_TEXT, "pattern": re.sub(r"^%[dm](\W)%[dm]", _ORDERS[fact], known)}
+        return {"form": Form.DATE_TEXT, "pattern": in_order(known, fact)}
     if fact in _NUMBERS:
         signs = profile.pattern[1:] if profile.form is Form.NUMBER_TEXT else ""
         return {"form": Form.NUMBER_TEXT, "pattern": _NUMBERS[fact] + signs}
+    if fact == "whole units":
+        return {"unit": None}
     if fact in tuple(Unit):
         return {"unit": Unit(fact)}
     if fact in (Clock.UTC, Clock.LOCAL):

@@ -1,17 +1,19 @@
-"""Adds a metric that was defined in a conversation to the glossary's file."""
+"""Adds to the glossary's file what was settled in a conversation."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from filelock import FileLock
 
 from rosesql.atomic_file import replacing
-from rosesql.catalog.glossary import Term, parse_glossary
+from rosesql.catalog.glossary import Stored, Term, parse_glossary, written
 from rosesql.catalog.names import fold
 from rosesql.catalog.schema import Catalog
 from rosesql.errors import InputError
 from rosesql.home import home
 from rosesql.indexing import Knowledge
+from rosesql.indexing.glossary import Subject
 from rosesql.indexing.glossary_file import located, read_glossary
 from rosesql.state.query import Aggregate, Expression, Field, Formula, Node, Ratio, Star
 from rosesql.state.render import render_expression
@@ -19,20 +21,42 @@ from rosesql.state.tree import rewrite
 
 
 def save_metric(phrase: str, figure: Expression, knowledge: Knowledge) -> Path:
-    path, catalog = knowledge.glossary.path, knowledge.catalog
-    if not path:
-        raise InputError("This database has no glossary. Connect with one, and try again.")
+    catalog = knowledge.catalog
     line = f"metric {phrase} = {render_expression(_as_sql(figure, catalog), catalog.dialect)}"
+    path = _add([line], knowledge, phrase)
+    knowledge.glossary.metrics[phrase] = figure
+    return path
+
+
+def save_forms(forms: Mapping[Subject, str], knowledge: Knowledge) -> Path:
+    """A glossary cannot name a field inside JSON."""
+    return _add(
+        [
+            f"stored {written(table, column.name)}: {forms[table, column.name]}"
+            for table in sorted({table for table, _ in forms})
+            for column in knowledge.catalog[table].columns
+            if (table, column.name) in forms
+        ],
+        knowledge,
+    )
+
+
+def _add(lines: list[str], knowledge: Knowledge, phrase: str = "") -> Path:
+    if not (path := knowledge.glossary.path) or not lines:
+        raise InputError("This database has no glossary. Connect with one, and try again.")
     with FileLock(home() / "glossary.lock"):
         text = read_glossary(path) if os.path.lexists(path) else "format 1\n"
         for number, entry in parse_glossary(text)[0].items():
             if isinstance(entry, Term) and fold(entry.phrase) == fold(phrase):
                 raise InputError(f"{path}:{number} defines {phrase} already. Change it there.")
-        text = f"{text.rstrip()}\n{line}\n"
-        if mistakes := parse_glossary(text)[1]:
+        text = "\n".join([text.rstrip(), *lines, ""])
+        entries, mistakes = parse_glossary(text)
+        if mistakes:
             raise InputError(f"Nothing was saved. {located(path, mistakes[0])}")
+        stored = [entry.subject for entry in entries.values() if isinstance(entry, Stored)]
+        if len(set(stored)) < len(stored):
+            raise InputError(f"{path} gives that form already. Change it there.")
         _write(path.resolve(), text)
-    knowledge.glossary.metrics[phrase] = figure
     return path
 
 

@@ -1,7 +1,7 @@
 """Finds foreign keys that were never declared: proposed by names, confirmed by the data."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from rosesql.catalog.names import singular, table_words, words
@@ -16,6 +16,7 @@ _KEY_WORDS = ("id", "code", "key", "no", "number", "cd", "nbr", "num")
 # Real data holds a few orphans.
 _SHARE_THAT_MUST_MATCH = 0.9
 _PROBES = 200
+_IDENTIFIER = re.compile(r"(?=.*\d)\S{4,}")
 _WHOLE_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})")
 
 
@@ -26,6 +27,9 @@ def infer_keys(catalog: Catalog, samples: Samples, reader: Reader) -> tuple[Fore
         if column.unique or samples[column.table, column.name].all_differ:
             for name in _names_that_point_at(column, catalog):
                 targets[name].append(column)
+    # A table that is named after the key comes before one that merely begins with it.
+    for name, found in targets.items():
+        found.sort(key=lambda c: not name.startswith(singular("".join(table_words(c.table)))[:3]))
     declared = {(key.table, column) for key in catalog.foreign_keys for column in key.columns}
     linked = {frozenset((key.table, key.target)) for key in catalog.foreign_keys}
     keys = []
@@ -35,7 +39,14 @@ def infer_keys(catalog: Catalog, samples: Samples, reader: Reader) -> tuple[Fore
         starts = range(max(len(parts) - 1, 1))
         for skipped, target in [(n, t) for n in starts for t in targets["".join(parts[n:])]]:
             pair = frozenset((column.table, target.table))
-            if len(pair) < 2 or pair in linked or not _may_point(column, target, catalog):
+            # After other words, a table's name is no key: max_user, days_in_ward.
+            is_loose = skipped and not column.name.lower().endswith(words(target.name)[-1])
+            if (
+                len(pair) < 2
+                or pair in linked
+                or is_loose
+                or not _may_point(column, target, catalog)
+            ):
                 continue
             if _data_agree(samples[column.table, column.name], target, samples, reader):
                 linked |= set() if skipped else {pair}
@@ -43,7 +54,33 @@ def infer_keys(catalog: Catalog, samples: Samples, reader: Reader) -> tuple[Fore
                     ForeignKey(column.table, (column.name,), target.table, (target.name,), False)
                 )
                 break
+    keys += _same_identifiers(columns, samples, [*catalog.foreign_keys, *keys], catalog)
     return (*keys, *_shared_columns(columns, samples, [*catalog.foreign_keys, *keys]))
+
+
+def _same_identifiers(
+    columns: list[Column], samples: Samples, keys: list[ForeignKey], catalog: Catalog
+) -> Iterator[ForeignKey]:
+    """Values such as E1042 are in one table's key by no accident, whatever the column's name."""
+    taken = {(key.table, name) for key in keys for name in key.columns}
+    owners: dict[str, list[Column]] = defaultdict(list)
+    others = []
+    for column in columns:
+        sample = samples[column.table, column.name]
+        if column.holds is Holds.TEXT and column.name.lower().endswith(_KEY_WORDS):
+            values = _comparable(sample)
+            if column.unique and column == catalog[column.table].columns[0]:
+                for value in values:
+                    owners[value].append(column)
+            elif (column.table, column.name) not in taken and len(values) > 1:
+                others += [(column, values)] if all(map(_IDENTIFIER.fullmatch, values)) else []
+    for column, values in others:
+        found = Counter(owner for value in values for owner in owners.get(value, ()))
+        targets = [t for t, count in found.items() if count >= _SHARE_THAT_MUST_MATCH * len(values)]
+        if len(targets) == 1:
+            yield ForeignKey(
+                column.table, (column.name,), targets[0].table, (targets[0].name,), False
+            )
 
 
 def _shared_columns(
@@ -74,12 +111,10 @@ def _names_that_point_at(column: Column, catalog: Catalog) -> set[str]:
     is_primary = catalog[column.table].primary_key == (column.name,)
     if not (is_primary or name.endswith(_KEY_WORDS) or words(column.name)[-1:] == ("sk",)):
         return set()
-    names = {table + name, singular(table) + name}
+    names = {table + name, singular(table) + name, *[singular(table)] * is_primary}
     is_first = column == catalog[column.table].columns[0] and len(words(column.name)) > 1
-    # cust_no leads CUST_MSTR, and CUSTOMERS.
-    is_own = name.startswith(singular(table)) or (
-        is_first and table.startswith("".join(words(column.name)[:-1]))
-    )
+    # cust_no leads CUST_MSTR, and emp_no the staff list.
+    is_own = name.startswith(singular(table)) or is_first
     if name not in (*_KEY_WORDS, "name") and (is_primary or is_own):
         names.add(name)
     return names
@@ -87,10 +122,12 @@ def _names_that_point_at(column: Column, catalog: Catalog) -> set[str]:
 
 def _may_point(column: Column, target: Column, catalog: Catalog) -> bool:
     """Two tables that both number their rows as `row_id` match perfectly, and are not related."""
-    if catalog[column.table].primary_key != (column.name,):
+    own = catalog[column.table]
+    if own.primary_key != (column.name,) and not (column.unique and column == own.columns[0]):
         return True
     name, table = "".join(words(column.name)), "".join(table_words(target.table))
-    return name.startswith((table, singular(table)))
+    is_abbreviated = not own.primary_key and table.startswith("".join(words(column.name)[:-1]))
+    return is_abbreviated or name.startswith((table, singular(table)))
 
 
 def _data_agree(own: Sample, target: Column, samples: Samples, reader: Reader) -> bool:

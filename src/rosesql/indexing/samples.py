@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from itertools import islice
 
@@ -68,7 +68,7 @@ def read_samples(source: Source, catalog: Catalog, progress: Progress) -> Sample
     _complete_categories(samples, catalog, Reader(source, catalog, SCANNING_SECONDS), most)
     for column in (c for table in catalog.tables for c in table.columns if c.choices):
         sample = samples.get((column.table, column.name), Sample())
-        samples[column.table, column.name] = _with(sample, column.choices, complete=True)
+        samples[column.table, column.name] = with_values(sample, column.choices, complete=True)
     return samples
 
 
@@ -136,7 +136,7 @@ def _complete_categories(samples: Samples, catalog: Catalog, reader: Reader, mos
             query = Block((Shown(clipped(column)),), first_rows([column]), limit=limit + 1)
             if found := reader.read(msgspec.structs.replace(query, distinct=True), limit):
                 more = _summarise([row[0] for row in found.rows], whole=False)
-                fuller = _with(sample, more.values, is_scanned_whole and not found.truncated)
+                fuller = with_values(sample, more.values, is_scanned_whole and not found.truncated)
                 fuller = msgspec.structs.replace(
                     fuller, holds=holds(fuller.values) if more.holds != sample.holds else more.holds
                 )
@@ -156,7 +156,7 @@ def _fits_a_scan(column: Column, reader: Reader) -> bool:
     return counted is not None and bool(counted.rows[0][0] < reading.SCANNED_ROWS)
 
 
-def _with(sample: Sample, values: Sequence[Plain], complete: bool) -> Sample:
+def with_values(sample: Sample, values: Iterable[Plain], complete: bool) -> Sample:
     every = tuple(dict.fromkeys((*sample.values, *values)))
     return msgspec.structs.replace(sample, values=every, complete=complete)
 

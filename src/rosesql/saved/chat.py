@@ -188,6 +188,7 @@ class SavedChat:
             memory = pieces.read(record.memory) if record else Memory()
         is_checked = bool(record and record.memory == digest)
         conversation.responder.memory = memory if is_checked else fit.fitted(memory, view.outline)
+        conversation.responder.use(view.built.verifier)
         return _Start(number, record, conversation, pieces, view)
 
     def _act(

@@ -59,6 +59,7 @@ class _Preferences(_Piece):
     meanings: str
     avoided_keys: list[tuple[str, tuple[str, ...], str, tuple[str, ...], bool]]
     metrics: str
+    forms: tuple[tuple[str, str, str], ...] = ()
 
 
 class _Candidate(_Piece):
@@ -198,14 +199,15 @@ class Pieces:
             for key in chosen.avoided_keys
         )
         meanings = cast(tuple[tuple[str, Expression], ...], chosen.meanings)
-        return self._put(
-            _Preferences(self._put_meanings(meanings), keys, self._put_meanings(chosen.metrics))
-        )
+        metrics = self._put_meanings(chosen.metrics)
+        return self._put(_Preferences(self._put_meanings(meanings), keys, metrics, chosen.forms))
 
     def _preferences(self, digest: str) -> Preferences:
         piece = self._get(digest, _Preferences)
         keys = frozenset(ForeignKey(*key) for key in piece.avoided_keys)
-        return Preferences(self._meanings(piece.meanings), keys, self._meanings(piece.metrics))
+        return Preferences(
+            self._meanings(piece.meanings), keys, piece.forms, self._meanings(piece.metrics)
+        )
 
     def _plain_candidate(self, candidate: Candidate) -> _Candidate:
         return _Candidate(

@@ -1,7 +1,7 @@
 """What a database must offer. Only `catalog`, `run`, `hide` and `close` have no default."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Generator
+from collections.abc import Collection, Generator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -61,6 +61,10 @@ class Source(ABC):
         The deadline is for each batch. Closing the generator ends the query.
         """
         yield self.run(sql, 2**62)
+
+    def view_definitions(self) -> Mapping[str, str]:
+        """The SELECT or the CREATE VIEW of each view, by its name in the catalog."""
+        return {}
 
     def cancel(self) -> None:  # noqa: B027
         """From any thread: make the query that is running raise `CancelledError`."""

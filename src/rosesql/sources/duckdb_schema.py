@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from duckdb import DuckDBPyConnection
 
+from rosesql.catalog.declarations import with_declarations
 from rosesql.catalog.schema import Catalog, Column, ForeignKey, Holds, Table
 
 _OWN = "database_name = current_database()"
@@ -25,7 +26,7 @@ def read_catalog(connection: DuckDBPyConnection) -> Catalog:
         "AND NOT internal ORDER BY ALL"
     ).fetchall()
     names = _name_tables([row[:2] for row in listed])
-    columns = _read_columns(connection, names)
+    columns, formulas = _read_columns(connection, names)
     tables = {
         (schema, own): Table(
             names[schema, own],
@@ -36,20 +37,24 @@ def read_catalog(connection: DuckDBPyConnection) -> Catalog:
         )
         for schema, own, is_view, comment in listed
     }
-    keys = []
+    keys, checks = [], defaultdict(list)
     by_lower_case = {(s, t.lower()): table for (s, t), table in tables.items()}
-    for schema, own, kind, held, target_name, referenced in connection.execute(
+    for schema, own, kind, held, target_name, referenced, condition in connection.execute(
         "SELECT schema_name, table_name, constraint_type, constraint_column_names, "
-        f"referenced_table, referenced_column_names FROM duckdb_constraints() WHERE {_OWN}"
+        "referenced_table, referenced_column_names, expression "
+        f"FROM duckdb_constraints() WHERE {_OWN}"
     ).fetchall():
         table = tables[schema, own]
         if kind == "PRIMARY KEY":
-            tables[schema, own] = replace(table, primary_key=_spell(table, held))
+            tables[schema, own] = replace(table, primary_key=table.spell(held))
+        elif kind == "CHECK":
+            checks[schema, own].append(condition)
         # DuckDB allows no key from one schema to another.
         elif kind == "FOREIGN KEY" and (target := by_lower_case.get((schema, target_name.lower()))):
-            own_columns, target_columns = _spell(table, held), _spell(target, referenced)
+            own_columns, target_columns = table.spell(held), target.spell(referenced)
             keys.append(ForeignKey(table.name, own_columns, target.name, target_columns))
-    return Catalog(tuple(tables.values()), tuple(dict.fromkeys(keys)), "duckdb")
+    declared = (with_declarations(t, checks[at], formulas[at]) for at, t in tables.items())
+    return Catalog(tuple(declared), tuple(dict.fromkeys(keys)), "duckdb")
 
 
 def read_views(connection: DuckDBPyConnection, catalog: Catalog) -> dict[str, str]:
@@ -59,6 +64,12 @@ def read_views(connection: DuckDBPyConnection, catalog: Catalog) -> dict[str, st
     ).fetchall()
     names = {table.address or ("main", table.name): table.name for table in catalog.tables}
     return {names[schema, own]: sql for schema, own, sql in rows}
+
+
+def read_macros(connection: DuckDBPyConnection) -> list[tuple[str, str]]:
+    return connection.execute(
+        f"SELECT function_name, macro_definition FROM duckdb_functions() WHERE {_OWN}"
+    ).fetchall()
 
 
 def _name_tables(places: list[_Place]) -> dict[_Place, str]:
@@ -76,11 +87,12 @@ def _name_tables(places: list[_Place]) -> dict[_Place, str]:
 
 def _read_columns(
     connection: DuckDBPyConnection, names: dict[_Place, str]
-) -> dict[_Place, list[Column]]:
-    columns = defaultdict(list)
-    for schema, own, name, type_, nullable, comment in connection.execute(
-        "SELECT schema_name, table_name, column_name, data_type, is_nullable, comment "
-        f"FROM duckdb_columns() WHERE {_OWN} AND NOT internal ORDER BY column_index"
+) -> tuple[dict[_Place, list[Column]], dict[_Place, dict[str, str]]]:
+    """A generated column has its formula for a default."""
+    columns, formulas = defaultdict(list), defaultdict[_Place, dict[str, str]](dict)
+    for schema, own, name, type_, nullable, comment, default in connection.execute(
+        "SELECT schema_name, table_name, column_name, data_type, is_nullable, comment, "
+        f"column_default FROM duckdb_columns() WHERE {_OWN} AND NOT internal ORDER BY column_index"
     ).fetchall():
         holds = next((h for form, h in _HOLDS_BY_TYPE if re.fullmatch(form, type_)), Holds.OTHER)
         is_enum = type_.startswith("ENUM(") and type_.endswith(")")
@@ -95,8 +107,5 @@ def _read_columns(
             choices=tuple(label.replace("''", "'") for label in labels),
         )
         columns[schema, own].append(column)
-    return columns
-
-
-def _spell(table: Table, names: list[str]) -> tuple[str, ...]:
-    return tuple(column.name for name in names if (column := table.column(name)))
+        formulas[schema, own] |= {name: default} if default else {}
+    return columns, formulas

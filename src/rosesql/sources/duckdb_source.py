@@ -16,7 +16,7 @@ from rosesql.errors import RefusedError, SourceError
 from rosesql.sources.base import BATCH_ROWS, Result, Source
 from rosesql.sources.batches import Batches
 from rosesql.sources.duckdb_engine import explain, quote_name, start_reading
-from rosesql.sources.duckdb_schema import read_catalog, read_views
+from rosesql.sources.duckdb_schema import read_catalog, read_macros, read_views
 from rosesql.sources.file_stamp import file_stamp
 from rosesql.sources.guard import check_read_only
 from rosesql.sources.hiding import HiddenColumns
@@ -74,6 +74,10 @@ class DuckDBSource(Source):
     def cancel(self) -> None:
         self._watchdog.cancel()
 
+    def view_definitions(self) -> dict[str, str]:
+        with self._cursor() as cursor:
+            return read_views(cursor, read_catalog(cursor))
+
     def hide(self, columns: Collection[tuple[str, str]]) -> None:
         self._to_hide.update(columns)
         with self._cursor() as cursor:
@@ -82,7 +86,8 @@ class DuckDBSource(Source):
     def _trace_hidden(self, connection: DuckDBPyConnection) -> None:
         if self._to_hide:
             catalog, hidden = read_catalog(connection), HiddenColumns()
-            hidden.add(self._to_hide, catalog, read_views(connection, catalog))
+            macros = read_macros(connection)
+            hidden.add(self._to_hide, catalog, read_views(connection, catalog), macros)
             self._hidden = hidden
 
     def close(self) -> None:

@@ -3,11 +3,12 @@
 It goes by names, so where a name could mean a hidden column, it is taken to.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from sqlglot import exp
 
+from rosesql.catalog.declarations import mentions
 from rosesql.catalog.schema import Catalog, Table
 from rosesql.errors import QueryError, StateError
 from rosesql.state.parsing import is_cte, named_tables, parse_statements
@@ -16,6 +17,7 @@ READS_HIDDEN = (
     "The query reads a column that the glossary hides. "
     "Leave it out, and name the columns in place of * or NATURAL."
 )
+_RUNS_TEXT = ("execute", "query", "query_table", "query_to_xml", "dblink")
 _CLAUSES_THAT_REUSE_OUTPUTS = ("distinct", "group", "order")
 
 
@@ -24,16 +26,20 @@ class HiddenColumns:
         self._tables: dict[str, dict[str, Table]] = {}
         """By their own name, then by their name in the catalog."""
         self._hidden: dict[str, set[str]] = {}
+        self._functions: set[str] = set()
+        """Those that may read something hidden."""
 
     def add(
         self,
         columns: Collection[tuple[str, str]],
         catalog: Catalog,
         view_definitions: Mapping[str, str],
+        functions: Collection[Sequence[str]] = (),
     ) -> None:
         """Definitions are a SELECT or a CREATE VIEW, in `catalog.dialect`, by the catalog's name.
 
-        A view whose definition is missing or does not parse is hidden whole.
+        A view whose definition is missing or does not parse is hidden whole. `functions` are
+        the names and bodies of stored ones, which are refused if they may read such a table.
         """
         for table in catalog.tables:
             own_name = (table.address or (table.name,))[-1].lower()
@@ -43,14 +49,24 @@ class HiddenColumns:
         if not self._hidden:
             return
         views = [
-            (view, _parse_view(view_definitions.get(view.name, ""), catalog.dialect))
+            (view, parse_view(view_definitions.get(view.name, ""), catalog.dialect))
             for namesakes in self._tables.values()
             for view in namesakes.values()
             if view.is_view
         ]
         spreading = True
         while spreading:
-            spreading = False
+            guarded = [
+                own for own, each in self._tables.items() if any(map(self._of, each.values()))
+            ]
+            signs = (*guarded, *self._functions, *_RUNS_TEXT)
+            reading = {
+                name.lower()
+                for name, body in functions
+                if not body or any(mentions(body, sign) for sign in signs)
+            }
+            spreading = not reading <= self._functions
+            self._functions |= reading
             for view, definition in views:
                 if found := self._derived(view, definition) - self._of(view):
                     self._hidden.setdefault(view.name.lower(), set()).update(found)
@@ -88,6 +104,13 @@ class HiddenColumns:
         return addressed or namesakes
 
     def _reads(self, query: exp.Expr) -> Iterator[exp.Expr]:
+        for part in query.walk() if self._functions else ():
+            is_known = isinstance(part, exp.Func) and not isinstance(part, exp.Anonymous)
+            names = part.sql_names() if isinstance(part, exp.Func) and is_known else [part.name]
+            # PostgreSQL reads t.f as f(t).
+            is_call = isinstance(part, exp.Func | exp.Dot) or bool(part.args.get("table"))
+            if is_call and not self._functions.isdisjoint(map(str.lower, names)):
+                yield part
         for node in named_tables(query):
             for table in self._meanings(node):
                 if hidden := self._of(table):
@@ -168,7 +191,7 @@ def _names(table: Table) -> list[str]:
     return [column.name.lower() for column in table.columns]
 
 
-def _parse_view(definition: str, dialect: str) -> exp.Expr | None:
+def parse_view(definition: str, dialect: str) -> exp.Expr | None:
     try:
         tree = parse_statements(definition, dialect)[0]
     except StateError:

@@ -97,6 +97,12 @@ class SQLiteSource(Source):
         with self._plain_errors():
             return self._file.fingerprint()
 
+    def view_definitions(self) -> dict[str, str]:
+        with self._plain_errors(), closing(self._connect()) as connection:
+            return dict(
+                connection.execute("SELECT name, sql FROM sqlite_master WHERE type = 'view'")
+            )
+
     def hide(self, columns: Collection[tuple[str, str]]) -> None:
         catalog = self.catalog()
         with self._lock, self._plain_errors():
@@ -120,7 +126,7 @@ class SQLiteSource(Source):
 
     def _check(self, sql: str) -> exp.Expr:
         query = check_read_only(sql, self.dialect)
-        if self._hidden.may_be_joined_on(query):
+        if self._hidden.may_escape(query):
             raise QueryError(READS_HIDDEN)
         return query
 

@@ -18,6 +18,8 @@ class Hidden:
     """In lower case, with the columns of views that depend on the others."""
     open_views: frozenset[str] = frozenset()
     """Views with a column that depends on nothing hidden."""
+    inner_tables: frozenset[str] = frozenset()
+    """Those in which full-text tables keep their rows."""
 
     def verdict(self, table: str, column: str, view: str | None) -> int:
         if (table.lower(), column.lower()) not in self.columns:
@@ -33,9 +35,11 @@ class Hidden:
         )
         return replace(catalog, tables=tuple(table for table in tables if table.columns))
 
-    def may_be_joined_on(self, query: exp.Expr) -> bool:
-        """SQLite does not ask the authorizer about the columns that USING and NATURAL compare."""
+    def may_escape(self, query: exp.Expr) -> bool:
+        """The authorizer is not asked about USING and NATURAL, and lets inner tables be read."""
         tables = {table.name.lower() for table in query.find_all(exp.Table)}
+        if tables & self.inner_tables:
+            return True
         names = {column for table, column in self.columns if table in tables}
         return bool(names) and any(
             join.method == "NATURAL"
@@ -71,7 +75,11 @@ def trace_hidden(
                 derived.add(_place(column))
             else:
                 open_views.add(column.table.lower())
-    return Hidden(named | derived, frozenset(open_views))
+        listed = whole.execute("PRAGMA table_list").fetchall()
+    inner = frozenset(row[1].lower() for row in listed if row[2] == "shadow")
+    # MATCH and snippet() reach all of a full-text table through the column that has its name.
+    searched = {(table, table) for table, _ in named if f"{table}_content" in inner}
+    return Hidden(named | derived | searched, frozenset(open_views), inner)
 
 
 def _program(column: Column, connection: sqlite3.Connection) -> list[object] | None:

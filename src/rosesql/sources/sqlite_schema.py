@@ -3,10 +3,16 @@
 import re
 import sqlite3
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import groupby
 
+from sqlglot import exp
+
+from rosesql.catalog.declarations import with_declarations
 from rosesql.catalog.schema import Catalog, Column, ForeignKey, Holds, Table
+from rosesql.errors import StateError
 from rosesql.sources.sqlite_file import result_code
+from rosesql.state.parsing import parse_statements
 
 _HOLDS_BY_TYPE = (
     (("DATE", "TIME"), Holds.DATE),
@@ -17,6 +23,7 @@ _HOLDS_BY_TYPE = (
 _COMMENTED = re.compile(
     r"""^[ \t,]*["`\[]?(\w+)(?:[^'\n-]|'[^'\n]*'|-(?!-))*--(.*)""", re.MULTILINE
 )
+_CHECK = re.compile(r"\bCHECK\s*(\((?:[^()]|\([^()]*\))*\))", re.IGNORECASE)
 
 
 def read_catalog(connection: sqlite3.Connection) -> Catalog:
@@ -39,7 +46,8 @@ def read_catalog(connection: sqlite3.Connection) -> Catalog:
 def _read_table(connection: sqlite3.Connection, name: str, is_view: bool, sql: str) -> Table | None:
     try:
         rows = connection.execute(
-            'SELECT name, type, "notnull", pk FROM pragma_table_xinfo(?) WHERE hidden <> 1', (name,)
+            'SELECT name, type, "notnull", pk, hidden FROM pragma_table_xinfo(?) WHERE hidden <> 1',
+            (name,),
         ).fetchall()
     except sqlite3.OperationalError as error:
         if result_code(error) != sqlite3.SQLITE_ERROR:
@@ -58,9 +66,19 @@ def _read_table(connection: sqlite3.Connection, name: str, is_view: bool, sql: s
             nullable=not (required or column in row_id),
             comment=comments.get(column, ""),
         )
-        for column, type_, required, _ in rows
+        for column, type_, required, *_ in rows
     )
-    return Table(name, columns, key, is_view)
+    formulas = {row[0]: _formula(row[0], sql) for row in rows if row[4]}
+    return with_declarations(Table(name, columns, key, is_view), _CHECK.findall(sql), formulas)
+
+
+def _formula(column: str, statement: str) -> str:
+    """The whole statement, which names every column, if it cannot be parsed."""
+    with suppress(StateError):
+        for definition in parse_statements(statement, "sqlite")[0].find_all(exp.ColumnDef):
+            if definition.name == column:
+                return " ".join(constraint.sql() for constraint in definition.constraints)
+    return statement
 
 
 def _holds(declared: str) -> Holds:
@@ -80,12 +98,8 @@ def _read_keys(
     for _, group in groupby(rows, key=lambda row: row[0]):
         _, targets, own, referenced = zip(*group, strict=True)
         if target := catalog.table(targets[0]):
-            columns = _spell(table, own)
-            target_columns = _spell(target, referenced if all(referenced) else target.primary_key)
+            columns = table.spell(own)
+            target_columns = target.spell(referenced if all(referenced) else target.primary_key)
             # SQLite lets a key name columns that do not exist.
             if len(own) == len(columns) == len(target_columns):
                 yield ForeignKey(table.name, columns, target.name, target_columns)
-
-
-def _spell(table: Table, names: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(column.name for name in names if (column := table.column(name)))

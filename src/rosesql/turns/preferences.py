@@ -16,6 +16,8 @@ class Preferences:
     """The latest first."""
     avoided_keys: frozenset[ForeignKey] = frozenset()
     """Where two ways to join are equally good, the one through these keys is not taken."""
+    forms: tuple[tuple[str, str, str], ...] = ()
+    """A table, a column, and how it is stored, in a glossary's words."""
     metrics: Metrics = ()
     """Those defined in this conversation; the latest first."""
 

@@ -5,6 +5,7 @@ import pytest
 from contract_cases import cases, load
 
 from rosesql.errors import QueryError
+from rosesql.indexing.glossary_binding import Binding
 from rosesql.sources import open_source
 
 CASES = load("hiding")
@@ -46,6 +47,47 @@ def test_reading_it_is_denied(hiding, engine, sql):
 def test_the_rest_reads_as_before(hiding, engine, case):
     sql, rows = case
     assert hiding(engine).run(sql, 9).rows == rows
+
+
+FUNCTIONS = {
+    "postgres": "CREATE FUNCTION {}() RETURNS text STABLE LANGUAGE sql AS $$ SELECT {} $$",
+    "duckdb": "CREATE MACRO {}() AS (SELECT {})",
+    "mariadb": "CREATE FUNCTION {}() RETURNS text READS SQL DATA RETURN (SELECT {})",
+}
+FUNCTIONS["mysql"] = FUNCTIONS["mariadb"]
+
+
+@pytest.mark.parametrize("engine", FUNCTIONS)
+def test_a_stored_function_does_not_show_it(empty, opened):
+    bodies = {"pin": "max(ssn) FROM staff", "pin_again": "pin()", "greeting": "'hello'"}
+    empty.execute(
+        "CREATE TABLE staff (name VARCHAR(9), ssn VARCHAR(9))",
+        *(FUNCTIONS[empty.engine].format(*each) for each in bodies.items()),
+        "CREATE VIEW pins AS SELECT pin() AS secret, greeting() AS word",
+    )
+    source = opened(empty.url)
+    source.hide([("staff", "ssn")])
+    for sql in ("SELECT pin()", "SELECT pin_again()", "SELECT secret FROM pins"):
+        with pytest.raises(QueryError, match="glossary hides"):
+            source.run(sql, 9)
+    assert source.run("SELECT greeting(), word FROM pins", 9).rows == [["hello", "hello"]]
+
+
+@pytest.mark.parametrize("engine", ["sqlite", *FUNCTIONS])
+def test_a_generated_column_does_not_show_it(empty, opened):
+    kept = "" if empty.engine == "duckdb" else " STORED"
+    empty.execute(
+        "CREATE TABLE staff (name VARCHAR(9), ssn VARCHAR(9) CHECK (ssn IN ('123-45', '678-90')), "
+        f"tail VARCHAR(9) GENERATED ALWAYS AS (substr(ssn, 5)){kept}, "
+        f"loud VARCHAR(9) GENERATED ALWAYS AS (upper(name)){kept})",
+        "INSERT INTO staff (name, ssn) VALUES ('ssn', '123-45')",
+        "CREATE VIEW tails AS SELECT name, tail AS digits FROM staff",
+    )
+    catalog = Binding(source := opened(empty.url), "hide staff.ssn").knowledge().catalog
+    assert [c.name for t in catalog.tables for c in t.columns] == ["name", "loud", "name"]
+    assert "678" not in repr(catalog)
+    with pytest.raises(QueryError, match="glossary hides"):
+        source.run("SELECT tail FROM staff", 9)
 
 
 def test_hiding_more_keeps_what_was_hidden(source):

@@ -78,6 +78,8 @@ def skipped_periods(probe: Probe) -> Iterator[str]:
 
 def partial_periods(probe: Probe) -> Iterator[str]:
     block, series = probe.block, _series(probe)
+    if any(figure.at_last for figure in find(Aggregate, block)):
+        return  # A balance is whole, however little of its period has snapshots.
     if series and (extent := _extent(probe, series.time)):
         shown, cuts = _shown_periods(probe, series), dict[str, list[str]]()
         first, after = (bound(block.filters, series.time, sign) for sign in (">=", "<"))

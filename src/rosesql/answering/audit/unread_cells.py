@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rosesql.answering.audit.probe import Probe
 from rosesql.catalog.names import spoken
 from rosesql.catalog.profile import Form
+from rosesql.catalog.profile_words import guess_about
 from rosesql.state.query import Comparison, Converted, Field, Value
 from rosesql.state.tree import find, unconverted
 
@@ -16,8 +17,8 @@ def unread_cells(probe: Probe) -> Iterator[str]:
         stored = unconverted(node)
         if not (node.form in _WANTED and node.pattern and (column := probe.column(stored))):
             continue
-        if column.profile.doubt:
-            yield column.profile.doubt
+        if column.profile.undecided:
+            yield guess_about(column)
         present = Comparison(Converted(node.value, missing=node.missing), "is not", (Value(None),))
         others = (c for c in probe.block.filters if stored not in find(Field, c))
         if count := probe.count(*others, present, Comparison(node, "is", (Value(None),))):

@@ -1,8 +1,13 @@
-"""Finds what a column's codes mean, in its comment or in a look-up table."""
+"""Finds what a column's codes mean, in its comment, its check or a look-up table."""
 
 import re
+from contextlib import suppress
 
-from rosesql.catalog.names import words
+from sqlglot import exp, parse_one
+from sqlglot.errors import SqlglotError
+
+from rosesql.catalog.names import singular, words
+from rosesql.catalog.profile import Plain
 from rosesql.catalog.schema import Catalog, Column, Holds, Part, Table
 from rosesql.indexing.reading import Reader, cell, whole_table
 from rosesql.indexing.samples import Sample, Samples
@@ -13,10 +18,16 @@ Codes = tuple[dict[str, str], str]
 
 _CODE = r"""['"]?(-?\w{1,8})['"]? *(?:=>?|:| - |->) *"""
 _PAIR = re.compile(
-    rf"""(?<![\w-]){_CODE}['"]?(\w[^,;|=:()'"\n]*?)['"]? *(?=[,;|()\n]|\.?$| {_CODE})"""
+    rf"""(?<![\w-]){_CODE}['"]?(\w[^,;|=:()'"\n]*?)['"]? *(?=[,;|()\n]|/ |\.?$| {_CODE})"""
 )
+_BARE_PAIR = re.compile(r"(?:^|[,;:(/] ?)([A-Z\d]{1,4}) \(?([a-zA-Z][\w -]*\w)")
 _CODE_WORDS = frozenset("code cd status sts stat type typ reason rsn category cat".split())
 _MEANINGS = frozenset("name nm desc descr dsc description label meaning text txt title".split())
+# PostgreSQL stores IN as = ANY (ARRAY[...]).
+_IN_A_LIST = (
+    *(exp.Column, exp.Identifier, exp.Literal, exp.Introducer, exp.Paren, exp.Cast, exp.DataType),
+    *(exp.In, exp.EQ, exp.Any, exp.Array, exp.Or, exp.Is, exp.Null),
+)
 _MOST_CODES = 60
 _MOST_SHARED_CODES = 2000
 
@@ -26,8 +37,27 @@ def listed_codes(text: str) -> dict[str, str]:
     return {found[1]: found[2] for found in _PAIR.finditer(text)}
 
 
-def codes_in_comment(column: Column, sample: Sample) -> Codes | None:
-    codes = listed_codes(column.comment)
+def allowed_values(column: Column, dialect: str) -> dict[Plain, str]:
+    """Those that its check lists, each with the remark that follows it there, if any."""
+    with suppress(SqlglotError, ValueError):
+        check = parse_one(column.check, read=dialect)
+        if all(isinstance(part, _IN_A_LIST) for part in check.walk()):
+            remarks = " ".join(remark for part in check.walk() for remark in part.comments or ())
+            listed = listed_codes(remarks)
+            return {
+                v.name if v.is_string else int(v.name): listed.get(v.name)
+                or ("" if listed else "".join(v.comments or ()).strip())
+                for v in check.find_all(exp.Literal, bfs=False)
+            }
+    return {}
+
+
+def declared_codes(column: Column, sample: Sample, allowed: dict[Plain, str]) -> Codes | None:
+    if len(allowed) > 1 and all(allowed.values()):
+        return {str(code): text for code, text in allowed.items()}, "its check lists the codes"
+    codes, bare = listed_codes(column.comment), dict(_BARE_PAIR.findall(column.comment))
+    if not codes and bare and sample.values and bare.keys() >= set(map(str, sample.values)):
+        codes = bare
     is_used = not sample.values or not codes.keys().isdisjoint(map(str, sample.values))
     return (codes, "its comment lists the codes") if len(codes) > 1 and is_used else None
 
@@ -47,6 +77,7 @@ class Lookups:
         if not key:
             own = words(column.name)
             names = (
+                (*map(singular, words(column.table)), *own),
                 words(column.table) + own,
                 own,
                 own[:-1] if own[-1:] in [("cd",), ("code",)] else own,
@@ -70,7 +101,7 @@ class Lookups:
             words(table.name)
         )
         meaning = _meaning(table) if is_named else None
-        others = [c for c in table.columns if c != meaning and words(c.name) != ("id",)][:2]
+        others = [c for c in table.columns if c != meaning and words(c.name)[-1:] != ("id",)][:2]
         if not meaning or len(others) < 2 or not self._fits(meaning, _MOST_SHARED_CODES):
             return {}
         sets: dict[tuple[str, ...], Codes] = {}
@@ -95,7 +126,8 @@ class Lookups:
 
 def _meaning(table: Table) -> Column | None:
     texts = [c for c in table.columns if c.holds is Holds.TEXT and c.part is not Part.KEY]
-    named = [column for column in texts if _MEANINGS.intersection(words(column.name)[-1:])]
+    named = [c for c in texts if _MEANINGS.intersection(words(c.name)[-1:])]
+    named = [column for column in named if column.unique] or named
     return (
         named[-1] if len(table.columns) < 5 and named else next(iter(named or table.labels), None)
     )

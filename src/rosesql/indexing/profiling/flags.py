@@ -17,7 +17,8 @@ def flag_profile(column: Column, sample: Sample) -> Profile | None:
         return Profile(Form.FLAG, true=(True,), false=(False,))
     if len(sample.values) > _MOST_SPELLINGS or column.part is Part.KEY:
         return None
-    is_named = not _FLAG_WORDS.isdisjoint(words(column.name)) or "bool" in column.type.lower()
+    said = words(f"{column.name} {column.comment}" if "flag" in column.comment else column.name)
+    is_named = not _FLAG_WORDS.isdisjoint(said) or "bool" in column.type.lower()
     values = [value for value in sample.values if not is_blank(value)]
     # SAP ticks a flag with X, and Access stores yes as -1.
     ticks = {"x", "-1"} if is_named else set()

@@ -89,6 +89,10 @@ class Adapter(ABC):
     def view_definitions(self, link: Link) -> list[Row]:
         """Rows of schema, name and SQL."""
 
+    def functions(self, link: Link) -> list[Row]:
+        """The name and the body of each function that users have stored."""
+        return []
+
     def notes(self, link: Link) -> tuple[str, ...]:
         return ()
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
+from rosesql.catalog.declarations import with_declarations
 from rosesql.catalog.schema import Catalog, Column, ForeignKey, Holds, Table
 
 Place = tuple[str, str]
@@ -41,6 +42,7 @@ class ListedColumn(NamedTuple):
     type: str
     nullable: bool
     comment: str | None = None
+    formula: str | None = None
     choices: list[str] | None = None
 
 
@@ -57,6 +59,8 @@ class Listing:
     tables: list[ListedTable] = field(default_factory=list)
     columns: list[ListedColumn] = field(default_factory=list)
     keys: list[ListedKey] = field(default_factory=list)
+    checks: list[tuple[str, ...]] = field(default_factory=list)
+    """A schema, a table and a condition."""
 
     def names(self) -> dict[Place, str]:
         """What each table is called in the catalog."""
@@ -74,17 +78,22 @@ class Listing:
     def catalog(self, dialect: str) -> Catalog:
         names = self.names()
         columns: dict[Place, list[Column]] = defaultdict(list)
+        formulas: dict[Place, dict[str, str]] = defaultdict(dict)
+        checks: dict[Place, list[str]] = defaultdict(list)
         for listed in self.columns:
             if name := names.get(place := (listed.schema, listed.table)):
                 columns[place].append(_column(name, listed))
+                formulas[place] |= {listed.name: listed.formula} if listed.formula else {}
+        for schema, name, condition in self.checks:
+            checks[schema, name].append(condition)
 
         def is_readable(place: Place, wanted: tuple[str, ...]) -> bool:
             return set(wanted) <= {column.name for column in columns[place]}
 
         keys = [key for key in self.keys if is_readable(key.place, key.columns)]
         primary_keys = {key.place: key.columns for key in keys if key.target is None}
-        tables = tuple(
-            Table(
+        tables = {
+            place: Table(
                 names[place],
                 tuple(columns[place]),
                 primary_keys.get(place, ()),
@@ -95,13 +104,14 @@ class Listing:
             )
             for table in self.tables
             if columns[place := (table.schema, table.name)]
-        )
+        }
         foreign_keys = (
             ForeignKey(names[key.place], key.columns, names[key.target], key.target_columns)
             for key in keys
             if key.target and is_readable(key.target, key.target_columns)
         )
-        return Catalog(tables, tuple(dict.fromkeys(foreign_keys)), dialect)
+        declared = (with_declarations(t, checks[at], formulas[at]) for at, t in tables.items())
+        return Catalog(tuple(declared), tuple(dict.fromkeys(foreign_keys)), dialect)
 
 
 def _numbered(name: str) -> Iterator[str]:

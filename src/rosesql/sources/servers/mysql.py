@@ -31,7 +31,8 @@ SELECT table_schema, table_name, table_type = 'VIEW',
 FROM information_schema.tables
 WHERE table_schema = DATABASE() AND table_type <> 'SEQUENCE' ORDER BY table_name"""
 _COLUMNS = """
-SELECT table_schema, table_name, column_name, column_type, is_nullable = 'YES', column_comment
+SELECT table_schema, table_name, column_name, column_type, is_nullable = 'YES', column_comment,
+    generation_expression
 FROM information_schema.columns
 WHERE table_schema = DATABASE() AND FIND_IN_SET('select', privileges)
 ORDER BY table_name, ordinal_position"""
@@ -42,6 +43,11 @@ FROM information_schema.key_column_usage
 WHERE table_schema = DATABASE()
     AND (constraint_name = 'PRIMARY' OR referenced_table_name IS NOT NULL)
 ORDER BY table_name, constraint_name, ordinal_position"""
+# MariaDB names a check within its table, and MySQL within its schema.
+_CHECKS = """
+SELECT table_schema, table_name, check_clause
+FROM information_schema.table_constraints NATURAL JOIN information_schema.check_constraints
+WHERE table_schema = DATABASE() AND constraint_type = 'CHECK' ORDER BY 2, 3"""
 _VIEWS = """
 SELECT table_schema, table_name, view_definition FROM information_schema.views
 WHERE table_schema = DATABASE()"""
@@ -53,6 +59,9 @@ _ROUTINES = """
 SELECT routine_name FROM information_schema.routines
 WHERE routine_type = 'FUNCTION' AND routine_schema IN (DATABASE(){})
     AND sql_data_access NOT IN ('NO SQL', 'READS SQL DATA')"""
+_FUNCTIONS = """
+SELECT routine_name, routine_definition FROM information_schema.routines
+WHERE routine_schema NOT IN ('sys', 'mysql')"""
 _FAILURES = {
     **dict.fromkeys((1290, 1792), Failure.WROTE),
     **dict.fromkeys((1969, 3024), Failure.TIMED_OUT),
@@ -154,10 +163,15 @@ class MySQL(Adapter):
         ):
             own, theirs = zip(*(row[5:] for row in rows), strict=True)
             listing.keys.append(ListedKey((schema, table), own, to and (to_schema, to), theirs))
+        # MySQL escapes the quotes.
+        listing.checks = [(s, t, c.replace("\\'", "'")) for s, t, c in link.execute(_CHECKS)]
         return listing
 
     def view_definitions(self, link: Link) -> list[Row]:
         return link.execute(_VIEWS)
+
+    def functions(self, link: Link) -> list[Row]:
+        return link.execute(_FUNCTIONS)
 
     def notes(self, link: Link) -> tuple[str, ...]:
         grants = "\n".join(grant for (grant,) in link.execute("SHOW GRANTS"))

@@ -36,6 +36,8 @@ SELECT nspname, relname, attname::text,
     CASE typtype WHEN 'd' THEN format_type(typbasetype, typtypmod)
         ELSE format_type(atttypid, atttypmod) END,
     NOT attnotnull, col_description(r.oid, attnum),
+    (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef
+        WHERE adrelid = r.oid AND adnum = attnum AND adbin::text LIKE '%{{VAR %'),
     ARRAY(SELECT enumlabel::text FROM pg_enum
         WHERE enumtypid IN (atttypid, typbasetype) ORDER BY enumsortorder)
 FROM readable r JOIN pg_attribute ON attrelid = r.oid JOIN pg_type t ON t.oid = atttypid
@@ -48,8 +50,15 @@ SELECT r.nspname, r.relname, {_KEY_NAMES.format("conkey", "conrelid")},
     t.nspname, t.relname, {_KEY_NAMES.format("confkey", "confrelid")}
 FROM pg_constraint k JOIN readable r ON r.oid = conrelid LEFT JOIN readable t ON t.oid = confrelid
 WHERE contype = 'p' OR contype = 'f' AND t.oid IS NOT NULL ORDER BY k.oid"""
+_CHECKS = f"""{_READABLE}
+SELECT nspname, relname, pg_get_expr(conbin, conrelid)
+FROM pg_constraint k JOIN readable r ON r.oid = conrelid WHERE contype = 'c' ORDER BY k.oid"""
 _VIEWS = f"""{_READABLE}
 SELECT nspname, relname, pg_get_viewdef(oid) FROM readable WHERE relkind IN ('v', 'm')"""
+_FUNCTIONS = """
+SELECT proname::text, CASE prokind WHEN 'f' THEN pg_get_functiondef(p.oid) ELSE '' END
+FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_language l ON l.oid = prolang
+WHERE p.oid >= 16384 AND lanname NOT IN ('c', 'internal')"""
 # xmin changes whenever a row of the system catalog does.
 _FINGERPRINT = f"""{_READABLE}
 SELECT md5(concat_ws(' ',
@@ -60,6 +69,7 @@ SELECT md5(concat_ws(' ',
     (SELECT sum(xmin::text::bigint) FROM pg_enum),
     (SELECT sum(xmin::text::bigint) FROM pg_constraint),
     (SELECT sum(xmin::text::bigint) FROM pg_rewrite),
+    (SELECT sum(xmin::text::bigint) FROM pg_proc WHERE oid >= 16384),
     (SELECT sum(pg_stat_get_tuples_inserted(oid) + pg_stat_get_tuples_updated(oid)
         + pg_stat_get_tuples_deleted(oid) + relfilenode::bigint)
         FROM pg_class WHERE relkind IN ('r', 'm') AND relpersistence <> 't' AND oid >= 16384))),
@@ -150,10 +160,14 @@ class Postgres(Adapter):
                 ListedKey((schema, table), tuple(own), to and (to_schema, to), tuple(theirs))
                 for schema, table, own, to_schema, to, theirs in link.execute(_KEYS)
             ],
+            [tuple(row) for row in link.execute(_CHECKS)],
         )
 
     def view_definitions(self, link: Link) -> list[Row]:
         return link.execute(_VIEWS)
+
+    def functions(self, link: Link) -> list[Row]:
+        return link.execute(_FUNCTIONS)
 
     def notes(self, link: Link) -> tuple[str, ...]:
         [(is_superuser,)] = link.execute("SELECT current_setting('is_superuser') = 'on'")

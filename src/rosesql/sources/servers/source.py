@@ -71,15 +71,17 @@ class ServerSource(Source):
                 if not batches.has_more:
                     return
 
-    def hide(self, columns: Collection[tuple[str, str]]) -> None:
-        listing = self._inspect(self._adapter.listing)
-        names = listing.names()
-        definitions = {
-            names[schema, view]: sql or ""
-            for schema, view, sql in self._inspect(self._adapter.view_definitions)
-            if (schema, view) in names
+    def view_definitions(self) -> dict[str, str]:
+        names = self._inspect(self._adapter.listing).names()
+        views = self._inspect(self._adapter.view_definitions)
+        return {
+            names[schema, view]: sql or "" for schema, view, sql in views if (schema, view) in names
         }
-        self._hidden.add(columns, listing.catalog(self.dialect), definitions)
+
+    def hide(self, columns: Collection[tuple[str, str]]) -> None:
+        catalog = self._inspect(self._adapter.listing).catalog(self.dialect)
+        functions = self._inspect(self._adapter.functions)
+        self._hidden.add(columns, catalog, self.view_definitions(), functions)
 
     def fingerprint(self) -> str | None:
         try:

@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from rosesql.catalog.profile import DATES, Form
+from rosesql.catalog.profile import DATES, FAR_YEAR, Form
 from rosesql.errors import StateError
 from rosesql.state.converting.dates import as_date, as_stored_bound
 from rosesql.state.operations.scalars import formula
@@ -58,7 +58,7 @@ def on_stored_values(comparison: Comparison) -> Comparison:
 
 
 def _is_far_off(mark: str | int | float) -> bool:
-    return "9999" in mark if isinstance(mark, str) else mark in (2958465, 999912) or mark > 5e7
+    return mark in (2958465, 253402300799, 253402300799000) or bool(FAR_YEAR.search(str(mark)))
 
 
 def _digits(text: Expression, pattern: str, dialect: str) -> Expression:

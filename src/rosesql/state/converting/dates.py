@@ -2,10 +2,11 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from functools import partial, reduce
 
 from sqlglot import exp
 
-from rosesql.catalog.profile import DATE_PATTERNS, TICKS_A_SECOND, Form
+from rosesql.catalog.profile import DATE_PATTERNS, OR, TICKS_A_SECOND, Form
 from rosesql.errors import StateError
 from rosesql.state.converting.zones import in_zone, zone_named
 from rosesql.state.operations.scalars import formula
@@ -42,6 +43,7 @@ _SHAPES = {
     "%B": "[A-Za-z]+",
     "%p": "[AaPp][Mm]",
 }
+_GLOBS = {"%Y": "[0-9]" * 4, "%y": "[0-9]" * 2, "%b": "???", "%B": "[A-z]*", "%p": "?[Mm]"}
 _POSTGRES_PARTS = dict(
     zip("dmYybBHIMSp", "DD MM YYYY YY Mon Month HH24 HH12 MI SS AM".split(), strict=True)
 )
@@ -49,9 +51,8 @@ _POSTGRES_PARTS = dict(
 
 def as_date(value: Expression, node: Converted, dialect: str) -> Expression:
     form, pattern = node.form, node.pattern
-    if form in (Form.DATE_DIGITS, Form.DATE_TEXT) and pattern not in (
-        _DIGITS if form is Form.DATE_DIGITS else DATE_PATTERNS
-    ):
+    known = _DIGITS if form is Form.DATE_DIGITS else DATE_PATTERNS
+    if form in (Form.DATE_DIGITS, Form.DATE_TEXT) and not set(pattern.split(OR)) <= set(known):
         raise StateError(f"Dates like {pattern!r} cannot be read. Use the `state` of a reply.")
     if ticks := TICKS_A_SECOND.get(form):
         value = formula(f"DATETIME(_1{f' / {ticks}' * (ticks > 1)}, 'unixepoch')", value)
@@ -61,8 +62,9 @@ def as_date(value: Expression, node: Converted, dialect: str) -> Expression:
     elif form is Form.DATE_DIGITS:
         value = formula(_DIGITS[pattern], value)
     elif form is Form.DATE_TEXT:
-        parsed = Formula(_parsing(pattern, dialect), (value,), dialect)
-        value = formula("DATETIME(_1)" if "%M" in pattern else "DATE(_1)", parsed)
+        typed = "DATETIME(_1)" if "%M" in pattern else "DATE(_1)"
+        parsed = (Formula(_parsing(each, dialect), (value,), dialect) for each in pattern.split(OR))
+        value = reduce(partial(formula, "COALESCE(_1, _2)"), (formula(typed, p) for p in parsed))
     elif pattern == "%z" and node.zone:
         value = formula("DATETIME(_1)", Formula(_AS_UTC.get(dialect, "_1"), (value,), dialect))
     elif form is Form.ISO_TIME:
@@ -92,14 +94,17 @@ def as_stored_bound(text: str, node: Converted) -> Value | None:
 
 def _parsing(pattern: str, dialect: str) -> str:
     if dialect == "sqlite":
-        return _parsing_by_hand(pattern)
+        shape = re.sub("%.", lambda part: _GLOBS.get(part[0], "[0-9]*"), pattern)
+        return f"CASE WHEN TRIM(_1) GLOB '{shape}' THEN {_parsing_by_hand(pattern)} END"
+    shape = re.sub("%.", lambda part: _SHAPES.get(part[0], "[0-9]{1,2}"), pattern)
     if dialect == "postgres":
-        shape = re.sub("%.", lambda part: _SHAPES.get(part[0], "[0-9]{1,2}"), pattern)
         own = re.sub("%(.)", lambda part: _POSTGRES_PARTS[part[1]], pattern)
         return f"CASE WHEN TRIM(_1) ~ '^{shape}$' THEN TO_TIMESTAMP(_1, '{own}') END"
     if dialect == "mysql" and "%d" not in pattern:  # It would give the day 0.
         return _parsing(f"%d {pattern}", dialect).replace("_1", "CONCAT('1 ', _1)")
     call = exp.StrToTime(this=exp.column("_1"), format=exp.Literal.string(pattern), safe=True)
+    if dialect == "mysql":  # It would read a part of a date, and fill the rest with zeros.
+        return f"CASE WHEN REGEXP_INSTR(TRIM(_1), '^{shape}$') > 0 THEN {call.sql(dialect)} END"
     return f"TRY({call.sql(dialect)})" if dialect == "trino" else call.sql(dialect)
 
 

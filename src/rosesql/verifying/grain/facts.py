@@ -7,7 +7,7 @@ from rosesql.catalog.schema import Catalog, Part
 from rosesql.errors import StateError
 from rosesql.state.columns import column_of, table_of
 from rosesql.state.compiling.own_rows import ignores_repeats, own_rows
-from rosesql.state.multiplicity import is_tree, path, repeated_sources, with_parents
+from rosesql.state.multiplicity import is_tree, join_pairs, path, repeated_sources, with_parents
 from rosesql.state.operations.labels import labelled
 from rosesql.state.query import (
     Aggregate,
@@ -38,6 +38,7 @@ def at_own_grain(block: Block, context: Context) -> Block:
         return block
     if len(set(facts.values())) < 2 and not any(_is_multiplied(f, block, catalog) for f in facts):
         return block
+    block = _by_the_parents_key(block, set(facts.values()), catalog)
     if any(_has_others_dates(fact, facts, block, catalog) for fact in facts.values()):
         return block
     narrowing = {
@@ -61,6 +62,21 @@ def at_own_grain(block: Block, context: Context) -> Block:
     except StateError:
         return block
     return marked
+
+
+def _by_the_parents_key(block: Block, facts: set[str], catalog: Catalog) -> Block:
+    """By the refund's invoice_id, the invoices that have no refund would be in no group."""
+    keys: dict[Expression, Expression] = {
+        own: other
+        for own, other in join_pairs(block)
+        if own in block.groups and other.source in with_parents(own.source, block, catalog)
+        if not all(own.source in with_parents(fact, block, catalog) for fact in facts)
+    }
+    shown = tuple(replace(s, expression=keys.get(s.expression, s.expression)) for s in block.shown)
+    order = tuple(replace(o, expression=keys.get(o.expression, o.expression)) for o in block.order)
+    return replace(
+        block, shown=shown, order=order, groups=tuple(keys.get(k, k) for k in block.groups)
+    )
 
 
 def fact_of(figure: Aggregate, block: Block, catalog: Catalog) -> str | None:

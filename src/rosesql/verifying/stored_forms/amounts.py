@@ -18,13 +18,14 @@ from rosesql.state.query import (
     Block,
     Comparison,
     Expression,
+    Formula,
     Node,
     Query,
     Shown,
     Subtotal,
     Value,
 )
-from rosesql.state.tree import unconverted
+from rosesql.state.tree import find, unconverted
 from rosesql.turns.context import Context
 from rosesql.verifying.stored_forms.scope import Scope, rewrite_in_scope
 
@@ -106,6 +107,12 @@ def _measured(node: Expression | None, scope: Scope) -> Column | None:
         return _measured(node.figure, scope)
     if isinstance(node, Aggregate):
         return None if node.function == "count" else _measured(node.argument, scope)
+    if isinstance(node, Formula) and re.fullmatch(r"_1 [-+*] _2", node.template):
+        # Cents times a quantity are cents, and so are cents less cents.
+        found = [c for part in node.arguments if (c := _measured(part, scope))]
+        in_cents = [column for column in found if column.profile.unit is Unit.CENTS]
+        is_kept = len(found) == len(in_cents) == (1 if "*" in node.template else 2)
+        return in_cents[0] if is_kept and not find(Value, node) else None
     column = scope.column(node and unconverted(node))
     return column if column and column.profile.unit else None
 

@@ -204,6 +204,8 @@ def _compared(test: Comparison, scope: Scope) -> Comparison:
         return replace(test, left=_present(unconverted(left), scope)) if is_column else test
     if test.operator in _ORDERS and not texts:
         sides = tuple(_figure(s, "min", scope) if _is_digits(s, scope) else s for s in sides)
+        if any(isinstance(side, Value) for side in sides) and not _is_digits(sides[0], scope):
+            sides = (_figure(sides[0], "sum", scope), *sides[1:])  # Words exceed no number.
         test = Comparison(sides[0], test.operator, sides[1:])
     conversions = [c for side in sides for c in find(Converted, side)[:1] if not _is_kept(c)]
     if not conversions or any(

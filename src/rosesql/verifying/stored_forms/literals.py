@@ -1,10 +1,14 @@
 """Makes a test of a flag, a code or a text match the rows that it is meant to."""
 
+from itertools import pairwise
+from typing import cast
+
 from msgspec.structs import replace
 
 from rosesql.catalog.names import fold
 from rosesql.catalog.profile import FALSE_WORDS, TRUE_WORDS, Form, Plain, Profile
 from rosesql.catalog.schema import Column, Holds, Part
+from rosesql.state.multiplicity import is_tree, join_pairs, path, with_parents
 from rosesql.state.operations.scalars import formula
 from rosesql.state.query import (
     Aggregate,
@@ -24,7 +28,7 @@ from rosesql.state.query import (
     Subtotal,
     Value,
 )
-from rosesql.state.tree import find, rewrite_children, unconverted
+from rosesql.state.tree import find, rewrite_children, sources_used, unconverted
 from rosesql.turns.context import Context
 from rosesql.verifying.stored_forms.scope import Scope, rewrite_in_scope
 
@@ -82,7 +86,33 @@ def keep_rows_with_no_value(query: Query, context: Context) -> Query:
     tests = find(Comparison, query, nested=True)
     settled = {unconverted(test.left) for test in tests if Value(None) in test.right}
 
-    def change(node: Node, scope: Scope) -> Node:
+    values, catalog = context.knowledge.values, context.knowledge.catalog
+
+    def with_orphans(block: Block, scope: Scope) -> Block:
+        """Nor is an expense whose department_id is NULL, though the join would lose it."""
+        is_apart = block.every or any(figure.rows for figure in find(Aggregate, block))
+        if is_apart or not (block.sources[1:] and is_tree(block, catalog)):
+            return block
+        first, loose, filters = block.sources[0].name, set[str](), list(block.filters)
+        parents = with_parents(first, block, catalog)
+        for at, condition in enumerate(filters):
+            test = condition.conditions[0] if isinstance(condition, AnyOf) else condition
+            widened, ends = change(test, scope, may_lack=True), sources_used(test)
+            if widened != test and condition in (test, widened):
+                way = path(block, first, ends[0]) if ends[0] in parents else []
+                keys = (
+                    own for own, to in join_pairs(block) if (own.source, to.source) in pairwise(way)
+                )
+                if any(
+                    (column := scope.column(key)) and values.may_be_null(column) for key in keys
+                ):
+                    filters[at], loose = cast(Expression, widened), loose | set(way[1:])
+        sources = (replace(s, join="left") if s.name in loose else s for s in block.sources)
+        return replace(block, sources=tuple(sources), filters=tuple(filters))
+
+    def change(node: Node, scope: Scope, may_lack: bool = False) -> Node:
+        if isinstance(node, Block):
+            return with_orphans(node, scope)
         test = node.condition if isinstance(node, Negation) else node
         wanted = ("=", "in", "like") if test is not node else ("!=", "not in", "not like")
         if not (isinstance(test, Comparison) and test.operator in wanted):
@@ -96,7 +126,7 @@ def keep_rows_with_no_value(query: Query, context: Context) -> Query:
         is_named = column.holds is Holds.TEXT or column.part is Part.KEY or profile.codes
         if is_nothing or profile.is_date or not (is_named or profile.true):
             return node
-        may_lack = context.knowledge.values.may_be_null(column)
+        may_lack = may_lack or values.may_be_null(column)
         return AnyOf((node, is_missing(test.left))) if may_lack else node
 
     return rewrite_in_scope(query, context, change)

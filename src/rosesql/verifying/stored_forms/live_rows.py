@@ -25,7 +25,7 @@ from rosesql.state.query import (
 from rosesql.state.tree import find, joined_fields, sources_used
 from rosesql.turns.context import Context
 from rosesql.verifying.stored_forms.literals import among, is_missing
-from rosesql.verifying.stored_forms.scope import Scope, rewrite_in_scope
+from rosesql.verifying.stored_forms.scope import Scope, columns_used, rewrite_in_scope
 
 Dead = Literal["deleted", "outdated"]
 
@@ -40,7 +40,7 @@ _REFUSING = frozenset(
 
 
 def leave_out_dead_rows(query: Query, context: Context) -> Query:
-    used = _columns_used(query, context)
+    used = columns_used(query, context)
     counted = _counted_before(context)
 
     def change(node: Node, scope: Scope) -> Node:
@@ -58,17 +58,6 @@ def leave_out_dead_rows(query: Query, context: Context) -> Query:
     return rewrite_in_scope(query, context, change)
 
 
-def _columns_used(query: Query, context: Context) -> set[Column]:
-    found = set[Column]()
-
-    def note(node: Node, scope: Scope) -> Node:
-        found.update(filter(None, [scope.column(node)]))
-        return node
-
-    rewrite_in_scope(query, context, note, whole=True)
-    return found
-
-
 def _counted_before(context: Context) -> set[Column]:
     """The markers of the dead rows that the earlier answer counted, as its follow-up must."""
     found = set[Column]()
@@ -80,7 +69,7 @@ def _counted_before(context: Context) -> set[Column]:
 
     if context.base:
         rewrite_in_scope(context.base.state.query, context, note)
-        found -= _columns_used(context.base.state.query, context)
+        found -= columns_used(context.base.state.query, context)
     return found
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from rosesql.catalog.schema import Column, Table
-from rosesql.state.query import Block, Converted, Definition, Field, Live, Node
+from rosesql.state.query import Block, Converted, Definition, Field, Live, Node, Query
 from rosesql.state.tree import N, find, rewrite_children
 from rosesql.turns.context import Context
 from rosesql.verifying.own_blocks import is_earlier_result
@@ -41,3 +41,14 @@ def rewrite_in_scope(
         return change(rewrite_children(node, lambda child: visit(child, scope)), scope)
 
     return cast(N, visit(query, Scope({})))
+
+
+def columns_used(query: Query, context: Context) -> set[Column]:
+    found = set[Column]()
+
+    def note(node: Node, scope: Scope) -> Node:
+        found.update(filter(None, [scope.column(node)]))
+        return node
+
+    rewrite_in_scope(query, context, note, whole=True)
+    return found
