@@ -11,28 +11,47 @@ from visitor import Visitor
 
 from rosesql.models import load_model
 
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--no-first-run",
-]
+ENGINE = os.environ.get("ROSESQL_TEST_ENGINE", "chromium")
+PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox", "firefox-esr")}
+LAUNCHING = {
+    "chromium": {
+        "args": [
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-sync",
+            "--disable-quic",
+            "--no-first-run",
+        ]
+    },
+    # This channel drives an ordinary Firefox, over WebDriver BiDi, and not Playwright's own build.
+    "firefox": {
+        "channel": "moz-firefox",
+        "firefox_user_prefs": {
+            "network.captive-portal-service.enabled": False,
+            "network.connectivity-service.enabled": False,
+            "ui.prefersReducedMotion": 1,
+        },
+    },
+}
 PATIENCE_MILLISECONDS = 20_000
+
+
+@pytest.fixture(scope="module")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
 
 
 # Playwright runs an event loop in this thread, so it must end before another module's tests start.
 @pytest.fixture(scope="module")
-def browser():
-    on_path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not (chromium := os.environ.get("ROSESQL_TEST_CHROMIUM") or on_path):
+def browser(downloads):
+    variable = f"ROSESQL_TEST_{ENGINE.upper()}"
+    on_path = next(filter(None, map(shutil.which, PROGRAMS[ENGINE])), None)
+    if not (program := os.environ.get(variable) or on_path):
         give_up = pytest.fail if os.environ.get("ROSESQL_TEST_BROWSER") == "1" else pytest.skip
-        give_up("No Chromium. Run .ci/install-browser, or set ROSESQL_TEST_CHROMIUM.")
+        give_up(f"No {ENGINE}. Run .ci/install-browser {ENGINE}, or set {variable}.")
     expect.set_options(timeout=PATIENCE_MILLISECONDS)
-    with (
-        sync_playwright() as playwright,
-        closing(playwright.chromium.launch(executable_path=chromium, args=QUIET)) as browser,
-    ):
+    options = {"executable_path": program, "downloads_path": downloads, **LAUNCHING[ENGINE]}
+    with sync_playwright() as playwright, closing(playwright[ENGINE].launch(**options)) as browser:
         yield browser
 
 
@@ -44,7 +63,7 @@ def held_model():
 
 
 @pytest.fixture
-def visit(browser):
+def visit(browser, downloads):
     """Starts a server and opens its page. The test fails if the browser had any complaint."""
     visitors = []
 
@@ -54,7 +73,7 @@ def visit(browser):
         size = {"width": width, "height": 800}
         context = stack.enter_context(browser.new_context(viewport=size, reduced_motion="reduce"))
         context.set_default_timeout(PATIENCE_MILLISECONDS)
-        visitors.append(visitor := Visitor(context.new_page(), url, end_server=server.close))
+        visitors.append(visitor := Visitor(context.new_page(), url, server.close, downloads))
         visitor.page.goto(f"{url}/{fragment}")
         return visitor
 

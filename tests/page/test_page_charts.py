@@ -126,7 +126,7 @@ def test_a_saved_image_is_a_slide_that_says_what_it_shows(sales):
     assert "Total amount by country" in text
     assert "2023" in text
 
-    sales.page.emulate_media(color_scheme="dark")
+    sales.page.evaluate("document.documentElement.style.colorScheme = 'dark'")
     sales.page.set_viewport_size({"width": 360, "height": 700})
     assert sales.download("Save image", "SVG") == wide
     assert struct.unpack(">II", sales.download("Save image", "PNG")[16:24]) == (1920, 1080)

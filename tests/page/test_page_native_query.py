@@ -22,10 +22,9 @@ def test_the_page_has_a_tab_for_it(visit, graph):
     expect(user.turn.locator("pre")).to_contain_text("SELECT")
     user.show("Cypher")
     expect(user.turn.locator("pre")).to_contain_text("MATCH")
-    user.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     user.press("Copy", user.turn)
     expect(user.page.get_by_text("Copied the query.")).to_be_visible()
-    assert "MATCH" in user.page.evaluate("navigator.clipboard.readText()")
+    assert "MATCH" in user.pasted()
 
 
 @pytest.mark.parametrize("command", ["sql", "state"])

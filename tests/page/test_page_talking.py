@@ -100,11 +100,10 @@ def test_a_cell_of_a_sorted_table_stands_for_its_own_row(user):
 
 def test_edited_sql_is_lifted_and_a_write_is_refused_but_kept(user):
     user.ask("customers in France")
-    user.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     user.show("SQL")
     user.press("Copy")
     expect(user.page.get_by_text("Copied the SQL.")).to_be_visible()
-    copied = user.page.evaluate("navigator.clipboard.readText()")
+    copied = user.pasted()
     assert copied == "SELECT name\nFROM customers\nWHERE country = 'France'"
 
     user.run_sql(copied.replace("France", "Germany"))

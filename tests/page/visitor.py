@@ -9,8 +9,8 @@ REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
 
 
 class Visitor:
-    def __init__(self, page, url, end_server):
-        self.page, self.url, self.end_server = page, url, end_server
+    def __init__(self, page, url, end_server, downloads):
+        self.page, self.url, self.end_server, self._downloads = page, url, end_server, downloads
         self.expected_failures = []
         """Chromium logs each failed request. A test that causes one names its status here."""
         self.question = page.get_by_label("Your question")
@@ -78,8 +78,23 @@ class Visitor:
         expect(self.turn.locator(".chart:not([aria-busy])")).to_be_visible()
         return self.turn.locator(".mark").evaluate_all("marks => marks.map(m => m.ariaLabel)")
 
+    def pasted(self):
+        self.question.press("ControlOrMeta+V")
+        expect(self.question).not_to_have_value("")
+        return self.question.input_value()
+
     def download(self, menu, item):
         self.press(menu, self.turn)
-        with self.page.expect_download() as started:
-            self.choose(item)
-        return started.value.path().read_bytes()
+        return self.saved_by(lambda: self.choose(item))
+
+    def saved_by(self, action):
+        """Watches the folder, because Playwright is not told of such downloads in Firefox."""
+        before = set(self._downloads.iterdir())
+        action()
+        for _ in range(400):
+            self.page.wait_for_timeout(50)
+            new = list(set(self._downloads.iterdir()) - before)
+            is_done = len(new) == 1 and new[0].suffix not in (".part", ".crdownload")
+            if is_done and (content := new[0].read_bytes()):
+                return content
+        raise AssertionError("No file was saved.")
