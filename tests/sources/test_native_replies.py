@@ -23,6 +23,7 @@ FLATS = """CREATE TABLE flats (id INTEGER PRIMARY KEY, asking_price INTEGER, sol
 INSERT INTO flats VALUES (1, 100, 90), (2, 200, 150);"""
 PRICE = "What is the average price of the flats?"
 REPLIES = {
+    "Why did orders drop?": "SELECT why(count(*)) FROM orders",
     PRICE: "EITHER SELECT avg(asking_price) FROM flats OR SELECT avg(sold_price) FROM flats",
 }
 
@@ -64,6 +65,12 @@ def connect(monkeypatch):
 
 def averages(query):
     return any(figure.function == "avg" for figure in find(Aggregate, query, nested=True))
+
+
+def test_an_analysis_is_declined_by_name(connect):
+    with connect() as database:
+        reply = database.conversation().ask("Why did orders drop?")
+    assert (reply.kind, "why a figure moved" in reply.message) == ("unanswerable", True)
 
 
 def test_on_an_sql_source_the_query_is_the_sql():

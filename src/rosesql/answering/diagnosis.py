@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from rosesql.catalog.schema import Catalog
-from rosesql.errors import DeadlineError, InexpressibleError, QueryError
+from rosesql.errors import DeadlineError, QueryError, StateError
 from rosesql.sources.base import Result, Source
 from rosesql.state.describe import describe_part
 from rosesql.state.query import AllOf, Block, Expression, Query, Shown, Value
@@ -50,6 +50,6 @@ def explain_empty(query: Query, source: Source, catalog: Catalog) -> str | None:
         for condition in query.filters[:_MOST_FILTERS_TRIED]:
             if not has_rows((condition,)):
                 return f"There is no row where {said([condition])}."
-    except (QueryError, DeadlineError, InexpressibleError):
+    except (QueryError, DeadlineError, StateError):
         return None
     return f"Each condition matches some rows, but there is none where {said([*query.filters])}."

@@ -26,6 +26,8 @@ def probe_of(candidate: Candidate, verifier: Verifier) -> Probe | None:
     query, result = candidate.turn.state.query, candidate.result
     if not isinstance(query, Block) or not query.sources or not result:
         return None
+    if query.total and query.groups:
+        query, result = replace_node(query, total=False), replace(result, rows=result.rows[:-1])
     return Probe(query, result, verifier.source, verifier.knowledge)
 
 
@@ -36,7 +38,9 @@ def with_empty_periods(candidate: Candidate, verifier: Verifier) -> Candidate:
             return candidate
     except InexpressibleError:
         return candidate
-    filled = replace_node(probe.block, empty_periods=probe.block.empty_periods + missing)
+    filled = replace_node(
+        candidate.turn.state.query, empty_periods=probe.block.empty_periods + missing
+    )
     turn = replace(candidate.turn, state=replace_node(candidate.turn.state, query=filled))
     again = verifier.given(turn, candidate.base)
     if not again.result:

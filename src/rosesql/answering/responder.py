@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from rosesql.answering.about import answer_about, say_defined, small_talk
 from rosesql.answering.declining import nearest_questions, say_missing
 from rosesql.answering.presenting import all_notes, answer, offer, with_empty_periods, with_headings
+from rosesql.answering.resolving import resolved
 from rosesql.deciding.decision import Decision
 from rosesql.deciding.fit import carried_over
 from rosesql.deciding.memory import Memory
@@ -68,14 +69,18 @@ class Responder:
         self, candidate: Candidate, chosen: Preferences, rivals: tuple[Alternative, ...] = ()
     ) -> Reply:
         memory, verifier = self.memory, with_forms(self.verifier, chosen)
+        found = resolved(candidate, verifier)
+        candidate = found.candidate
         if not self._is_approved(candidate):
             return Reply("chat", "The query was not run.", candidate.sql)
         candidate = with_headings(verifier.release(candidate))
         if not self.approve:
             announce("Checking the answer")
             candidate = with_empty_periods(candidate, verifier)
-        self.notes = all_notes(candidate, memory.turns, verifier)
+        self.notes = [*found.notes, *all_notes(candidate, memory.turns, verifier)]
         offered = rivals if candidate.doubt else ()
+        if found.openings and not offered:
+            offered = rivals = tuple(Alternative(*each, chosen) for each in found.openings)
         reply = answer(candidate, memory.turns, self.notes, offered)
         turn = replace(candidate.turn, asked=candidate.turn.asked or memory.asked)
         candidate, after = replace(candidate, turn=turn), memory.after(turn, chosen)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from rosesql.errors import DeadlineError, QueryError, RoseSQLError, StateError
+from rosesql.errors import DeadlineError, InexpressibleError, QueryError, RoseSQLError, StateError
 from rosesql.state.query import Field
 from rosesql.state.roles import roles
 from rosesql.state.tree import find
@@ -73,6 +73,8 @@ def _verified(proposal: Proposal, context: Context, verifier: Verifier) -> Attem
     for place, plan in enumerate(proposal.plans):
         try:
             candidates[place] = verifier.verify(plan, context)
+        except InexpressibleError:
+            raise  # That is no fault of the reading, so no other is tried.
         except (StateError, QueryError, NoJoinError, DeadlineError) as error:
             fault = fault or error
     return Attempt(proposal, candidates, fault)

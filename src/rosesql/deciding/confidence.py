@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from rosesql.deciding.results import agree, same_result
 from rosesql.state.describe import listing
+from rosesql.state.operations import analyses_in
 from rosesql.state.roles import Kind
+from rosesql.verifying.analyses import word_for_analysis
 from rosesql.verifying.grounding import described_traces
 from rosesql.verifying.verifier import Candidate
 
@@ -37,6 +39,10 @@ def _doubt(best: Candidate, others: Sequence[Candidate]) -> str:
         return guessed[0]
     if any(agree(best, other) for other in others):
         return _inherited(best)
+    # The rules know no analysis, so they are no witness against one that was asked for.
+    plan, before = best.turn.plan.query, best.turn.before
+    is_kept = before and set(analyses_in(before)) & set(analyses_in(plan))
+    others = () if is_kept or word_for_analysis(plan, best.turn.question) else others
     if any(is_complete(other) and not same_result(best, other) for other in others):
         return "The question can be read in another way, which gives other rows."
     return next(iter(_guesses(best)), _inherited(best))

@@ -11,6 +11,7 @@ from rosesql.indexing import Knowledge
 from rosesql.state.compiling import compile_query
 from rosesql.state.describe import describe
 from rosesql.state.lift import lift
+from rosesql.state.operations.unresolved import unresolved
 from rosesql.state.paths import without_paths
 from rosesql.state.query import (
     Aggregate,
@@ -100,9 +101,9 @@ def _unmarked(node: Node) -> Node:
     """A follow-up works out its figures' marks afresh."""
     match node:
         case Aggregate(function, argument, distinct, rows):
-            return Aggregate(function, argument or rows, distinct)
+            return Aggregate(function, argument or rows, distinct, percent=node.percent)
         case Block():
-            return replace(node, every=None)
+            return replace(unresolved(node), every=None)
         case Share() | Running():
             return replace(node, distinct=False)
         case Change() | Difference():

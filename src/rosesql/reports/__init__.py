@@ -19,9 +19,9 @@ from rosesql.reports.parameters import filled, parameters_of
 from rosesql.reports.settings import Setter, saved_setting
 from rosesql.reports.terms import terms_used, with_todays_terms
 from rosesql.sources.base import Source
-from rosesql.state.query import Block, Query
+from rosesql.state.query import Active, Block, Query
 from rosesql.state.roles import from_json, state_of_sql, to_json
-from rosesql.state.tree import rewrite_blocks
+from rosesql.state.tree import rewrite, rewrite_blocks
 
 
 def report_of(
@@ -64,6 +64,7 @@ def rerun(
         if name in settings
     }
     query, notes = with_todays_terms(filled(query, changes), report.terms, knowledge)
+    query = rewrite(query, lambda n: with_fields(n, today=today) if isinstance(n, Active) else n)
     reply = conversation.use_state(to_json(state_of_sql(query)))
     if reply.kind == "answer":
         kept = (f"When it was saved: {w}" for w in report.warnings if w not in reply.message)

@@ -84,9 +84,9 @@ class FunctionLifter(ExpressionLifter):
     def _clock(self, node: exp.Expr) -> Value | None:
         """The conversation says what day it is, and not the database's clock."""
         today = self.vocabulary.today.isoformat()
-        if isinstance(node, _NOW) or _name(node) == "now":
+        if isinstance(node, _NOW) or name_of(node) == "now":
             return Value(today)
-        if _name(node) not in _CLOCK_FUNCTIONS or node.find(exp.Column):
+        if name_of(node) not in _CLOCK_FUNCTIONS or node.find(exp.Column):
             return None
         if not all(isinstance(n, exp.Literal | exp.TsOrDsToTimestamp) for n in [*node.walk()][1:]):
             return None
@@ -119,7 +119,7 @@ class FunctionLifter(ExpressionLifter):
         return None
 
     def _call(self, node: exp.Expr) -> Expression | None:
-        name = _name(node)
+        name = name_of(node)
         if name not in _GRAINS and name not in TEMPLATES and name not in _OPERATIONS:
             return None
         written = node.expressions if isinstance(node, exp.Anonymous) else node.iter_expressions()
@@ -219,7 +219,7 @@ _OPERATIONS = {
 }
 
 
-def _name(node: exp.Expr) -> str:
+def name_of(node: exp.Expr) -> str:
     if isinstance(node, exp.Anonymous):
         return node.name.lower().removesuffix("_of")
     return node.sql_name().lower() if isinstance(node, exp.Func) else ""

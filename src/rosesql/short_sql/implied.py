@@ -15,6 +15,7 @@ from rosesql.state.query import (
     Comparison,
     Expression,
     Field,
+    Moving,
     Node,
     Ordering,
     Rate,
@@ -100,12 +101,12 @@ def _with_series(block: Block) -> Block:
     periods = [group for group in block.groups if isinstance(group, Bucket)]
 
     def along(node: Node) -> Node:
-        if isinstance(node, Running | Change | Share) and not block.groups:
+        if isinstance(node, Running | Change | Share | Moving) and not block.groups:
             raise StateError(
                 "share(), running() and change() need GROUP BY. "
                 "For one percentage, write percent(condition)."
             )
-        if isinstance(node, Running | Change) and node.over == ALONG_THE_GROUP:
+        if isinstance(node, Running | Change | Moving) and node.over == ALONG_THE_GROUP:
             return replace(node, over=(periods or block.groups)[0])
         return node
 

@@ -10,9 +10,10 @@ from rosesql.catalog.names import singular
 from rosesql.catalog.schema import Table
 from rosesql.errors import StateError
 from rosesql.short_sql import DIALECT
-from rosesql.short_sql.functions import FunctionLifter
+from rosesql.short_sql.analyses import NAMES, AnalysisLifter
 from rosesql.short_sql.handles import handle_of
 from rosesql.short_sql.implied import with_implied_parts
+from rosesql.short_sql.layouts import laid_out
 from rosesql.short_sql.periods import with_exact_periods
 from rosesql.short_sql.vocabulary import Vocabulary
 from rosesql.state.as_table import PREVIOUS
@@ -22,8 +23,8 @@ from rosesql.state.query import Block, Expression, Field, Query, Source, Star
 from rosesql.state.scope import Entry, Scope
 from rosesql.state.tree import find, sources_used
 
-# sqlglot takes PERCENT for a keyword.
-_TEXT_OR_PERCENT = re.compile(r"('[^']*')|\bpercent(?:age)?\s*\(", re.IGNORECASE)
+# sqlglot takes some of these for keywords, or for functions of its own.
+_TEXT_OR_CALL = re.compile(rf"('[^']*')|\b(percent|{NAMES})(?:age)?\s*\(", re.IGNORECASE)
 _SAME_NAME = 0.88
 _INVENTED = Field("", "")
 
@@ -37,7 +38,7 @@ class MissingNameError(StateError):
 
 
 def lift_short_sql(sql: str, vocabulary: Vocabulary) -> Query:
-    renamed = _TEXT_OR_PERCENT.sub(lambda found: found[1] or "percent_of(", sql)
+    renamed = _TEXT_OR_CALL.sub(lambda found: found[1] or f"{found[2]}_of(", sql)
     return _ShortSqlLifter(vocabulary).lift(renamed)
 
 
@@ -92,8 +93,8 @@ class _ShortSqlLifter(Lifter):
                 return Field(entry.source.name, known[close[0]])
         raise MissingNameError("column", column.name)
 
-    def _expressions(self, scope: Scope) -> FunctionLifter:
-        return FunctionLifter(
+    def _expressions(self, scope: Scope) -> AnalysisLifter:
+        return AnalysisLifter(
             DIALECT,
             lambda column: self.bind(column, scope),
             lambda query: self._query(query, scope),
@@ -110,7 +111,7 @@ class _ShortSqlLifter(Lifter):
         return scope.entries[-1]
 
     def _block(self, node: exp.Select, scope: Scope) -> Block:
-        keys = _taken_from_limit(node)
+        keys, total = _taken_from_limit(node), _taken_from_groups(node)
         block = super()._block(node, scope)
         within = tuple(map(self._expressions(scope).lift, keys))
         present = {source.name for source in block.sources}
@@ -120,10 +121,12 @@ class _ShortSqlLifter(Lifter):
             block,
             sources=(*block.sources, *more),
             limit_within=within,
+            total=total,
             limit=0 if limit else None,  # Its number is read later.
         )
         block = _without_invented_keys(block)
         block = with_exact_periods(block, self.catalog, self._vocabulary.today)
+        block = laid_out(block, self._vocabulary)
         return with_implied_parts(block, bool(node.args.get("joins")), self._vocabulary)
 
     def _owner(self, written: str) -> Table | None:
@@ -165,6 +168,18 @@ def _taken_from_limit(node: exp.Select) -> list[exp.Expr]:
     if holder:
         holder.set("expressions", None)
     return keys
+
+
+def _taken_from_groups(node: exp.Select) -> bool:
+    """Whether `WITH ROLLUP`, `ROLLUP (…)` or `WITH TOTALS` asks for a total row."""
+    if not (group := node.args.get("group")):
+        return False
+    written = (*group.expressions, *(group.args.get("rollup") or ()))
+    total = bool(group.args.get("totals") or group.find(exp.Rollup))
+    keys = [k for e in written for k in (e.expressions if isinstance(e, exp.Rollup) else [e])]
+    if total:
+        node.set("group", exp.Group(expressions=keys))
+    return total
 
 
 def _is_a_join_key(column: exp.Column) -> bool:

@@ -14,6 +14,7 @@ from rosesql.state.columns import column_of
 from rosesql.state.operations.scalars import DAYS, formula
 from rosesql.state.periods import Span, as_day, shift, with_whole_periods
 from rosesql.state.query import (
+    Active,
     Aggregate,
     AnyOf,
     Block,
@@ -21,6 +22,7 @@ from rosesql.state.query import (
     Comparison,
     Expression,
     Formula,
+    History,
     Negation,
     Node,
     Value,
@@ -124,7 +126,8 @@ class _Calendar:
         if isinstance(node, Aggregate) and node.function in ("min", "max") and node.argument:
             return self._is_date(node.argument)
         column = column_of(node, self.block, self.catalog)
-        return column is not None and is_date(column)
+        is_an_event = isinstance(node, History) and node.fact in ("first", "latest")
+        return is_an_event or isinstance(node, Active) or (column is not None and is_date(column))
 
     def _is_number(self, node: Expression) -> bool:
         column = column_of(node, self.block, self.catalog)

@@ -10,8 +10,10 @@ from msgspec.structs import replace
 from rosesql.errors import StateError
 from rosesql.linking.period_words import write_period
 from rosesql.short_sql import DIALECT
+from rosesql.short_sql.analyses import as_call
 from rosesql.short_sql.functions import TEMPLATES
 from rosesql.short_sql.handles import handle_of
+from rosesql.short_sql.layouts import folded
 from rosesql.short_sql.vocabulary import Vocabulary
 from rosesql.state import query as q
 from rosesql.state.as_table import PREVIOUS
@@ -52,13 +54,15 @@ class _Printer:
             return " ".join([joined, *self._tail(query, ())])
         inner = _Printer(self.vocabulary, query.sources, (*self.sources, *self.outer))
         joins = [source for source in query.sources[1:] if not inner._is_implied(source, query)]
-        return with_parts(inner, has_joins=bool(joins))._block(query, joins)
+        return with_parts(inner, has_joins=bool(joins))._block(folded(query), joins)
 
     def say(self, node: q.Expression) -> str:
         if term := next((n for n, meant in self.vocabulary.terms.items() if meant == node), None):
             return term
         if span := as_span(node):
             return f"during({self.say(span.time)}, '{write_period(span.first, span.after)}')"
+        if call := as_call(node):
+            return self._call(call[0], *call[1])
         match node:
             case q.Field():
                 return self._field(node)
@@ -139,7 +143,8 @@ class _Printer:
             on = f" ON {self._all(source.on)}" if source.on and not is_plain else ""
             parts.append(f"{side}JOIN {self._source(source)}{on}")
         parts += [f"WHERE {self._all(block.filters)}"] if block.filters else []
-        parts += [f"GROUP BY {self._list(block.groups)}"] if block.groups else []
+        total = " WITH ROLLUP" * block.total
+        parts += [f"GROUP BY {self._list(block.groups)}{total}"] if block.groups else []
         parts += [f"HAVING {self._all(block.group_filters)}"] if block.group_filters else []
         in_time = tuple(q.Ordering(g) for g in block.groups if isinstance(g, q.Bucket))
         if block.order == in_time and block.limit is None:

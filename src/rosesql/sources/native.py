@@ -16,6 +16,7 @@ from rosesql.sources.base import Result, Source
 from rosesql.sources.guard import check_read_only
 from rosesql.sources.hiding import HiddenColumns
 from rosesql.state.lift import lift
+from rosesql.state.operations import analyses_in
 from rosesql.state.query import Query
 from rosesql.state.stars import without_stars
 
@@ -52,6 +53,14 @@ class NativeSource(Source):
 
     def hide(self, columns: Collection[tuple[str, str]]) -> None:
         self._hidden_columns.add(columns, self.declared_catalog(), {})
+
+    def compile(self, query: Query, catalog: Catalog) -> str:
+        if analyses := analyses_in(query):
+            raise InexpressibleError(
+                f"I cannot work out {analyses[0]} on a database that speaks no SQL. "
+                "Export the rows to a file, and ask about that."
+            )
+        return super().compile(query, catalog)
 
     def run(self, sql: str, max_rows: int) -> Result:
         translation = self.translation(sql)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from rosesql.catalog.names import singular, spoken
 from rosesql.state import wording
+from rosesql.state.analysis_reading import briefly, remarks_on, say_analysis
 from rosesql.state.as_table import PREVIOUS
 from rosesql.state.join_reading import has_unjoined_sources, unexpected_conditions
 from rosesql.state.operations.labels import FUNCTION_NAMES
@@ -57,6 +58,7 @@ _TEXT_OR_SLOT = re.compile(r"'[^']*'|\b_(\d+)\b")
 
 
 def describe(query: Query) -> str:
+    query = briefly(query) if isinstance(query, Block) else query
     sentence = _query(query)
     return f"{sentence[0].upper()}{sentence[1:]}."
 
@@ -179,10 +181,13 @@ class _Reader:
             parts.append(f"keeping those whose {self._all(block.group_filters)}")
         if derived:
             parts.append(f"then {listing(self._shown(item, labelled) for item in derived)}")
+        parts += remarks_on(block, self.say)
         parts += map(self.say, find(Live, (*block.filters, *block.sources)))
         return [*parts, "without repeats"] if block.distinct else parts
 
     def say(self, node: Node) -> str:
+        if said := say_analysis(node, self.block, self.say):
+            return said
         match node:
             case Field():
                 return self._field(node)

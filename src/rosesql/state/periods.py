@@ -63,6 +63,15 @@ class Span:
         units = (u for u in (*MONTHS_IN, "week", "day") if start_of(self.first, u) == self.first)
         return next((unit for unit in units if shift(self.first, unit, 1) == self.after), None)
 
+    @property
+    def before(self) -> "Span":
+        """The period of the same length that ends where this one starts."""
+        first, after = self.first, self.after
+        months = (after.year - first.year) * 12 + after.month - first.month
+        if months and first.day == after.day:
+            return self.shifted("month", -months)
+        return self.shifted("day", (first - after).days)
+
     def shifted(self, unit: str, steps: int) -> "Span":
         return Span(self.time, shift(self.first, unit, steps), shift(self.after, unit, steps))
 

@@ -112,8 +112,8 @@ class Renderer:
                 return exp.convert(value)
             case Output(position):
                 return exp.Literal.number(position)
-            case Aggregate("median", argument) if argument:
-                return exp.Anonymous(this="MEDIAN", expressions=[self.expression(argument)])
+            case Aggregate("median" | "percentile" as function, argument) if argument:
+                return exp.Anonymous(this=function.upper(), expressions=[self.expression(argument)])
             case Aggregate(function, argument, distinct):
                 inner = exp.Star() if argument is None else self.expression(argument)
                 inner = exp.Distinct(expressions=[inner]) if distinct else inner

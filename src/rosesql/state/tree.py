@@ -1,6 +1,6 @@
 """Walks and rewrites states."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar, cast
 
 from msgspec.structs import astuple
@@ -71,6 +71,17 @@ def rewrite(node: N, change: Callable[[Node], Node], nested: bool = True) -> N:
         return child if skipped else rewrite(child, change, nested)
 
     return cast(N, change(rewrite_children(node, visit)))
+
+
+def substituted(node: N, changes: Mapping[Any, Node]) -> N:
+    """The largest parts first. Neither what is put in nor a nested query is entered."""
+
+    def visit(child: Node) -> Node:
+        if child in changes or isinstance(child, Block | Combination):
+            return changes.get(child, child)
+        return rewrite_children(child, visit)
+
+    return rewrite_children(node, visit)
 
 
 def rewrite_blocks(query: Query, change: Callable[[Block], Query]) -> Query:

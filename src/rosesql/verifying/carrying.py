@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from rosesql.linking.mentions import Cue, Mention, Name, Term
 from rosesql.linking.names import STRONG
+from rosesql.state.operations import analyses_in
 from rosesql.state.query import Block, Comparison, Expression, Field, Node, Query, Source, Value
 from rosesql.state.tree import aggregates, find, sources_used, with_tables
 from rosesql.turns.context import Context
@@ -48,6 +49,7 @@ def _with_carried_figures(plan: Query, context: Context) -> Query:
     only_narrows = all(cue.means(*_ABOUT_CONDITIONS) for cue in cues) and not asks_for_a_column
     has_lost = aggregates(before.shown) and not aggregates(plan.shown)
     has_lost = has_lost or any(getattr(before, c) and not getattr(plan, c) for c in _SHAPE)
+    has_lost = has_lost and set(analyses_in(plan)) <= set(analyses_in(before))
     if not (only_narrows and has_lost and set(plan.filters) - set(before.filters)):
         return plan
     sources = with_tables(before.sources, sources_used(plan.filters))

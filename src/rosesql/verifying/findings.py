@@ -10,16 +10,20 @@ from rosesql.linking.mentions import Cue, Mention, Name, Number, Period, Term, T
 from rosesql.linking.names import STRONG
 from rosesql.state.columns import column_of
 from rosesql.state.describe import describe_part, listing
-from rosesql.state.operations import has_operations
-from rosesql.state.periods import as_span
+from rosesql.state.operations import analyses_in, has_operations
+from rosesql.state.operations.movements import periods_of
+from rosesql.state.periods import as_span, start_of
 from rosesql.state.query import (
     Aggregate,
     AllOf,
+    Bucket,
     Change,
+    Churn,
     Comparison,
     Field,
     Formula,
     Grain,
+    Movement,
     Query,
     Rate,
     Reachable,
@@ -93,6 +97,13 @@ def _must_be_used(mention: Mention, plan: Query, context: Context) -> bool:
             is_swapped = any(fold(str(value)) in new for value in rivals) and len(new) == 1
             is_unused = used.isdisjoint(column.name for column in places) and not new
             return mention.noun not in get_args(Grain) and (is_unused or is_swapped)
+        case Period(year_is_guessed=True) if analyses_in(plan):
+            return all(text[4:10] != mention.first.isoformat()[4:] for text in literals_of(plan))
+        case Period() if movements := find(Movement, plan):
+            compared = periods_of(movements[0], first_block(plan))[0]
+            return (compared.first, compared.after) != (mention.first, mention.after)
+        case Period() if find(Churn, plan) and find(Bucket, plan):
+            return mention.after != start_of(context.today, find(Bucket, plan)[0].grain)
         case Period():
             return not find(Change, plan) and mention.first != context.today
         case Number(value=value):
@@ -200,7 +211,7 @@ def _mixed_units(plan: Query, context: Context) -> Iterator[Problem]:
 def _closed_periods(plan: Query, context: Context) -> Iterator[Problem]:
     """ "Since 1 May" is not "on 1 May"."""
     spans = {(span.first, span.after) for c in find(AllOf, plan, True) if (span := as_span(c))}
-    for period in context.links.all(Period):
+    for period in () if find(Movement, plan) else context.links.all(Period):
         cue = context.links.cue_before(period, "at_least", "at_most", "below")
         if cue and (period.first, period.after) in spans and period.after <= context.today:
             yield Problem(f'The query keeps only {period.text}, and not all "{cue.text}" that.')

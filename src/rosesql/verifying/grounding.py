@@ -13,11 +13,13 @@ from rosesql.linking.words import stem
 from rosesql.state.columns import column_of
 from rosesql.state.describe import describe_role
 from rosesql.state.edits import edits, traced
-from rosesql.state.query import Comparison, Field, Node, Query, Value
+from rosesql.state.operations import analyses_in
+from rosesql.state.query import Comparison, Field, History, Node, Query, Retained, Value
 from rosesql.state.roles import Evidence, Kind, Role, RoleState, Trace
 from rosesql.state.tree import find, first_block
 from rosesql.turns.context import Context
 from rosesql.turns.history import Turn
+from rosesql.verifying.analyses import mentions_met, word_for_analysis
 from rosesql.verifying.mentions import literals_of, meets, names, names_a_column, states
 from rosesql.verifying.spelling import compared_texts
 
@@ -49,7 +51,7 @@ def described_traces(state: RoleState) -> Iterator[tuple[Trace, str]]:
 def spare_mentions(plan: Query, context: Context) -> list[Mention]:
     """Words that no name, value or figure of the plan accounts for."""
     unmet = [cue for cue in context.links.all(Cue) if not meets(cue, plan)]
-    return unmet + [
+    spare = unmet + [
         mention
         for mention in context.links.mentions
         if isinstance(mention, Loose | Name | Text)
@@ -57,6 +59,8 @@ def spare_mentions(plan: Query, context: Context) -> list[Mention]:
         and mention.noun not in UNITS
         and not (isinstance(mention, Name) and names(mention, plan))
     ]
+    meant = mentions_met(plan, context)
+    return [mention for mention in spare if mention not in meant]
 
 
 def _evidence(role: Role, plan: Query, context: Context) -> Evidence:
@@ -69,6 +73,12 @@ def _evidence(role: Role, plan: Query, context: Context) -> Evidence:
         return Evidence("key")
     if said := _said(role, plan, context):
         return said
+    is_part_of_one = analyses_in(element) or any(element == r.figure for r in find(Retained, plan))
+    loose = [m.text for m in mentions_met(plan, context) if is_part_of_one and isinstance(m, Loose)]
+    if is_part_of_one and (word := word_for_analysis(plan, context.question) or "".join(loose[:1])):
+        return Evidence("question", word)
+    if find(History, element) and (ends := links.cues("first", "last")):
+        return Evidence("question", ends[0].text)
     cues = links.cues(*_CUES_FOR.get(role.kind, ()))
     if cues and not (fields and role.kind is not Kind.EXCLUDED):
         return Evidence("question", cues[0].text)

@@ -27,6 +27,11 @@ def literals_of(node: Node) -> list[str]:
     literals += [formula.template for formula in find(Formula, node, nested=True)]
     blocks = find(Block, node, nested=True)
     literals += [str(n) for block in blocks for n in (block.limit, block.offset) if n]
+    counts = ("percent", "steps", "at", "within_days")
+    numbers = (getattr(part, name, None) for part in find(Node, node, True) for name in counts)
+    literals += [
+        f"{number:g}" for number in numbers if type(number) in (int, float) and number != 1
+    ]
     return [fold(literal) for literal in literals]
 
 

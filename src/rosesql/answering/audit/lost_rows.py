@@ -7,6 +7,7 @@ from rosesql.answering.audit.probe import Probe
 from rosesql.catalog.names import singular, spoken
 from rosesql.catalog.schema import Column, Part
 from rosesql.state.query import (
+    Active,
     Aggregate,
     Block,
     Bucket,
@@ -91,7 +92,7 @@ def _fields_that_lose_rows(probe: Probe) -> Iterator[Field]:
     series: list[Expression] = [
         w.over for w in find(Node, block) if isinstance(w, Running | Change)
     ]
-    yield from find(Field, find(Bucket, series))
+    yield from find(Field, [b for b in find(Bucket, series) if not find(Active, b)])
 
 
 def _dates_its_row(column: Column | None, probe: Probe) -> bool:

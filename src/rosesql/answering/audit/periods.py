@@ -22,9 +22,11 @@ from rosesql.state.query import (
     AllOf,
     Block,
     Bucket,
+    Churn,
     Comparison,
     Expression,
     Field,
+    History,
     Shown,
     Source,
 )
@@ -39,10 +41,10 @@ _MOST_FILLED = 50
 
 def empty_periods(probe: Probe) -> tuple[str, ...]:
     """Those missing from a whole series, between its bounds and within the data."""
-    block, series = probe.block, _series(probe)
+    block, series = probe.block, None if find(Churn, probe.block) else _series(probe)
     if not series or block.limit is not None or block.group_filters or probe.result.truncated:
         return ()
-    dated = [c for c in block.filters if series.time in find(Field, c)]
+    dated = [c for c in block.filters if series.time in find(Field, c) and not find(History, c)]
     is_one_stretch = all(isinstance(c, Comparison) and c.operator in (">=", "<") for c in dated)
     if not is_one_stretch or not probe.result.rows or not (extent := _extent(probe, series.time)):
         return ()
@@ -104,6 +106,13 @@ def partial_periods(probe: Probe) -> Iterator[str]:
             for day, is_end in zip(_extent(probe, span.time) or (), (False, True), strict=False):
                 if span.first <= day < span.after and _falls_short(span, day, is_end, False):
                     yield f"The period is partial: the data {_EDGES[is_end]} on {day}."
+
+
+def days_covered(probe: Probe, period: Span) -> int | None:
+    """How far the data reaches into a period in which it ends early."""
+    extent = _extent(probe, period.time)
+    is_cut = extent and extent[1] >= period.first and _falls_short(period, extent[1], True, False)
+    return (extent[1] - period.first).days + 1 if extent and is_cut else None
 
 
 def _falls_short(period: Span, day: date, is_end: bool, is_exact: bool) -> bool:

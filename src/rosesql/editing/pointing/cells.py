@@ -70,6 +70,8 @@ def point_at(
     block, catalog = plain(query), knowledge.catalog
     if column not in pointable(query, len(seen.cells), catalog) or not isinstance(block, Block):
         raise InputError("That column cannot narrow the answer. Choose a name or a category.")
+    if block.total and seen.row == len(seen.rows) - 1:
+        raise InputError("That is the total. Choose one of the rows above it.")
     shown = expressions_shown(block, catalog)
     keys = _keys(shown[column], block, catalog)
     cells = dict(zip(shown, seen.cells, strict=True))
@@ -101,7 +103,7 @@ def _keys(shown: Expression, block: Block, catalog: Catalog) -> tuple[Expression
         is_opaque = column and any(word in column.type.lower() for word in _OPAQUE_TYPES)
         is_plain = find(Field, shown) and not find(nodes.Nested, shown)
         return (shown,) if is_plain and not is_opaque and not aggregates(block.shown) else ()
-    if find(nodes.Output, block.groups):
+    if find(nodes.Output, block.groups) or find(nodes.Funnel, block.groups):
         return ()
     if shown in block.groups:
         return (shown,)

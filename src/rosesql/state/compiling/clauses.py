@@ -105,7 +105,7 @@ def enclose_limited_lists(block: Block, catalog: Catalog) -> Block:
 
 def rank_rows_first(block: Block, catalog: Catalog) -> Block:
     has_median = engine_of(catalog.dialect).has_median
-    return with_windows_below(block if has_median else without_medians(block))
+    return with_windows_below(without_medians(block, only_percentiles=has_median))
 
 
 def refuse_missing_joins(block: Block, catalog: Catalog) -> Block:

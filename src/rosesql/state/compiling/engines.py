@@ -100,7 +100,9 @@ def _parse(idiom: str, dialect: str) -> exp.Expr:
 
 
 _ENGINES = (
-    Engine("duckdb", averages_exactly=True, has_median=True),
+    Engine(
+        "duckdb", {"plus seconds": "_1 + TO_SECONDS(_2)"}, averages_exactly=True, has_median=True
+    ),
     Engine(
         "postgres",
         {

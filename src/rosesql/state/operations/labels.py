@@ -8,20 +8,30 @@ from msgspec.structs import replace
 from rosesql.catalog.names import singular, words
 from rosesql.state.periods import as_span, period_name
 from rosesql.state.query import (
+    Active,
     Aggregate,
     Block,
     Bucket,
     Change,
+    Churn,
+    Cohort,
     Converted,
     Difference,
     Expression,
     Field,
+    Funnel,
+    History,
+    Movement,
+    Moving,
+    Pivot,
     Rate,
     Ratio,
+    Retained,
     Running,
     Share,
     Star,
     Subtotal,
+    Tenure,
 )
 
 # Engines cut a longer name, so two might become one.
@@ -63,8 +73,22 @@ def _name(expression: Expression) -> str:
             return column
         case Converted(value, form, path):
             return path.replace(".", "_") if form == "json" else _name(value)
-        case Bucket(_, grain):
-            return grain
+        case Bucket(time, grain):
+            return "cohort" if isinstance(time, Cohort) else grain
+        case Cohort():
+            return "cohort_date"
+        case Active():
+            return "period"
+        case Tenure(_, grain):
+            return f"{grain}s_since"
+        case History(fact, _, time):
+            return f"{fact}_{_name(time)}"[:_LONGEST] if fact in ("first", "latest") else fact
+        case Moving(function=function):
+            return f"moving_{FUNCTION_NAMES[function]}"
+        case Movement(part=part):
+            return f"due_to_{part}" if part in ("volume", "rate") else part
+        case Pivot(figure):
+            return _name(figure)
         case Aggregate("count", rows=Star(str(source))):
             return f"{singular('_'.join(words(source)))[:_LONGEST]}_count"
         case Aggregate("count"):
@@ -85,5 +109,8 @@ def _name(expression: Expression) -> str:
         Ratio: "ratio",
         Share: "percent_of_total",
         Running: "running_total",
+        Churn: "churn_percent",
+        Funnel: "step",
+        Retained: "percent_retained",
     }
     return names.get(type(expression), "value")

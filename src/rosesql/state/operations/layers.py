@@ -20,6 +20,7 @@ from rosesql.state.query import (
     Expression,
     Field,
     Formula,
+    Moving,
     Node,
     Ordering,
     Output,
@@ -34,14 +35,14 @@ from rosesql.state.query import (
 )
 from rosesql.state.tree import children, find, rewrite
 
-WINDOWS = (Share, Running, Change)
+WINDOWS = (Share, Running, Change, Moving)
 MOST_EMPTY_PERIODS = 400
 """SQLite joins at most 500 queries with UNION."""
 
 _BELOW = "figures"
 _YEAR = "CAST(SUBSTR(_2, 1, 4) AS INTEGER)"
 # A period's place on a line of all periods, so that a missing one is not stepped over.
-_PLACES = {
+PLACES = {
     "day": ("CAST(JULIANDAY(_2) AS INTEGER)", 1),
     "week": ("CAST(JULIANDAY(_2) AS INTEGER)", 7),
     "month": (f"{_YEAR} * 12 + CAST(SUBSTR(_2, 6, 2) AS INTEGER)", 1),
@@ -62,7 +63,9 @@ def in_layers(block: Block) -> Block:
     figures = Block(block.shown, block.sources, filters, block.groups, early, every=block.every)
     stack = _Stack(block, figures)
     if first_shown:
-        stack.push([window for window in windows if isinstance(window, Change)], [first_shown])
+        stack.push(
+            [window for window in windows if isinstance(window, Change | Moving)], [first_shown]
+        )
     if late or block.limit_within:
         stack.push(windows, late)
     order, limit, offset = block.order, block.limit, block.offset
@@ -145,7 +148,7 @@ def _check(block: Block, windows: list[Expression]) -> None:
         raise StateError("An operation needs its columns named. Leave out * and positions.")
     if block.limit_within and (not block.order or block.limit is None):
         raise StateError("A limit within groups needs an order and a limit. Add them.")
-    series = [window.over for window in windows if isinstance(window, Running | Change)]
+    series = [window.over for window in windows if isinstance(window, Running | Change | Moving)]
     if not set(series) <= set(block.groups) or (windows and not block.groups):
         raise StateError("A share, a running total or a change needs its groups. Group by them.")
     if len(block.empty_periods) > MOST_EMPTY_PERIODS or (block.empty_periods and block.groups[1:]):
@@ -201,14 +204,15 @@ def _reaching_back(
     block: Block, windows: list[Expression]
 ) -> tuple[tuple[Expression, ...], Comparison | None]:
     """Filters that let in the periods to compare with, and the condition that hides them again."""
-    series = [w.over for w in windows if isinstance(w, Running | Change)]
+    series = [w.over for w in windows if isinstance(w, Running | Change | Moving)]
     times = dict.fromkeys(over.time for over in series if isinstance(over, Bucket))
     dated = (
         Comparison(t, "is not", (Value(None),)) for t in times if not span_of(block.filters, t)
     )
     filters = (*block.filters, *dated)
-    change = next((window for window in windows if isinstance(window, Change)), None)
-    if not change or not isinstance(over := change.over, Bucket) or over.grain not in _PLACES:
+    compared = (window for window in windows if isinstance(window, Change | Moving))
+    change = max(compared, key=lambda window: window.steps, default=None)
+    if not change or not isinstance(over := change.over, Bucket) or over.grain not in PLACES:
         return filters, None
     if any(map(_is_distinct, windows)):
         return filters, None
@@ -224,7 +228,7 @@ def _reaching_back(
     return wider, Comparison(over, ">=", (Value(period_name(first, over.grain)),))
 
 
-def _window(node: Share | Running | Change, groups: tuple[Expression, ...]) -> Expression:
+def _window(node: Share | Running | Change | Moving, groups: tuple[Expression, ...]) -> Expression:
     if isinstance(node, Share):
         added = _added_up(node, groups)
         whole = formula(f"SUM(_1) OVER ({partition(node.within, 2)})", added, *node.within)
@@ -235,13 +239,28 @@ def _window(node: Share | Running | Change, groups: tuple[Expression, ...]) -> E
         return formula(
             f"SUM(_1) OVER ({apart} ORDER BY _2)", _added_up(node, groups), *arguments[1:]
         )
-    if isinstance(node.over, Bucket) and node.over.grain in _PLACES:
-        place, step = _PLACES[node.over.grain]
+    if isinstance(node, Moving):
+        return formula(_moving(node, apart), *arguments)
+    if isinstance(node.over, Bucket) and node.over.grain in PLACES:
+        place, step = PLACES[node.over.grain]
         back = f"{node.steps * step} PRECEDING"
         before = f"MAX(_1) OVER ({apart} ORDER BY {place} RANGE BETWEEN {back} AND {back})"
     else:
         before = f"LAG(_1, {node.steps}) OVER ({apart} ORDER BY _2)"
     return Difference(node.figure, formula(before, *arguments), node.percent)
+
+
+def _moving(node: Moving, apart: str) -> str:
+    """A period with no rows adds 0 to a sum or a count, and is left out of any other average."""
+    call, back = f"{node.function.upper()}(_1) OVER ({apart} ORDER BY", node.steps - 1
+    if not (isinstance(node.over, Bucket) and node.over.grain in PLACES):
+        return f"{call} _2 ROWS BETWEEN {back} PRECEDING AND CURRENT ROW)"
+    place, step = PLACES[node.over.grain]
+    frame = f"{place} RANGE BETWEEN {back * step} PRECEDING AND CURRENT ROW)"
+    if node.function == "sum" or _when_empty(node.figure).value is None:
+        return f"{call} {frame}"
+    periods = f"MIN({node.steps}, ({place} - MIN({place}) OVER ()) / {step} + 1)"
+    return f"CAST(SUM(_1) OVER ({apart} ORDER BY {frame} AS REAL) / {periods}"
 
 
 def _rank(block: Block) -> Formula:

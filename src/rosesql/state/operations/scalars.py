@@ -1,16 +1,25 @@
 """The operations that need no other row of the result. Their formulas are in SQLite's dialect."""
 
+from collections.abc import Iterable
+from functools import reduce
+
 from msgspec.structs import replace
 
 from rosesql.state.query import (
     Aggregate,
+    Block,
     Bucket,
+    Combination,
+    Comparison,
     Difference,
     Expression,
     Formula,
     Node,
+    Pivot,
+    Query,
     Rate,
     Ratio,
+    Shown,
     Star,
     Subtotal,
     Value,
@@ -41,6 +50,28 @@ def formula(template: str, *arguments: Expression) -> Formula:
 
 def percentage(part: Expression, whole: Expression) -> Formula:
     return formula("100.0 * _1 / NULLIF(_2, 0)", part, whole)
+
+
+def is_known(value: Expression) -> Comparison:
+    return Comparison(value, "is not", (Value(None),))
+
+
+def equals(key: Expression, value: Value) -> Comparison:
+    return Comparison(key, "is" if value.value is None else "=", (value,))
+
+
+def listed_rows(column: str, values: Iterable[str | int]) -> Query:
+    rows: list[Query] = [Block((Shown(Value(value), column),)) for value in values]
+    return reduce(lambda left, right: Combination("union all", left, right), rows)
+
+
+def with_pivoted_cells(block: Block) -> Block:
+    def cell(node: Node) -> Node:
+        if not isinstance(node, Pivot):
+            return node
+        return Subtotal(node.figure, equals(node.key, node.value)) if node.value else node.figure
+
+    return rewrite(block, cell, nested=False)
 
 
 def as_formulas(tree: N) -> N:

@@ -5,7 +5,18 @@ from msgspec.structs import replace
 from rosesql.catalog.names import words
 from rosesql.state.columns import table_of
 from rosesql.state.operations.partial_periods import compared_period
-from rosesql.state.query import Aggregate, Block, Change, Difference, Field, Node, Running, Share
+from rosesql.state.query import (
+    Active,
+    Aggregate,
+    Block,
+    Change,
+    Churn,
+    Difference,
+    Field,
+    Node,
+    Running,
+    Share,
+)
 from rosesql.state.tree import find, rewrite, sources_used
 from rosesql.turns.context import Context
 
@@ -17,6 +28,8 @@ _FLOWS = frozenset(
 
 
 def take_balances_at_the_end(block: Block, context: Context) -> Block:
+    if find(Active, block):  # Its calendar says which rows count.
+        return block
     tables = {s.name: table_of(s.name, block, context.knowledge.catalog) for s in block.sources}
     dates = {name: Field(name, t.snapshot) for name, t in tables.items() if t and t.snapshot}
 
@@ -51,6 +64,7 @@ def compare_like_with_like(block: Block, context: Context) -> Block:
         if not isinstance(node, Change | Difference) or not (compared := compared_period(node)):
             return node
         grows = any(f.function in ("sum", "count") and not f.at_last for f in find(Aggregate, node))
+        grows = grows and not (find(Active, node) or find(Churn, node))
         tables = [table_of(s, block, context.knowledge.catalog) for s in sources_used(compared[0])]
         return (
             replace(node, like_with_like=True) if grows and len(tables) == 1 and tables[0] else node
