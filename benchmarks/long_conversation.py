@@ -45,14 +45,14 @@ def main(confirmed: str = "0") -> None:
             chat.confirm()
         chat = database.conversation(clarify=False)
         for question in islice(cycle(REPLIES), TURNS):
-            began = time.perf_counter()
+            began = time.process_time()
             reply = chat.ask(question)
-            seconds.append(time.perf_counter() - began)
+            seconds.append(time.process_time() - began)
             if reply.kind != "answer":
                 sys.exit(f"{question} got {reply.kind}: {reply.message}")
     for first in (10, TURNS - 20):
         span = seconds[first : first + 20]
-        print(f"turns {first + 1} to {first + 20}: median {1000 * median(span):.1f} ms")
+        print(f"turns {first + 1} to {first + 20}: median {1000 * median(span):.1f} ms of CPU")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 python benchmarks/scale.py wide
 python benchmarks/scale.py long [sqlite|parquet]
+python benchmarks/scale.py against OTHER_CHECKOUT
 
 Each figure comes from a fresh process. The model's replies are prepared, so none is loaded.
 The embedder is loaded between the start and the first turn, and counts only towards the memory.
@@ -31,6 +32,14 @@ CREATE TABLE orders (
     id INTEGER PRIMARY KEY, customer_id INTEGER REFERENCES customers,
     product_id INTEGER REFERENCES products, status TEXT, amount REAL
 );
+"""
+# Indexing's deadlines count CPU time here, so that a busy machine does not cut the work short.
+OPENING = """
+import sys, time
+time.monotonic = time.process_time
+import rosesql
+reply = rosesql.connect(sys.argv[1]).conversation().use_sql("SELECT 1")
+print(time.process_time() if reply.rows else sys.exit(reply.message))
 """
 HARDWARE = "SELECT name FROM products WHERE category = 'Hardware'"
 REPLIES = {
@@ -165,6 +174,20 @@ def long(folder: Path, suffix: str = "sqlite") -> None:
     )
 
 
+def against(folder: Path, checkout: str) -> None:
+    """The CPU time of a first start, import included, beside that of another version."""
+    create_wide(folder / "wide.sqlite", 1000)
+    run("create", folder / "long.sqlite")
+    for name in ("wide", "long"):
+        seconds: dict[Path, list[float]] = {Path(__file__).parents[1]: [], Path(checkout): []}
+        for root in [*seconds] * 3:
+            own = {"PYTHONPATH": str(root / "src"), "ROSESQL_HOME": tempfile.mkdtemp(dir=folder)}
+            command = [sys.executable, "-c", OPENING, str(folder / f"{name}.sqlite")]
+            seconds[root].append(float(subprocess.check_output(command, env=os.environ | own)))
+        ours, theirs = map(min, seconds.values())
+        print(f"{name}: {ours:.2f} s of CPU against {theirs:.2f}, {ours / theirs:.2f} times")
+
+
 def main(task: str, *arguments: str) -> None:
     if task == "converse":
         converse(*arguments)
@@ -173,7 +196,7 @@ def main(task: str, *arguments: str) -> None:
     else:
         with tempfile.TemporaryDirectory() as folder:
             os.environ["ROSESQL_HOME"] = str(Path(folder, "home"))
-            {"wide": wide, "long": long}[task](Path(folder), *arguments)
+            {"wide": wide, "long": long, "against": against}[task](Path(folder), *arguments)
 
 
 if __name__ == "__main__":

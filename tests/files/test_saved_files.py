@@ -208,6 +208,16 @@ def test_notes_show_no_hidden_cell(tmp_path):
     ]
 
 
+def test_a_shifted_row_shows_no_hidden_cell(tmp_path):
+    (path := tmp_path / "pay.csv").write_text(
+        "name,ssn,city,team\nAnn,111-22,Graz,a\nBo,222-33,Lyon,b\nCy, Jr,333-44,Oslo,c\n"
+    )
+    (tmp_path / "pay.csv.glossary").write_text("hide pay.ssn\n")
+    with rosesql.connect(path) as db:
+        assert db.sql("SELECT city FROM pay").kind == "error"
+        assert "row 4" in db.sql("SELECT name, team FROM pay").message
+
+
 def test_a_question_about_a_column_shows_no_cell(tmp_path):
     (path := tmp_path / "t.csv").write_text("a,born\nx,03/04/1981\n")
     with pytest.raises(SourceError, match="born") as raised:

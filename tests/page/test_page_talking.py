@@ -168,3 +168,16 @@ def test_the_schema_is_searched(user):
     user.press("Schema")
     user.page.get_by_label("Find a table or a column").fill("manager")
     assert user.rows(user.dialog) == [["manager_id", "integer", "key", "→ employees.id"]]
+
+
+def test_the_schema_says_what_was_inferred_and_why(visit, make_database):
+    user = visit(
+        make_database("""
+            CREATE TABLE calls (made_at INTEGER, is_deleted INTEGER, details TEXT);
+            INSERT INTO calls VALUES (1736000000, 0, '{"device": "Tablet"}');
+        """)
+    )
+    user.press("Schema")
+    expect(user.dialog).to_contain_text("Deleted rows, marked by is_deleted, are left out.")
+    expect(user.dialog).to_contain_text("unix seconds; utc: its name suggests a date")
+    assert user.rows(user.dialog)[-1] == ["device", "", "detail", "field of details"]

@@ -34,6 +34,7 @@ def test_a_conversation_gives_the_right_rows(clinic, name):
     for question, _, rows in CASES[name]:
         reply = chat.ask(question)
         assert reply.kind == "answer", reply.message
+        assert '"Tokyo"' not in reply.message
         assert plain(reply.rows, False) == plain(rows, False), reply.sql
 
 

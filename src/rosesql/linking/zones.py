@@ -25,11 +25,19 @@ _SAID = re.compile(
 
 def zone_in(text: str) -> str | None:
     """ "Tokyo time", "in Asia/Tokyo" or "JST"."""
+    return _named(text)[0]
+
+
+def words_for_zone(text: str) -> str:
+    return _named(text)[1]
+
+
+def _named(text: str) -> tuple[str | None, str]:
     for found in _SAID.finditer(text):
         for name in (f"{found[1]}_{found[2]}", found[2] or found[3]):
             if zone := _zones().get(name.lower()):
-                return zone
-    return None
+                return zone, f"{name.replace('_', ' ')} time zone"
+    return None, ""
 
 
 @cache

@@ -81,13 +81,13 @@ class DuckDBSource(Source):
     def hide(self, columns: Collection[tuple[str, str]]) -> None:
         self._to_hide.update(columns)
         with self._cursor() as cursor:
-            self._trace_hidden(cursor)
+            self._trace_hidden(cursor, self._to_hide)
 
-    def _trace_hidden(self, connection: DuckDBPyConnection) -> None:
-        if self._to_hide:
+    def _trace_hidden(self, connection: DuckDBPyConnection, places: set[tuple[str, str]]) -> None:
+        if places:
             catalog, hidden = read_catalog(connection), HiddenColumns()
             macros = read_macros(connection)
-            hidden.add(self._to_hide, catalog, read_views(connection, catalog), macros)
+            hidden.add(places, catalog, read_views(connection, catalog), macros)
             self._hidden = hidden
 
     def close(self) -> None:
@@ -101,7 +101,7 @@ class DuckDBSource(Source):
         try:
             # An engine that is replaced ends with the last query that uses it.
             self._engine, self._database = start_reading(self._file(), Path(self._scratch.name))
-            self._trace_hidden(self._engine)
+            self._trace_hidden(self._engine, self._to_hide)
         except duckdb.Error as error:
             raise SourceError(str(explain(error, self.name))) from error
         self._stamp = stamp

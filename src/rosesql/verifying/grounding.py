@@ -10,6 +10,7 @@ from rosesql.linking.lexicon import UNITS
 from rosesql.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Term, Text
 from rosesql.linking.names import STRONG
 from rosesql.linking.words import stem
+from rosesql.linking.zones import words_for_zone
 from rosesql.state.columns import column_of
 from rosesql.state.describe import describe_role
 from rosesql.state.edits import edits, traced
@@ -57,6 +58,7 @@ def spare_mentions(plan: Query, context: Context) -> list[Mention]:
         if isinstance(mention, Loose | Name | Text)
         and not states(mention, plan)
         and mention.noun not in UNITS
+        and mention.text not in words_for_zone(context.question)
         and not (isinstance(mention, Name) and names(mention, plan))
     ]
     meant = mentions_met(plan, context)

@@ -128,7 +128,8 @@ def _numbered(column: Column, sample: Sample, name: set[str]) -> Profile | None:
         if _most(fits) if is_named else all(fits) and max(seconds) - min(seconds) > 7 * 86400:
             return Profile(form, missing=missing, clock=Clock.UTC, reasons=reasons)
     is_serial = all(_SERIAL_DAYS[0] <= float(value) < _SERIAL_DAYS[1] for value in tried)
-    if is_serial and name & _DAY_WORDS - {"on", "day"} and "to" not in name:
+    is_day = name & _DAY_WORDS - {"on", "day"} or words(column.name)[1:][-1:] in [("on",), ("at",)]
+    if is_serial and is_day and "to" not in name:
         pattern = "%H" if any(float(value) % 1 for value in tried) else ""
         return Profile(Form.SERIAL_DATE, pattern, missing=missing, reasons=reasons)
     return None

@@ -94,7 +94,7 @@ def unit_of(column: Column, profile: Profile, sample: Sample) -> tuple[Unit | No
     own = name[: name.index("per")] if "per" in name else name
     named = [UNITS[word] for at, word in enumerate(own) if word in UNITS and (at or word != "min")]
     named += [_LETTERS[word] for word in own[1:][-1:] if word in _LETTERS]
-    said = _SAID_UNIT.search(column.comment)
+    said = _SAID_UNIT.search(column.comment.replace("%", "percent"))
     unit = UNITS[said[1].lower()] if said else named[-1] if named else None
     if unit is Unit.PERCENT or (not unit and not _SHARES.isdisjoint(name)):
         numbers = [value for value in sample.values if not isinstance(value, str)]

@@ -28,6 +28,7 @@ DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 class Conversion:
     notes: list[str]
     copies: list[tuple[Place, Place]]
+    spills: list[tuple[Place, Place]]
 
 
 def no_room() -> SourceError:

@@ -52,7 +52,7 @@ def convert(files: Sequence[Path], reading: ReadingOptions, target: Path) -> Con
     if not tables:
         raise SourceError(f"{files[0].name} is empty. Pass a file that holds data.")
     # A reply shows only the first few notes, and titles change no figure.
-    return Conversion(sorted(shop.notes, key=lambda note: ABOVE in note), shop.copies)
+    return Conversion(sorted(shop.notes, key=lambda note: ABOVE in note), shop.copies, shop.spills)
 
 
 def _convert_file(shop: Workshop, file: Path, tables: list[str], alone: bool) -> list[Part]:
@@ -149,6 +149,9 @@ def _keep(
             grid.fetch(f"COMMENT ON COLUMN {target}.{quote_name(name)} IS {comment}")
         kind = "figure" if column.is_figure else "date" if column.is_date else "label"
         columns[name] = (kind if count else "", column.unit)
+    firsts = [origins[cell.partition("_")[0]] for cell in typed]
+    for by in range(1, grid.shift + 1):
+        grid.shop.spills += zip(firsts, firsts[by:], strict=False)
     for cell, column in typed.items():
         for note in column.notes:
             grid.note(f'column "{grid.names[cell]}" {note}')

@@ -40,6 +40,8 @@ class Workshop:
     notes: list[str] = field(default_factory=list)
     copies: list[tuple[Place, Place]] = field(default_factory=list)
     """Pairs of columns that come from one column of a file, so that to hide one hides both."""
+    spills: list[tuple[Place, Place]] = field(default_factory=list)
+    """Each column of a table with shifted rows, and one that may have got its cells."""
 
     def note(self, label: str, remark: str) -> None:
         self.notes.append(f"{label}: {remark}.".encode(errors="replace").decode())
@@ -65,6 +67,8 @@ class Grid:
     """How to take 1.234 in this kind of file, if nothing else tells."""
     summing_cells: Mapping[int, Collection[str]] = field(default_factory=dict)
     """By row, the columns that hold a formula over other rows of the same column."""
+    shift: int = 0
+    """By how many columns the longest row runs past the header."""
     headings: dict[int, str] = field(default_factory=dict)
     """By row, the names that stand over groups of records."""
 

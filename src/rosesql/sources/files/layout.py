@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 
 from rosesql.errors import SourceError
 from rosesql.sources.duckdb_engine import quote_text
@@ -151,6 +152,7 @@ def _name_columns(grid: Grid, header: dict[str, str], may_overflow: bool) -> Non
     grid.names = dict(zip(used, unique_names(wanted), strict=True))
     *_, last = used
     if may_overflow and not header[last] and counts[last]:
+        grid.shift = len(list(takewhile(lambda name: not name, reversed(used.values()))))
         [(n, row)] = grid.rows(f"WHERE {last} IS NOT NULL LIMIT 1").items()
         grid.note(
             f"{counts[last]:,} of its rows, such as row {n + 1}{quoted(row)}, run past the header "

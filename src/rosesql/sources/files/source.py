@@ -11,12 +11,12 @@ from rosesql.errors import SourceError
 from rosesql.sources.duckdb_source import DuckDBSource
 from rosesql.sources.files.cache import Conversion, converted
 from rosesql.sources.files.converting import convert
-from rosesql.sources.files.grid import with_quotes, without_quotes
+from rosesql.sources.files.grid import Place, with_quotes, without_quotes
 from rosesql.sources.files.listing import Listing, digest, list_files
 from rosesql.sources.reading_options import ReadingOptions
 
 # Raise it when the same file would be read differently, so that older copies are made again.
-_READER_VERSION = 3
+_READER_VERSION = 4
 
 
 class FileSource(DuckDBSource):
@@ -54,13 +54,20 @@ class FileSource(DuckDBSource):
             raise SourceError(f"{self.name} changed while it was being read. Try again.")
         return conversion
 
-    def _trace_hidden(self, connection: DuckDBPyConnection) -> None:
-        hidden = {(table.lower(), column.lower()) for table, column in self._to_hide}
-        pairs = [{(t.lower(), c.lower()) for t, c in pair} for pair in self._conversion.copies]
-        while more := {place for pair in pairs if pair & hidden for place in pair} - hidden:
-            hidden |= more
-            self._to_hide |= more
-        super()._trace_hidden(connection)
+    def _trace_hidden(self, connection: DuckDBPyConnection, places: set[Place]) -> None:
+        hidden = {(table.lower(), column.lower()) for table, column in places}
+        pairs, spills = (
+            [[(t.lower(), c.lower()) for t, c in pair] for pair in each]
+            for each in (self._conversion.copies, self._conversion.spills)
+        )
+
+        def with_copies(places: set[Place]) -> set[Place]:
+            more = {place for pair in pairs if not places.isdisjoint(pair) for place in pair}
+            return places if more <= places else with_copies(places | more)
+
+        hidden = with_copies(hidden)
+        hidden = with_copies(hidden | {to for place, to in spills if place in hidden})
+        super()._trace_hidden(connection, hidden)
         # A row that was left out or shifted may show a hidden cell anywhere, so none is quoted.
         self.notes = tuple(
             without_quotes(note) if hidden else with_quotes(note)

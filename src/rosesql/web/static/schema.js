@@ -28,7 +28,8 @@ function browser(schema) {
   function filter() {
     const matches = ({ name }) => name.toLowerCase().includes(search.value.trim().toLowerCase());
     const found = schema.tables
-      .map((table) => [table, matches(table) ? table.columns : table.columns.filter(matches)])
+      .map((table) => [table, [...table.columns, ...table.json_fields]])
+      .map(([table, columns]) => [table, matches(table) ? columns : columns.filter(matches)])
       .filter(([, columns]) => columns.length);
     const unlisted = found.length - MOST_LISTED;
     put(
