@@ -9,7 +9,7 @@ import pytest
 from model_server import HELD
 
 COUNT = "How many customers are there?"
-SQL = "SELECT COUNT(*) FROM customers"
+SQL = "SELECT COUNT(*) AS customer_count FROM customers"
 UP, TAB = "\x1b[A", "\t"
 # The line editor switches bracketed paste on when it starts to read, and off when it is done.
 READING, DONE_READING = "\x1b[?2004h", "\x1b[?2004l"

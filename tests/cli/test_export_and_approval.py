@@ -21,5 +21,5 @@ def test_the_chat_asks_for_approval_and_exports(rosesql, model, tmp_path):
         ("chat", []),
         ("answer", [[12]]),
     ]
-    assert run.err.count("SELECT COUNT(*) FROM employees\nRun this query?") == 2
-    assert (tmp_path / "a.jsonl").read_text() == '{"COUNT(*)": 12}\n'
+    assert run.err.count("COUNT(*) AS employee_count FROM employees\nRun this query?") == 2
+    assert (tmp_path / "a.jsonl").read_text() == '{"employee_count": 12}\n'

@@ -35,7 +35,8 @@ def test_a_measurement_can_follow_the_gold_history():
     unclear = Exchange("Customers", "Do you mean the number of customers?", "ambiguous")
     with method(demo_path()) as start:
         assert "'Sales'" in start([counted])("only Sales")[1]
-        assert start([unclear])("Yes") == ("answer", "SELECT COUNT(*) FROM customers")
+        counted = "SELECT COUNT(*) AS customer_count FROM customers"
+        assert start([unclear])("Yes") == ("answer", counted)
     first, second = (request.messages for request in model.requests)
     assert "GROUP BY departments.id" in previous_in(first)
     assert question_in(second) == f"Customers | {unclear.query} | Yes"

@@ -62,7 +62,7 @@ def test_equal_queries_lift_to_one_state(firm_catalog):
         "SELECT people.name FROM people JOIN teams ON team_id = teams.id AND budget >= 5",
     ]
     assert {render(lift(sql, firm_catalog), "sqlite") for sql in spellings} == {
-        "SELECT people.name FROM people JOIN teams ON people.team_id = teams.id "
+        "SELECT people.name\nFROM people\nJOIN teams\n  ON people.team_id = teams.id\n"
         "WHERE teams.budget >= 5"
     }
 

@@ -1,6 +1,10 @@
 """What a reply must own up to: assumptions, unused words and remaining doubts."""
 
+from msgspec.structs import replace
+
 from rosesql.sources.base import Source
+from rosesql.state.describe import describe_part
+from rosesql.state.tree import first_block
 from rosesql.turns.history import Turn
 from rosesql.verifying.grounding import described_traces
 
@@ -30,6 +34,10 @@ def explain(turn: Turn) -> str:
         if trace.evidence.basis == "earlier turn" and trace.turn == turn.number:
             reason = "it is in the reading that you chose"
         reasons.append(f"{text[0].upper()}{text[1:]}: {reason}.")
+    block = first_block(turn.state.query)
+    for term in block.terms or ():
+        meaning = describe_part(term.meaning, replace(block, terms=None))
+        reasons.append(f'"{term.phrase}" means: {meaning}.')
     lines = [f'For "{turn.question}":', *reasons]
     # A line break in a stored value must not pass for a reason of its own.
     return "\n".join(line.replace("\n", "\\n") for line in lines)

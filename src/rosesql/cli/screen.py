@@ -1,5 +1,6 @@
 """Shows replies to a person."""
 
+import re
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -18,6 +19,8 @@ _CHANGE_STYLES = {"kept": "dim", "added": "green", "changed": "yellow", "dropped
 _MESSAGE_STYLES = {"clarify": "yellow", "unanswerable": "yellow", "refused": "yellow"}
 _LEXERS = {"mongodb": "javascript"}
 _NEVER_WRAPPED = 100_000
+# A line break inside quotes is part of a value, and is shown as an escape.
+_SQL_LINE = re.compile(r"""(?:'[^']*'|"[^"]*"|`[^`]*`|.)+""")
 
 
 class Screen(Output):
@@ -76,8 +79,8 @@ class Screen(Output):
             self._out.print(table(reply.columns, reply.rows[:most_rows], self._out))
             if reply.sql:
                 self.gap()
-        if reply.sql:
-            self._code(reply.sql, "sql")
+        for line in _SQL_LINE.findall(reply.sql or ""):
+            self._code(line, "sql")
         if reply.query and reply.language and reply.language != "sql":
             self.gap()
             for line in reply.query.split("\n"):

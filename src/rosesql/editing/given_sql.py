@@ -103,7 +103,7 @@ def _unmarked(node: Node) -> Node:
         case Aggregate(function, argument, distinct, rows):
             return Aggregate(function, argument or rows, distinct, percent=node.percent)
         case Block():
-            return replace(unresolved(node), every=None)
+            return replace(unresolved(node), every=None, terms=None)
         case Share() | Running():
             return replace(node, distinct=False)
         case Change() | Difference():

@@ -1,6 +1,7 @@
 """Reads a state aloud in plain English."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
@@ -15,6 +16,7 @@ from rosesql.state.join_reading import has_unjoined_sources, unexpected_conditio
 from rosesql.state.operations.labels import FUNCTION_NAMES
 from rosesql.state.path_reading import say_path
 from rosesql.state.periods import as_span
+from rosesql.state.plain_words import in_plain_words, terms_in
 from rosesql.state.query import (
     Aggregate,
     AllOf,
@@ -47,25 +49,30 @@ from rosesql.state.query import (
     Source,
     Star,
     Subtotal,
+    Term,
     Value,
 )
 from rosesql.state.roles import Kind, Role
 from rosesql.state.tree import aggregates, find, first_block, sources_used
 from rosesql.state.verbatim import as_verbatim
 
+_MOST_WORDS = 50
 _DERIVED = (Share, Running, Change, Difference, Rate)
 _TEXT_OR_SLOT = re.compile(r"'[^']*'|\b_(\d+)\b")
 
 
 def describe(query: Query) -> str:
-    query = briefly(query) if isinstance(query, Block) else query
-    sentence = _query(query)
+    query = in_plain_words(briefly(query) if isinstance(query, Block) else query, terms_in(query))
+    if len((sentence := _query(query)).split()) > _MOST_WORDS:
+        sentence = _shortened(query)
     return f"{sentence[0].upper()}{sentence[1:]}."
 
 
 def describe_role(role: Role, query: Query) -> str:
     """A short phrase for one role of `query`."""
-    reader, element = _Reader(first_block(query)), role.element
+    metrics = [term for term in terms_in(query) if term.is_value]
+    reader = _Reader(first_block(in_plain_words(query, metrics)))
+    element = in_plain_words(role.element, metrics)
     if isinstance(element, Combination):
         return f"{wording.COMBINATIONS[element.operator]} {_query(element.right)}"
     if isinstance(element, Value) and role.kind is not Kind.SHOWN:
@@ -86,12 +93,26 @@ def describe_role(role: Role, query: Query) -> str:
 
 
 def describe_part(node: Node, block: Block) -> str:
-    return _Reader(block).say(node)
+    metrics = [term for term in block.terms or () if term.is_value]
+    return _Reader(in_plain_words(block, metrics)).say(in_plain_words(node, metrics))
 
 
 def listing(items: Iterable[str], conjunction: str = "and") -> str:
     *most, last = list(items) or [""]
     return f"{', '.join(most)} {conjunction} {last}" if most else last
+
+
+def _shortened(query: Query) -> str:
+    """The steps of someone's own SQL are only named, and a formula that recurs is said once."""
+    block, after = first_block(query), []
+    if query.definitions and block.terms is None:
+        after.append(f"the SQL defines {listing(spoken(d.name) for d in query.definitions)}")
+        query = replace(query, definitions=())
+    formulas = Counter(a for a in find(Aggregate, query) if find(Formula, a))
+    for figure in (figure for figure, times in formulas.most_common(1) if times > 1):
+        after.append(f"the figure is the {describe_part(figure, block)}")
+        query = in_plain_words(query, [Term("figure", figure)])
+    return "; ".join([_query(query), *after])
 
 
 def _query(query: Query, labelled: bool = False) -> str:
@@ -148,11 +169,8 @@ class _Reader:
 
     def clauses(self, labelled: bool) -> list[str]:
         block = self.block
-        figures = [
-            s
-            for s in block.shown
-            if not (isinstance(s.expression, Bucket) and s.expression in block.groups)
-        ]
+        keys = [g for g in block.groups if isinstance(g, Bucket) or block.terms is not None]
+        figures = [item for item in block.shown if item.expression not in keys]
         derived = [s for s in figures if isinstance(s.expression, _DERIVED)]
         plain = [item for item in figures if item not in derived]
         derived = derived if plain else []
@@ -299,7 +317,7 @@ class _Reader:
 
     def _sort_key(self, key: Expression) -> str:
         """A long formula is not said twice."""
-        is_again = find(Formula, key) and self._again(key) == "that"
+        is_again = any(f.arguments for f in find(Formula, key)) and self._again(key) == "that"
         return "that figure" if is_again else self.say(key)
 
     def _shown(self, item: Shown, labelled: bool) -> str:
@@ -342,7 +360,7 @@ class _Reader:
             apart = found.string[: found.start()].endswith(("WHEN ", "WHERE "))
             is_worded = isinstance(argument, Formula) and argument.template in wording.FORMULAS
             computed = isinstance(argument, Formula) and not (
-                is_worded and "*" not in argument.template
+                (is_worded and "*" not in argument.template) or not argument.dialect
             )
             if (
                 isinstance(argument, Field)

@@ -346,6 +346,15 @@ class Definition(Node, frozen=True):
     recursive: bool = False
 
 
+class Term(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The team's word for a part of a query. It is no node, so no walk takes it for that part."""
+
+    phrase: str
+    meaning: Expression
+    is_value: bool = True
+    """Otherwise it is a condition."""
+
+
 class Block(Tagged, frozen=True):
     shown: Annotated[tuple[Shown, ...], msgspec.Meta(min_length=1)]
     sources: tuple[Source, ...] = ()
@@ -365,6 +374,8 @@ class Block(Tagged, frozen=True):
     """A source of the groups, whose rows are shown even where there is nothing to count."""
     total: bool = False
     """Whether a last row has the figures over all groups."""
+    terms: tuple[Term, ...] | None = None
+    """For its headings and its reading. None for SQL that someone wrote, which has its own."""
 
 
 class Combination(Tagged, frozen=True):

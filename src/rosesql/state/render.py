@@ -9,6 +9,7 @@ from sqlglot import exp
 from rosesql.errors import StateError
 from rosesql.state.converting import on_stored_values, written_out
 from rosesql.state.identifiers import identifier
+from rosesql.state.layout import formatted, with_named_steps
 from rosesql.state.lift_expressions import FUNCTIONS, NEGATED, OPERATORS
 from rosesql.state.operations import without_operations
 from rosesql.state.operations.medians import without_medians
@@ -45,7 +46,7 @@ from rosesql.state.query import (
     Verbatim,
 )
 from rosesql.state.templates import parse_template
-from rosesql.state.tree import find, rewrite_blocks
+from rosesql.state.tree import find, first_block, rewrite_blocks
 
 _OPERATOR_NODES = {operator: node for node, operator in OPERATORS.items()}
 _FUNCTION_NODES = {function: node for node, function in FUNCTIONS.items()}
@@ -82,7 +83,10 @@ class Renderer:
 
     def sql(self, query: Query) -> str:
         try:
-            return self.query(query).sql(self.dialect, copy=False, comments=False)
+            tree, is_given = self.query(query), first_block(query).terms is None
+            return formatted(
+                tree if is_given else with_named_steps(tree, self.dialect), self.dialect
+            )
         except RecursionError as error:
             raise StateError("The state nests too deeply. Flatten it.") from error
 

@@ -8,9 +8,7 @@ from msgspec.structs import replace
 from rosesql.catalog.joins import Step
 from rosesql.linking.mentions import Name
 from rosesql.state.columns import column_of, table_of
-from rosesql.state.compiling.grouping import own_name
 from rosesql.state.multiplicity import repeated_sources
-from rosesql.state.operations.labels import free_name
 from rosesql.state.query import (
     Aggregate,
     AllOf,
@@ -18,10 +16,8 @@ from rosesql.state.query import (
     Block,
     Combination,
     Comparison,
-    Converted,
     Expression,
     Field,
-    Formula,
     Nested,
     Node,
     Ordering,
@@ -45,6 +41,8 @@ from rosesql.verifying.joins import connect
 from rosesql.verifying.naming import group_by_keys
 from rosesql.verifying.own_blocks import rewrite_own_blocks
 from rosesql.verifying.stored_forms import as_stored
+from rosesql.verifying.stored_forms.amounts import head_with_units
+from rosesql.verifying.team_words import with_terms
 
 _NAMED_KEY, _NAMED_TABLE, _EARLIER_KEY, _BRIDGE = 0.35, 0.35, 0.15, 0.12
 _AVOIDED_KEY = 0.02
@@ -54,20 +52,8 @@ def finish(query: Query, context: Context) -> Query:
     def settle(block: Block) -> Query:
         return _as_difference(reduce(lambda b, step: step(b, context), _STEPS, block))
 
-    return _with_short_headings(as_stored(rewrite_own_blocks(query, settle), context))
-
-
-def _with_short_headings(query: Query) -> Query:
-    """An engine would head the column of a computed figure with its whole formula."""
-    if not isinstance(query, Block):
-        return query
-    shown, taken = list(query.shown), [own_name(item) or "" for item in query.shown]
-    for at, item in enumerate(shown):
-        is_computed = any((find(Formula, item), find(Converted, item)))
-        if isinstance(item.expression, Aggregate) and is_computed and not item.label:
-            taken.append(free_name(item.expression, taken))
-            shown[at] = replace(item, label=taken[-1])
-    return replace(query, shown=tuple(shown))
+    query = as_stored(rewrite_own_blocks(query, settle), context)
+    return head_with_units(with_terms(query, context), context)
 
 
 def _as_difference(block: Block) -> Query:

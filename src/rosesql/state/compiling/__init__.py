@@ -16,6 +16,7 @@ from rosesql.state.compiling.compiler import Compiler
 from rosesql.state.compiling.engines import engine_of
 from rosesql.state.compiling.grouping import group_by_dependants, sort_distinct_rows
 from rosesql.state.compiling.own_rows import over_own_rows
+from rosesql.state.headings import headed
 from rosesql.state.operations import without_operations
 from rosesql.state.paths import without_paths
 from rosesql.state.query import Block, Combination, Formula, Node, Query, Verbatim
@@ -36,7 +37,7 @@ _BLOCK_PASSES = (
 
 
 def compile_query(query: Query, catalog: Catalog) -> str:
-    dialect, query = catalog.dialect, without_operations(query)
+    dialect, query = catalog.dialect, without_operations(headed(query, catalog))
     query = rewrite_blocks(query, lambda block: over_own_rows(block, catalog))
     for formula in find(Formula, query, nested=True):
         if formula.dialect not in ("sqlite", dialect):

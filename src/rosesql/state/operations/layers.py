@@ -83,6 +83,7 @@ def in_layers(block: Block) -> Block:
         offset=offset,
         distinct=block.distinct,
         definitions=block.definitions,
+        terms=block.terms,
     )
 
 
@@ -104,7 +105,8 @@ class _Stack:
         parts = (*block.shown, *block.order, *block.groups, *block.limit_within)
         late = (c for c in block.group_filters if c not in figures.group_filters)
         needed = list(dict.fromkeys(_inputs((*parts, *late), block.groups)))
-        shown = tuple(Shown(part, self._name(part)) for part in needed)
+        labels = {item.expression: item.label or "" for item in block.shown}
+        shown = tuple(Shown(part, self._name(part, labels.get(part, ""))) for part in needed)
         self._query: Query = replace(figures, shown=shown)
         for period in block.empty_periods:
             row = (Value(period) if p in block.groups else _when_empty(p) for p in needed)

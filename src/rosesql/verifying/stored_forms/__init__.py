@@ -5,7 +5,7 @@ No step changes what it has already changed, so a plan may hold parts of an earl
 
 from rosesql.state.query import Query
 from rosesql.turns.context import Context
-from rosesql.verifying.stored_forms.amounts import head_with_units, scale_amounts
+from rosesql.verifying.stored_forms.amounts import scale_amounts
 from rosesql.verifying.stored_forms.conversions import convert_columns, open_json
 from rosesql.verifying.stored_forms.literals import (
     keep_rows_with_no_value,
@@ -22,7 +22,6 @@ _STEPS = (
     leave_out_dead_rows,
     convert_columns,
     open_json,
-    head_with_units,
 )
 
 

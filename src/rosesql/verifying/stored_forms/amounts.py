@@ -12,7 +12,7 @@ from rosesql.catalog.schema import Column
 from rosesql.indexing.profiling.numbers import UNITS
 from rosesql.linking.numbers import find_numbers
 from rosesql.linking.words import Question
-from rosesql.state.operations.labels import free_name
+from rosesql.state.headings import heading
 from rosesql.state.query import (
     Aggregate,
     Block,
@@ -82,7 +82,7 @@ def head_with_units(query: Query, context: Context) -> Query:
     def headed(item: Shown) -> Shown:
         column = _measured(item.expression, scope)
         unit = column.profile.unit if column else None
-        name = item.label or free_name(item.expression, ())
+        name = item.label or heading(item.expression, query, context.knowledge.catalog)
         is_plain = not unit or unit in _IN_A_PERCENT or unit in map(UNITS.get, words(name))
         return item if is_plain else replace(item, label=f"{name}_{unit}")
 
