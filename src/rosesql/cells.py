@@ -1,4 +1,4 @@
-"""A cell as JSON data, with nothing rounded away."""
+"""A cell as JSON data, with nothing rounded away but the noise of floating-point arithmetic."""
 
 import json
 import math
@@ -7,6 +7,9 @@ from decimal import Decimal
 from typing import Any
 
 import msgspec
+
+_SOUND_DIGITS, _MOST_DECIMALS = 12, 6
+_NOISY_BITS = 12
 
 
 def as_json(cell: Any) -> Any:
@@ -30,6 +33,16 @@ def as_text(cell: Any) -> str:
         return f"{cell:f}"
     plain = as_json(cell)
     return plain if isinstance(plain, str) else json.dumps(plain, ensure_ascii=False)
+
+
+def without_noise(cell: Any) -> Any:
+    """469.5800000000003 is 469.58, and 0.1 + 0.2 - 0.3 is 0. A third keeps all its digits."""
+    if not isinstance(cell, float) or not math.isfinite(cell) or cell == float(f"{cell:.13g}"):
+        return cell
+    near = round(cell, max(2, min(_MOST_DECIMALS, _SOUND_DIGITS - len(f"{abs(cell):.0f}"))))
+    # Counted from the last bit that is set, so that a small difference of large sums is covered.
+    noise = 2**_NOISY_BITS / cell.as_integer_ratio()[1]
+    return near + 0.0 if abs(cell - near) <= noise else cell
 
 
 def _number(number: float | Decimal) -> int | float | str:

@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
 from datetime import date
@@ -18,7 +18,7 @@ from rosesql.demo import demo_path
 from rosesql.editing.confirmed import Teaching
 from rosesql.editing.confirmed.store import ConfirmedAnswers
 from rosesql.errors import InputError, RefusedError, RoseSQLError
-from rosesql.export import exportable, origin_of
+from rosesql.export import check_workbook, export_together, exportable, origin_of
 from rosesql.indexing import Knowledge, study
 from rosesql.linking import Linker
 from rosesql.live.settings import SourceSettings
@@ -30,8 +30,9 @@ from rosesql.pipeline import Pipeline
 from rosesql.reading.hierarchical_reasoning import ModelReader
 from rosesql.reading.trajectories import Trajectory, read_trajectories
 from rosesql.reading.trajectory_search import TrajectorySearch
-from rosesql.reply import Reply
+from rosesql.reply import Reply, say_cut
 from rosesql.reports import report_of, rerun, shelf
+from rosesql.reports.review import review
 from rosesql.rules import RuleReader
 from rosesql.sources import open_source
 from rosesql.sources.base import Source
@@ -169,7 +170,7 @@ class Database:
         try:
             self._refresh()
             result = self._source.run(query, self._max_rows)
-            cut = [f"The result was cut after {len(result.rows):,} rows."] * result.truncated
+            cut = [say_cut(result.rows)] * result.truncated
             message = " ".join([*cut, *notes_on_source(self._source)])
             reply = Reply("answer", message, query, result.columns, result.rows, result.truncated)
             reply = replace(reply, confidence="given")
@@ -209,6 +210,23 @@ class Database:
     def share_answers(self) -> Path:
         """Move your confirmed answers to the team's file, and return that."""
         return teaching_of(self).share()
+
+    def run_review(
+        self,
+        reports: Sequence[str | Path],
+        workbook: str | Path,
+        /,
+        today: date | None = None,
+        overwrite: bool = False,
+        **values: object,
+    ) -> dict[str, Reply]:
+        """Run several reports on this database into one workbook. Returns each one's answer."""
+        check_workbook(path := Path(workbook).expanduser(), overwrite)
+        names = [reports] if isinstance(reports, str | Path) else reports
+        paths = [shelf.locate(name) for name in names]
+        replies = review(paths, values, lambda each, own: self.run_report(each, today, **own))
+        export_together(replies, path, overwrite)
+        return replies
 
     def load_model(self) -> str:
         """Load the model now, not at the first question, and return its name."""

@@ -101,6 +101,10 @@ class _WholeResult(Protocol):
     def to_pandas(self) -> Any: ...
 
 
+def say_cut(rows: list[list[Any]]) -> str:
+    return f"The result was cut after {len(rows):,} rows."
+
+
 def titled_queries(reply: Reply) -> dict[str, str]:
     """The SQL, and then the native query if there is one, by the names that people know."""
     queries = {"sql": reply.sql, reply.language or "sql": reply.query}

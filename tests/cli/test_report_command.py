@@ -1,3 +1,6 @@
+import openpyxl
+
+
 def test_a_report_is_saved_listed_run_and_deleted(rosesql, model, tmp_path):
     data, out = tmp_path / "sales.csv", tmp_path / "out.csv"
     data.write_text("region,amount\nNorth,1\nSouth,2\nWest,4\n")
@@ -29,3 +32,17 @@ def test_today_holds_for_saving_and_for_running(rosesql, model, tmp_path):
     rosesql("ask", "--db", data, *asked, "--save-report", "r")
     run = rosesql("report", "run", "r", "--today", "2024-03-15", "--json")
     assert run.objects[0]["rows"] == [[2]]
+
+
+def test_a_review_runs_each_report_on_its_own_data(rosesql, model, tmp_path):
+    data, book = tmp_path / "sales.csv", tmp_path / "review.xlsx"
+    data.write_text("region,amount\nNorth,1\nSouth,2\n")
+    rosesql("ask", "--db", data, "total amount for North", "--save-report", "sales")
+    rosesql("ask", "How many employees are there?", "--save-report", "staff")
+    run = rosesql("report", "review", "sales", "staff", "--set", "region=South", "--export", book)
+    assert (run.status, "From sales.csv." in run.out) == (0, True)
+    sheets = openpyxl.load_workbook(book).worksheets[:-1]
+    assert {sheet.title: list(sheet.values) for sheet in sheets} == {
+        "sales": [("total_amount",), (2,)],
+        "staff": [("employee_count",), (12,)],
+    }

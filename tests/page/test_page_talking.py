@@ -21,7 +21,7 @@ def test_a_starter_is_answered_and_confirmed_and_survives_a_reload(user):
     expect(user.turn).to_contain_text("Confirmed")
     expect(user.turns.first).not_to_contain_text("Confirmed")
     expect(user.question).to_have_value("half a thought")
-    assert user.marks() == ["number of rows: 2"]
+    assert user.marks() == ["customer count: 2"]
 
     user.press("Confirmed answers")
     user.press("Withdraw only those in Germany", user.dialog)

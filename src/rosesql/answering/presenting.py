@@ -12,7 +12,7 @@ from rosesql.answering.diagnosis import explain_empty, is_empty
 from rosesql.answering.notes import notes_on_source
 from rosesql.deciding.options import Alternative
 from rosesql.errors import InexpressibleError
-from rosesql.reply import Option, Reply, ReplyKind
+from rosesql.reply import Option, Reply, ReplyKind, say_cut
 from rosesql.state.describe import describe, describe_role
 from rosesql.state.edits import edits
 from rosesql.state.query import Block, Query
@@ -65,7 +65,7 @@ def all_notes(candidate: Candidate, history: Sequence[Turn], verifier: Verifier)
     found = [] if verifier.holds_back else _findings(candidate, verifier)
     notes += [note for note in found if note != candidate.doubt]
     if result.truncated:
-        notes.append(f"The result was cut after {len(result.rows):,} rows.")
+        notes.append(say_cut(result.rows))
     return notes + ([] if history else notes_on_source(verifier.source))
 
 
@@ -88,7 +88,7 @@ def answer(
         " ".join(filter(None, [candidate.doubt, describe(state.query), *notes])),
         candidate.sql,
         result.columns,
-        result.rows,
+        result.without_noise(state.query).rows,
         result.truncated,
         [Option(each.label, each.candidate.sql) for each in rivals],
         state=to_json(state),

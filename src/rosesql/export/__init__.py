@@ -2,8 +2,8 @@
 
 import errno
 import os
-from collections.abc import Callable, Generator, Iterable
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterable, Mapping
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from pathlib import Path
@@ -12,11 +12,12 @@ from typing import IO, Any
 from rosesql.atomic_file import replacing
 from rosesql.errors import InputError
 from rosesql.export.columnar import as_arrow, as_pandas, write_parquet
-from rosesql.export.excel import write_excel
+from rosesql.export.excel import write_excel, write_sheets
 from rosesql.export.table import Table
 from rosesql.export.text import write_csv, write_json, write_json_lines, write_tsv
-from rosesql.reply import Reply, titled_queries, with_whole_result
+from rosesql.reply import Reply, say_cut, titled_queries, with_whole_result
 from rosesql.sources.base import Result, Source
+from rosesql.state.roles import from_json
 
 _WRITERS: dict[str, Callable[[Table, IO[bytes]], None]] = {
     ".csv": write_csv,
@@ -54,22 +55,33 @@ def exportable(
     reply = replace(reply, query=query, language=language)
     if reply.kind != "answer":
         return reply
+    cut = say_cut(reply.rows)  # An export has every row.
     about = {
         "Question": question,
-        "Reading": reply.message,
+        "Reading": reply.message.replace(f" {cut}", "").replace(cut, "").strip(),
         **titled_queries(reply),
         "Source": source.name,
         "Time": datetime.now().astimezone().isoformat(" ", "seconds"),
     }
     first = Result(reply.columns, reply.rows, reply.truncated)
     origin = Origin(source, question, today or date.today(), tuple(warnings))
-    return with_whole_result(reply, _Whole(origin, sql, first, about))
+    return with_whole_result(reply, _Whole(origin, sql, reply.state, first, about))
 
 
 def origin_of(reply: Reply) -> Origin:
-    whole = reply._whole_result()
-    assert isinstance(whole, _Whole)
-    return whole.origin
+    return _whole(reply).origin
+
+
+def export_together(replies: Mapping[str, Reply], path: Path, overwrite: bool) -> int:
+    """One workbook, with a sheet for each answer."""
+    check_workbook(path, overwrite)
+    return _write({name: _whole(reply) for name, reply in replies.items()}, path, write_sheets)
+
+
+def check_workbook(path: Path, overwrite: bool) -> None:
+    if path.suffix.lower() != ".xlsx":
+        raise InputError(f"A review is one workbook. End {path} with .xlsx.")
+    check_destination(path, overwrite)
 
 
 def check_destination(path: Path, overwrite: bool) -> None:
@@ -83,22 +95,14 @@ def check_destination(path: Path, overwrite: bool) -> None:
 class _Whole:
     origin: Origin
     sql: str
+    state: dict[str, Any] | None
     first: Result
     about: dict[str, str]
 
     def export(self, path: Path, overwrite: bool) -> int:
         check_destination(path, overwrite)
-        data = self.origin.source.path
-        if data and path.exists() and path.resolve().is_relative_to(data.resolve()):
-            raise InputError(f"{path} is the data itself, which is never changed. Name another.")
-        try:
-            with closing(self._batches()) as batches, replacing(path) as file:
-                table = Table(self.first.columns, batches, self.about)
-                _WRITERS[path.suffix.lower()](table, file)
-        except OSError as error:
-            advice = "Free some space" if error.errno in _NO_SPACE else "Name another"
-            raise InputError(f"Cannot write {path} ({error.strerror}). {advice}.") from error
-        return table.rows_read
+        writer = _WRITERS[path.suffix.lower()]
+        return _write({"": self}, path, lambda tables, file: writer(tables[""], file))
 
     def to_arrow(self) -> Any:
         return self._converted(as_arrow)
@@ -107,9 +111,39 @@ class _Whole:
         return self._converted(as_pandas)
 
     def _converted(self, convert: Callable[[Table], Any]) -> Any:
-        with closing(self._batches()) as batches:
+        with closing(self.batches()) as batches:
             return convert(Table(self.first.columns, batches, self.about))
 
-    def _batches(self) -> Generator[Result, None, None]:
+    def batches(self) -> Generator[Result, None, None]:
         """The rows that were shown, if those are all: the data may have changed since."""
-        yield from self.origin.source.stream(self.sql) if self.first.truncated else [self.first]
+        if not self.first.truncated:
+            yield self.first
+            return
+        query = from_json(self.state).query if self.state else None
+        with closing(self.origin.source.stream(self.sql)) as results:
+            yield from (result.without_noise(query) if query else result for result in results)
+
+
+def _whole(reply: Reply) -> _Whole:
+    whole = reply._whole_result()
+    assert isinstance(whole, _Whole)
+    return whole
+
+
+def _write(
+    wholes: Mapping[str, _Whole], path: Path, writer: Callable[[dict[str, Table], IO[bytes]], None]
+) -> int:
+    for data in (whole.origin.source.path for whole in wholes.values()):
+        if data and path.exists() and path.resolve().is_relative_to(data.resolve()):
+            raise InputError(f"{path} is the data itself, which is never changed. Name another.")
+    try:
+        with ExitStack() as stack:
+            tables = {
+                name: Table(w.first.columns, stack.enter_context(closing(w.batches())), w.about)
+                for name, w in wholes.items()
+            }
+            writer(tables, stack.enter_context(replacing(path)))
+    except OSError as error:
+        advice = "Free some space" if error.errno in _NO_SPACE else "Name another"
+        raise InputError(f"Cannot write {path} ({error.strerror}). {advice}.") from error
+    return sum(table.rows_read for table in tables.values())

@@ -10,6 +10,7 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 from rosesql.cells import as_text
+from rosesql.export.dates import with_dates
 from rosesql.export.table import Table
 from rosesql.extras import require
 
@@ -19,14 +20,17 @@ _WHOLE_IN_A_FLOAT = 2**53
 
 def write_parquet(table: Table, file: IO[bytes]) -> None:
     parquet = require("pyarrow.parquet", "export", "Writing Parquet")
-    with _typed(table) as (schema, batches), parquet.ParquetWriter(file, schema) as writer:
+    with (
+        _typed(table, with_dates(table.batches())) as (schema, batches),
+        parquet.ParquetWriter(file, schema) as writer,
+    ):
         for batch in batches:
             writer.write_batch(batch)
 
 
 def as_arrow(table: Table) -> Any:
     arrow = require("pyarrow", "export", "A typed result")
-    with _typed(table) as (schema, batches):
+    with _typed(table, table.batches()) as (schema, batches):
         return arrow.Table.from_batches(batches, schema)
 
 
@@ -38,12 +42,12 @@ def as_pandas(table: Table) -> Any:
 
 
 @contextmanager
-def _typed(table: Table) -> Iterator[tuple[Any, Iterator[Any]]]:
+def _typed(table: Table, read: Iterator[list[list[Any]]]) -> Iterator[tuple[Any, Iterator[Any]]]:
     """The rows wait on disk until the last has been seen."""
     arrow = require("pyarrow", "export", "A typed result")
     surveys, count = [_Survey() for _ in table.columns], 0
     with TemporaryFile() as spool:
-        for rows in filter(None, table.batches()):
+        for rows in filter(None, read):
             columns = list(zip(*rows, strict=True))
             for survey, cells in zip(surveys, columns, strict=True):
                 survey.add(cells)

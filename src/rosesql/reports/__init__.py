@@ -19,6 +19,7 @@ from rosesql.reports.parameters import filled, parameters_of
 from rosesql.reports.settings import Setter, saved_setting
 from rosesql.reports.terms import terms_used, with_todays_terms
 from rosesql.sources.base import Source
+from rosesql.state.plain_words import terms_in
 from rosesql.state.query import Active, Block, Query
 from rosesql.state.roles import from_json, state_of_sql, to_json
 from rosesql.state.tree import rewrite, rewrite_blocks
@@ -38,7 +39,9 @@ def report_of(
     settings = {p.name: saved_setting(p, said, origin.today) for p in parameters_of(query)}
     location = source.location if source.path or "://" in source.location else None
     columns = columns_used(query, knowledge.catalog)
-    terms = terms_used(query, said, knowledge.glossary)
+    terms = terms_used(
+        query, [*said, *(term.phrase for term in terms_in(query))], knowledge.glossary
+    )
     warnings = tuple(each for each in origin.warnings if each in reply.message)
     return Report(origin.question, location, settings, columns, query, opened_with, warnings, terms)
 
@@ -65,6 +68,8 @@ def rerun(
     }
     query, notes = with_todays_terms(filled(query, changes), report.terms, knowledge)
     query = rewrite(query, lambda n: with_fields(n, today=today) if isinstance(n, Active) else n)
+    if report.database and not report.is_from(source.location):
+        notes.append(f"This is from {source.name}. The report was saved from other data.")
     reply = conversation.use_state(to_json(state_of_sql(query)))
     if reply.kind == "answer":
         kept = (f"When it was saved: {w}" for w in report.warnings if w not in reply.message)

@@ -38,8 +38,11 @@ class Report:
 
     def settings_for(self, location: str | None) -> dict[str, Any]:
         """Other data is read in the same way, but has a glossary of its own."""
-        is_same = bool(self.database and is_same_place(location or self.database, self.database))
+        is_same = self.is_from(location or self.database)
         return {name: v for name, v in self.source.items() if is_same or name != "glossary"}
+
+    def is_from(self, location: str | None) -> bool:
+        return bool(self.database and location and is_same_place(location, self.database))
 
 
 class _State(msgspec.Struct, forbid_unknown_fields=True):

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from rosesql.catalog.schema import Catalog, Column, Holds
 from rosesql.errors import InputError
 from rosesql.state.paths import without_paths
+from rosesql.state.plain_words import with_meanings
 from rosesql.state.query import Definition, Expression, Field, Node, Query, Reachable, Source, Star
 from rosesql.state.tree import find, rewrite
 
@@ -66,7 +67,7 @@ def fitted(query: Query, columns: Columns, catalog: Catalog, is_file: bool) -> Q
             case Field(source, name) if source in sources:
                 column = catalog[names[sources[source]]].column(name)
                 return Field(names.get(source, source), column.name if column else name)
-        return node
+        return with_meanings(node, lambda meaning: rewrite(meaning, rename))
 
     return rewrite(query, rename)
 

@@ -1,12 +1,13 @@
 """Keeps a report in step with the glossary's metrics and filters that it was built from."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from rosesql.catalog.names import singular, words
 from rosesql.errors import InputError
 from rosesql.indexing import Knowledge
 from rosesql.indexing.glossary import Glossary
+from rosesql.state.plain_words import with_meanings
 from rosesql.state.query import Aggregate, Expression, Field, Node, Query, Shown, Value
 from rosesql.state.tree import find, rewrite, rewrite_children
 
@@ -75,9 +76,11 @@ def _replaced(query: Query, meanings: Mapping[Any, Expression]) -> Query:
     """The outermost first, since one metric's formula may hold another's."""
 
     def visit(node: Node) -> Node:
-        return meanings[node] if node in meanings else rewrite_children(node, visit)
+        if node in meanings:
+            return meanings[node]
+        return with_meanings(rewrite_children(node, visit), visit)
 
-    return rewrite_children(query, visit)
+    return cast(Query, visit(query))
 
 
 def _on_only_table(meaning: Expression, knowledge: Knowledge) -> Expression:

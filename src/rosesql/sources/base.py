@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Generator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from rosesql.catalog.schema import Catalog
+from rosesql.cells import without_noise
 from rosesql.state.compiling import compile_query
+from rosesql.state.outputs import computed_columns
 from rosesql.state.query import Query
 
 BATCH_ROWS = 10_000
@@ -19,6 +21,15 @@ class Result:
     rows: list[list[Any]]
     """Cells keep their types: Decimal, date, datetime, time, bytes, bool, None."""
     truncated: bool = False
+
+    def without_noise(self, query: Query) -> "Result":
+        """In what `query` has worked out. A stored value stays exactly as it is."""
+        computed = computed_columns(query, len(self.columns))
+        rows = (
+            [without_noise(cell) if at in computed else cell for at, cell in enumerate(row)]
+            for row in self.rows
+        )
+        return replace(self, rows=list(rows)) if computed else self
 
 
 class Source(ABC):

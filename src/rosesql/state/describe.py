@@ -56,7 +56,7 @@ from rosesql.state.roles import Kind, Role
 from rosesql.state.tree import aggregates, find, first_block, sources_used
 from rosesql.state.verbatim import as_verbatim
 
-_MOST_WORDS = 50
+_MOST_WORDS = 40
 _DERIVED = (Share, Running, Change, Difference, Rate)
 _TEXT_OR_SLOT = re.compile(r"'[^']*'|\b_(\d+)\b")
 

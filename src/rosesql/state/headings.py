@@ -10,6 +10,7 @@ from rosesql.state import wording
 from rosesql.state.multiplicity import repeated_sources
 from rosesql.state.operations import has_operations
 from rosesql.state.operations.labels import FUNCTION_NAMES, free_name
+from rosesql.state.periods import as_span
 from rosesql.state.query import (
     Aggregate,
     Block,
@@ -81,6 +82,8 @@ def heading(node: Expression, block: Block, catalog: Catalog) -> str:
             )
         case Subtotal(figure, condition) if condition in terms:
             return _joined(terms[condition], heading(figure, block, catalog))
+        case Subtotal(Aggregate(rows=Star()) as figure, condition) if not as_span(condition):
+            return heading(figure, block, catalog)
     base = node.later if isinstance(node, Difference) else node
     while base not in terms and has_operations(base) and hasattr(base, "figure"):
         base = base.figure

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from rosesql.errors import StateError
 from rosesql.state.identifiers import needs_quotes
-from rosesql.state.query import Field, Query, Source, Star
+from rosesql.state.query import Aggregate, Block, Expression, Field, Query, Source, Star
 from rosesql.state.tree import first_block
 
 ColumnsOf = Callable[[str], list[str]]
@@ -35,6 +35,21 @@ def output_names(query: Query, columns_of: ColumnsOf) -> list[str]:
             if item.expression.source in (None, source.name):
                 names += source_columns(source, table_columns)
     return names
+
+
+def computed_columns(query: Query, width: int) -> set[int]:
+    """The places in the result that may hold something other than a stored value."""
+    block = first_block(query)
+    is_direct = isinstance(query, Block) and not query.definitions
+    is_direct = is_direct and all(source.table for source in block.sources)
+
+    def is_stored(node: Expression | None) -> bool:
+        if isinstance(node, Aggregate) and node.function in ("min", "max"):
+            return is_stored(node.argument)
+        return is_direct and isinstance(node, Field | Star)
+
+    computed = {at for at, item in enumerate(block.shown) if not is_stored(item.expression)}
+    return set(range(width)) if computed and len(block.shown) != width else computed
 
 
 def source_columns(source: Source, columns_of: ColumnsOf) -> list[str]:

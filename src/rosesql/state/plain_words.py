@@ -1,5 +1,6 @@
 """Rewrites a state for its reading alone, so that it is said in the team's words, and briefly."""
 
+from collections.abc import Callable
 from typing import cast
 
 from msgspec.structs import replace
@@ -26,6 +27,13 @@ _ONLY_WHEN = {
 
 def terms_in(node: Node) -> list[Term]:
     return [term for block in find(Block, node, nested=True) for term in block.terms or ()]
+
+
+def with_meanings(node: Node, change: Callable[[Expression], Node]) -> Node:
+    """A block's terms go through the same change as the parts that they name."""
+    if not isinstance(node, Block) or not node.terms:
+        return node
+    return replace(node, terms=tuple(replace(t, meaning=change(t.meaning)) for t in node.terms))
 
 
 def in_plain_words(tree: N, terms: list[Term]) -> N:

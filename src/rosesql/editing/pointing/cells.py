@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from rosesql.catalog.schema import Catalog, Holds, Part
-from rosesql.cells import as_json, as_text
+from rosesql.cells import as_json, as_text, without_noise
 from rosesql.editing.pointing import Gesture
 from rosesql.editing.pointing.blocks import expressions_shown, is_settled, plain
 from rosesql.editing.pointing.narrowing import Pair, only, without
@@ -44,11 +44,12 @@ class Seen:
     def among(self, rows: Rows, query: Query) -> int:
         """Where it stands now. Its figures may have changed, if its name tells it apart."""
         width, shown = len(self.cells), first_block(query).shown
-        now = [list(map(as_json, row[:width])) for row in rows]
-        if same := [at for at, row in enumerate(now) if row == self.cells]:
+        now = [[as_json(without_noise(cell)) for cell in row[:width]] for row in rows]
+        cells = [as_json(without_noise(cell)) for cell in self.cells]
+        if same := [at for at, row in enumerate(now) if row == cells]:
             return same[min(self.rows[: self.row].count(self.cells), len(same) - 1)]
         names = [at for at in range(width) if len(shown) != width or not aggregates(shown[at])]
-        alike = [at for at, row in enumerate(now) if all(row[n] == self.cells[n] for n in names)]
+        alike = [at for at, row in enumerate(now) if all(row[n] == cells[n] for n in names)]
         if len(alike) != 1:
             raise InputError("The data has changed, and that row is not there now. Ask again.")
         return alike[0]
@@ -78,7 +79,11 @@ def point_at(
     named = [e for e in shown if not aggregates(e) and is_settled(e, keys, block, catalog)]
     named = [e for e in named if e not in keys or not _is_id(e, block, catalog)] or named
     named = named if block.groups else [shown[column]]
-    if not all(key in cells for key in keys):
+    # A computed number is shown without its noise, and the database compares the whole of it.
+    if not all(
+        key in cells and (isinstance(key, Field) or not isinstance(cells[key], float))
+        for key in keys
+    ):
         keyed = replace(block, shown=(*block.shown, *map(Shown, keys)))
         rows = source.run(source.compile(keyed, catalog), len(seen.rows) + _MOST_NEW_ROWS).rows
         found = rows[seen.among(rows, block)][-len(keys) :]

@@ -1,5 +1,7 @@
 """Compiles a state for the engine that a catalog describes, to give the rows that SQLite would."""
 
+from msgspec.structs import replace
+
 from rosesql.catalog.schema import Catalog
 from rosesql.errors import StateError
 from rosesql.state.compiling.clauses import (
@@ -21,7 +23,7 @@ from rosesql.state.operations import without_operations
 from rosesql.state.paths import without_paths
 from rosesql.state.query import Block, Combination, Formula, Node, Query, Verbatim
 from rosesql.state.render import render
-from rosesql.state.tree import find, rewrite, rewrite_blocks
+from rosesql.state.tree import find, first_block, rewrite, rewrite_blocks
 from rosesql.state.verbatim import as_verbatim
 
 _BLOCK_PASSES = (
@@ -37,7 +39,9 @@ _BLOCK_PASSES = (
 
 
 def compile_query(query: Query, catalog: Catalog) -> str:
-    dialect, query = catalog.dialect, without_operations(headed(query, catalog))
+    dialect, terms = catalog.dialect, first_block(query).terms
+    query = without_operations(headed(query, catalog))
+    query = replace(query, terms=terms) if isinstance(query, Block) else query
     query = rewrite_blocks(query, lambda block: over_own_rows(block, catalog))
     for formula in find(Formula, query, nested=True):
         if formula.dialect not in ("sqlite", dialect):

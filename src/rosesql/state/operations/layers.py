@@ -83,7 +83,6 @@ def in_layers(block: Block) -> Block:
         offset=offset,
         distinct=block.distinct,
         definitions=block.definitions,
-        terms=block.terms,
     )
 
 

@@ -8,7 +8,6 @@ from rosesql.errors import StateError
 from rosesql.state.columns import column_of, table_of
 from rosesql.state.compiling.own_rows import ignores_repeats, own_rows
 from rosesql.state.multiplicity import is_tree, join_pairs, path, repeated_sources, with_parents
-from rosesql.state.operations.labels import labelled
 from rosesql.state.query import (
     Aggregate,
     AllOf,
@@ -55,7 +54,7 @@ def at_own_grain(block: Block, context: Context) -> Block:
         own = tuple(condition for condition in narrowing[facts[node]] if condition not in shared)
         return Subtotal(figure, AllOf(own) if own[1:] else own[0]) if own else figure
 
-    marked = rewrite(replace(labelled(block), filters=shared), mark, nested=False)
+    marked = rewrite(replace(block, filters=shared), mark, nested=False)
     try:
         for figure in find(Aggregate, marked):
             own_rows(figure, marked, catalog)
