@@ -52,33 +52,12 @@ def test_a_cut_result_says_so_and_is_paged_and_exported_whole(visit):
     assert user.download("Export", "CSV").split()[15:17] == [b"15", b"16"]
 
 
-def test_a_picked_file_asks_for_its_date_order_and_can_be_deleted(visit, tmp_path):
-    user = visit(
-        model=ScriptedModel("SELECT month(day), sum(amount) FROM sales GROUP BY month(day)")
-    )
-    user.expected_failures = [400]
-    path = tmp_path / "sales.csv"
-    path.write_text("day,amount\n03/04/2024,12345678901234.123456\n05/04/2024,0.000001\n")
-    with user.page.expect_file_chooser() as chooser:
-        user.press("pick one")
-    chooser.value.set_files(path)
-    user.dialog.get_by_label("Date order").select_option("dmy")
-    user.press("Read the file")
-    expect(user.page.get_by_role("heading", name="Ask about sales.csv")).to_be_visible()
-    user.ask("total amount by month")
-    assert user.rows() == [["2024-04", "12,345,678,901,234.123457"]]
-
-    user.press("New conversation")
-    user.press("Delete sales.csv")
-    user.press("Delete")
-    expect(user.page.get_by_role("heading", name="Ask about demo.sqlite")).to_be_visible()
-
-
 def test_markup_stays_text_everywhere(visit):
     user = visit(model=ScriptedModel(f"SELECT count(*) FROM notes WHERE kind = '{MARKUP}'"))
     expect(user.question).to_be_editable()
     user.page.evaluate(DROP, ["notes.csv", f"kind,{MARKUP}\n{MARKUP},1\n{MARKUP},2\nplain,3\n"])
-    expect(user.page.get_by_role("heading", name="Ask about notes.csv")).to_be_visible()
+    expect(user.dialog.get_by_role("cell", name=MARKUP)).to_have_count(3)
+    user.use_files("notes.csv")
     user.ask(f"how many notes where kind is '{MARKUP}'")
     expect(user.page.get_by_role("link")).to_contain_text("<img")
     expect(user.turn.get_by_role("heading")).to_contain_text(MARKUP)

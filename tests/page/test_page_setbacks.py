@@ -67,8 +67,7 @@ def test_a_file_that_is_too_large_and_a_server_that_is_gone(visit):
     user = visit(upload_bytes=10)
     user.expected_failures = [413, "ERR_CONNECTION_REFUSED"]
     user.ask("How many orders are there?")
-    file = {"name": "big.csv", "mimeType": "text/csv", "buffer": b"a,b\n" * 9}
-    user.page.get_by_label("File to ask about").set_input_files(file)
+    user.pick({"big.csv": "a,b\n" * 9})
     expect(user.dialog).to_contain_text("too large")
     user.press("Close")
 

@@ -53,6 +53,18 @@ class Visitor:
     def choose(self, name):
         self.page.get_by_role("menuitem", name=name).click()
 
+    def pick(self, files):
+        """`files` has each one's text or bytes, by its name."""
+        expect(self.question).to_be_editable()
+        contents = {name: c.encode() if isinstance(c, str) else c for name, c in files.items()}
+        picked = [{"name": n, "mimeType": "text/csv", "buffer": c} for n, c in contents.items()]
+        self.page.get_by_label("Files to ask about").set_input_files(picked)
+
+    def use_files(self, shown_as):
+        self.press("Use these files")
+        expect(self.dialog).to_be_hidden()
+        expect(self.page.locator("#source-name")).to_contain_text(shown_as)
+
     def show(self, tab):
         self.turn.get_by_role("tab", name=tab).click()
 

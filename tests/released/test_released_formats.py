@@ -13,6 +13,7 @@ from rosesql.database import pipeline_of
 from rosesql.editing.confirmed.store import ConfirmedAnswers
 from rosesql.home import home
 from rosesql.saved import Library
+from rosesql.sources.files.manifest import DataFile
 from rosesql.state.roles import from_json, to_json
 from rosesql.web.workspace import Workspace
 
@@ -163,3 +164,7 @@ def test_an_upload_keeps_its_reading_options_and_conversation(shop):
         library = workspace.source(upload.id).library
         [summary] = library.list()
         assert library.open(summary.id).reply(0).rows == [[6750]]
+
+        [(file, path)] = workspace.uploads.files(upload)
+        workspace.change(upload, [(file, path), (DataFile("more.csv", file.reading), path)])
+        assert workspace.chat(summary.id)[1].reply(0).rows == [[6750]]

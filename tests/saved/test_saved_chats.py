@@ -14,10 +14,10 @@ GERMANY = "How many customers are in Germany?"
 def test_list_rename_and_delete(library):
     first, second = library.create(), library.create()
     ask(first, GERMANY)
-    library.rename(second.id, " Q3\n<b> ")
+    library._store.rename(second.id, " Q3\n<b> ")
     assert [(each.title, each.turns) for each in library.list()] == [(GERMANY, 1), ("Q3 <b>", 0)]
     with pytest.raises(InputError, match="1 to 200"):
-        library.rename(first.id, " ")
+        library._store.rename(first.id, " ")
     library.delete(first.id)
     assert [each.id for each in library.list()] == [second.id]
     with pytest.raises(NotFoundError):

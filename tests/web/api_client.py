@@ -53,6 +53,12 @@ def _events(lines):
             yield line.removeprefix("event: "), json.loads(next(lines).removeprefix("data: "))
 
 
+def holds(model, data):
+    """The reply has the documented fields, and no other."""
+    assert data.keys() == model.model_fields.keys()
+    return model.model_validate(data, extra="forbid")
+
+
 def last(events):
     return list(events)[-1]
 

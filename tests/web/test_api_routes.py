@@ -8,7 +8,7 @@ from pathlib import Path
 import openpyxl
 import pyarrow.parquet
 import pytest
-from api_client import last, refusal
+from api_client import holds, last, refusal
 
 from rosesql.web import responses
 from rosesql.web.limits import Limits
@@ -16,12 +16,6 @@ from rosesql.web.limits import Limits
 PER_COUNTRY = "how many customers per country"
 IN_GERMANY = "How many customers are in Germany?"
 MANUAL = (Path(__file__).parents[2] / "docs" / "api.md").read_text(encoding="utf-8")
-
-
-def holds(model, data):
-    """The reply has the documented fields, and no other."""
-    assert data.keys() == model.model_fields.keys()
-    return model.model_validate(data, extra="forbid")
 
 
 def test_words_and_pointing_make_one_conversation(api):

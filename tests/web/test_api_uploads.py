@@ -3,15 +3,23 @@
 import io
 import json
 import os
+import threading
+from concurrent.futures import Future
+from contextlib import closing
+from http.client import HTTPConnection
 
 import httpx
 import openpyxl
+import pyarrow.parquet
 import pytest
-from api_client import ANN, SALES, Api, refusal
+from api_client import ANN, SALES, Api, holds, refusal
 from scripted import ScriptedModel
 from serving import served
 
+import rosesql
 from rosesql.home import home
+from rosesql.turn_control import stop_signal
+from rosesql.web import responses
 
 TOTAL = "What is the total amount?"
 UNREADABLE = {"a.xlsx": SALES, "b.parquet": SALES, "c.json": b"{", "d.csv": b""}
@@ -148,11 +156,96 @@ def test_a_damaged_newer_or_abandoned_upload_hides_no_other():
     root = home() / "uploads" / "local"
     (root / lost / "data" / "sales.csv").unlink()
     record = root / newer / "upload.json"
-    record.write_text(json.dumps(json.loads(record.read_text()) | {"version": 2}))
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"version": 99}))
     (root / abandoned / "upload.json").unlink()
     os.utime(root / abandoned, (0, 0))
     with served(None, ScriptedModel()) as url, Api(url) as api:
-        assert [each["source"] for each in api.ok("GET", "/conversations")] == [good]
+        assert [each["source"] for each in api.ok("GET", "/conversations")] == [lost, good]
         assert "sales.csv cannot be read" in refusal(api.get(f"/sources/{lost}/schema"))[1]
         api.ok("DELETE", f"/sources/{lost}")
     assert {folder.name for folder in root.iterdir()} == {good, newer}
+
+
+def sent(api, name, content=SALES, **more):
+    return api.post("/files", params={"name": name}, content=content).json() | more
+
+
+def test_a_change_that_fails_leaves_the_data_set_as_it_was(start):
+    api = start(upload_bytes=3 * len(SALES), files=4)
+    source = api.upload().json()
+    route, own = f"/sources/{source['id']}/files", {"name": "sales.csv"}
+    for status, files in (
+        (400, lambda: [own, sent(api, "b.xlsx")]),
+        (400, lambda: [own, sent(api, "SALES.csv")]),
+        (400, lambda: [sent(api, "b.csv", continues="sales.csv"), own]),
+        (400, lambda: [sent(api, "b.csv") | {"name": "../b.csv"}]),
+        (400, lambda: [own | {"sheets": {"": {"header_row": -1}}}]),
+        (400, lambda: [own | {"sheets": {"": {"types": {"\ud800": "text"}}}}]),
+        (400, lambda: [own | {"reading": {"unknown": 1}}]),
+        (404, lambda: [{"name": "../upload.json"}]),
+        (404, lambda: [own | {"file": ".."}]),
+        (413, lambda: [own, *(sent(api, f"{letter}.csv") for letter in "abc")]),
+        (413, lambda: [own] * 5),
+    ):
+        body, kind = json.dumps({"files": files()}), {"Content-Type": "application/json"}
+        assert refusal(api.put(route, content=body, headers=kind))[0] == status, body
+    assert api.ok("GET", "/sources")[1] == source
+    assert api.ask(api.start(source["id"]), TOTAL)["rows"] == [[47]]
+    assert len(list(home().glob("uploads/local/waiting/*"))) <= 4
+
+
+def test_a_replaced_file_keeps_its_conversation_but_not_its_options_or_its_copy(api):
+    old = b"region,amount\nNorthmarch,1.250\n"
+    source = api.upload(content=old, decimal="comma").json()["id"]
+    assert api.ask(chat := api.start(source), TOTAL)["rows"] == [[1250]]
+    new = sent(api, "sales.csv", b"region,amount\nWest,2.500\n")
+    holds(responses.Source, api.ok("PUT", f"/sources/{source}/files", {"files": [new]}))
+    assert api.act(chat, type="revisit", after=0)["rows"] == [[2.5]]
+    assert not [p for p in home().rglob("*") if p.is_file() and b"Northmarch" in p.read_bytes()]
+
+
+def test_kept_answers_go_with_their_last_conversation(api):
+    source = api.ok("POST", "/sources/files", {"files": [sent(api, "sales.csv")]})["id"]
+    api.ask(chat := api.start(source), TOTAL)
+    api.ok("DELETE", f"/sources/{source}?keep_answers=true")
+    kept = holds(responses.Conversation, api.ok("GET", chat))
+    assert (kept.deleted_source, kept.turns[0].rows) == ("sales.csv", [[47]])
+    assert (
+        "was deleted" in refusal(api.post(f"{chat}/turns", json={"type": "ask", "text": TOTAL}))[1]
+    )
+    assert not list(home().rglob("*.csv"))
+    api.ok("DELETE", chat)
+    assert [path.name for path in traces()] == ["waiting"]
+
+
+def test_each_format_is_previewed(api):
+    parquet, workbook, book = io.BytesIO(), io.BytesIO(), openpyxl.Workbook()
+    pyarrow.parquet.write_table(pyarrow.table({"amount": [4, 5]}), parquet)
+    for row in (["amount"], [4], [5]):
+        book.active.append(row)
+    book.save(workbook)
+    contents = {"a.parquet": parquet.getvalue(), "a.xlsx": workbook.getvalue()}
+    for name, content in (contents | {"a.jsonl": b'{"amount": 4}\n{"amount": 5}'}).items():
+        preview = api.ok("POST", "/files/preview", {"file": sent(api, name, content)})
+        [table] = holds(responses.Preview, preview).tables
+        assert [line.cells for line in table.lines if line.kind == "record"] == [["4"], ["5"]]
+
+
+def test_a_client_that_leaves_stops_the_reading(monkeypatch):
+    began, stopped = threading.Event(), Future()
+
+    def connect_once_stopped(*arguments, **options):
+        began.set()
+        stopped.set_result(stop_signal().wait(60))
+        return rosesql.connect(*arguments, **options)
+
+    monkeypatch.setattr("rosesql.web.server.connect", connect_once_stopped)
+    with served(None, ScriptedModel()) as url, Api(url) as api:
+        body = json.dumps({"files": [sent(api, "sales.csv")]})
+        with closing(HTTPConnection(url.removeprefix("http://"))) as client:
+            client.request(
+                "POST", "/api/v1/sources/files", body, {"Content-Type": "application/json"}
+            )
+            assert began.wait(60)
+        assert stopped.result(90)
+    assert not list(home().rglob("upload.json"))

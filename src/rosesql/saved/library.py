@@ -45,9 +45,6 @@ class Library:
                 self._recent.append(chat)
             return chat
 
-    def rename(self, id: str, title: str) -> None:
-        self._store.rename(id, title)
-
     def delete(self, id: str) -> None:
         self._store.delete(id)
 

@@ -15,6 +15,7 @@ from rosesql.editing.pointing.chips import chips_of
 from rosesql.indexing import Knowledge
 from rosesql.saved.records import Record
 from rosesql.saved.redact import redacted
+from rosesql.saved.store import Head, Store
 from rosesql.state.query import Aggregate, Block, Query
 from rosesql.state.roles import from_json
 from rosesql.state.tree import find
@@ -24,7 +25,8 @@ from rosesql.state.tree import find
 class SavedTurn:
     number: int
     _record: Record
-    _knowledge: Knowledge
+    _knowledge: Knowledge | None
+    """None once the data has been deleted."""
     _outline: Outline
 
     def to_dict(self) -> dict[str, Any]:
@@ -32,7 +34,8 @@ class SavedTurn:
         state = from_json(record.reply["state"]) if record.stands else None
         fits = not missing(record.uses, self._outline)
         chips = chips_of(state, record.before, self._knowledge if fits else None) if state else []
-        live, catalog = state.query if state and fits else None, self._knowledge.catalog
+        live = state.query if state and fits else None
+        catalog = self._knowledge.catalog if self._knowledge else Catalog(())
         columns, rows = record.reply["columns"], record.reply["rows"]
         return transcript(self.number, record) | {
             "chips": [asdict(chip) for chip in chips],
@@ -41,6 +44,14 @@ class SavedTurn:
             "has_rows_behind": bool(live and rows and _is_figure(live)),
             "confirmed": record.confirmed,
         }
+
+
+def without_data(store: Store, head: Head) -> list[SavedTurn]:
+    """The turns of a conversation whose data has been deleted. None can be built on."""
+    last_seen = store.outline(head.location)
+    outline = Outline({}, (), last_seen.hidden if last_seen else (), "")
+    records = store.records(head.summary.id)
+    return [SavedTurn(number, record, None, outline) for number, record in enumerate(records)]
 
 
 def transcript(number: int, record: Record) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from rosesql.errors import RoseSQLError
 from rosesql.web.failures import Json, error_response
 from rosesql.web.gate import API, Gate
 from rosesql.web.responses import Error
-from rosesql.web.routes import answers, conversations, reports, sources, turns
+from rosesql.web.routes import answers, conversations, reports, sources, turns, uploads
 from rosesql.web.site import Site
 
 _PAGE = Path(__file__).with_name("static")
@@ -49,7 +49,7 @@ def create_app(site: Site) -> ASGIApp:
         dependencies=security,
         responses={"4XX": {"model": Error, "description": "The request was refused."}},
     )
-    for part in (sources, conversations, turns, answers, reports):
+    for part in (sources, uploads, conversations, turns, answers, reports):
         api.include_router(part.router)
     app.include_router(api)
     app.mount("/static", StaticFiles(directory=_PAGE))

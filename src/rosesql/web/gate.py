@@ -13,6 +13,7 @@ from rosesql.web.tokens import Tokens
 
 API = "/api/v1"
 
+_TAKE_FILES = (f"{API}/sources", f"{API}/files")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
@@ -77,7 +78,7 @@ class Gate:
         return owner
 
     def _limited(self, scope: Scope, headers: Headers, receive: Receive) -> Receive:
-        is_upload = (scope["method"], scope["path"]) == ("POST", f"{API}/sources")
+        is_upload = scope["method"] == "POST" and scope["path"] in _TAKE_FILES
         most = self._limits.upload_bytes if is_upload else self._limits.body_bytes
         advice = "Serve a larger file with --db." if is_upload else "Send less."
         what = "file" if is_upload else "request"

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 class Limits:
     body_bytes: int = 2**20
     upload_bytes: int = 200 * 2**20
+    """Of one file, and of a data set's files together."""
     uploads: int = 20
-    """For each owner."""
+    """Data sets, for each owner."""
+    files: int = 100
+    """In one data set."""
     queue: int = 32
     """An owner's pieces of work, running or waiting."""
     questions_at_once: int = 8

@@ -1,10 +1,12 @@
 """What clients may send. Nothing else is accepted."""
 
 import re
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from rosesql.sources.files.manifest import DataFile
 from rosesql.sources.reading_options import (
     MAX_HEADER_ROW,
     BlankLabels,
@@ -122,6 +124,25 @@ class NewReport(_Sent):
 class ReportRun(_Sent):
     source: Text = "main"
     values: dict[Text, Value | list[Value]] = {}
+
+
+@dataclass(frozen=True)
+class SentFile(DataFile):
+    file: str | None = None
+    """From `POST /files`. If left out, it is the source's own file of this name."""
+
+
+class Files(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    files: list[SentFile] = Field(min_length=1)
+
+
+class ToPreview(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    file: SentFile
+    source: Text | None = None
 
 
 class NewUpload(BaseModel):

@@ -1,10 +1,14 @@
 """What the API returns, for /openapi.json. The tests hold real replies to these."""
 
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
 from rosesql.reply import Confidence, Option, ReplyKind
+from rosesql.sources.files.manifest import DataFile
+from rosesql.sources.files.preview import TablePreview
 from rosesql.web.requests import Action, Chart
 
 
@@ -12,10 +16,28 @@ class Error(BaseModel):
     error: str = Field(description="One line that says what to do.")
 
 
+@dataclass(frozen=True)
+class SourceFile(DataFile):
+    rows: int | None = None
+    """Null if the source no longer opens."""
+
+
 class Source(BaseModel):
     id: str = Field(description="`main` for the served database.")
     name: str
     uploaded: bool
+    files: list[SourceFile] = Field(description="Those of an upload.")
+    changed: datetime | None = Field(description="When its files were last changed, if ever.")
+
+
+class Received(BaseModel):
+    file: str
+    name: str = Field(description="Without the characters that a file system refuses.")
+
+
+class Preview(BaseModel):
+    tables: list[TablePreview]
+    notes: list[str]
 
 
 class Schema(BaseModel):
@@ -81,21 +103,20 @@ class Turn(Reply):
     confirmed: bool
 
 
-class Summary(BaseModel):
+class _Filed(BaseModel):
     id: str
     source: str
+    deleted_source: str | None = Field(description="Its name, if only the answers are left.")
     title: str
     created: str
     updated: str
+
+
+class Summary(_Filed):
     turns: int
 
 
-class Conversation(BaseModel):
-    id: str
-    source: str
-    title: str
-    created: str
-    updated: str
+class Conversation(_Filed):
     turns: list[Turn]
     misfits: list[str] = Field(description="What no longer fits the schema.")
     running: bool = Field(description="Whether a turn is running or waiting.")

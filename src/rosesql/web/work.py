@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from starlette.exceptions import HTTPException
+from starlette.requests import Request
 
 from rosesql.errors import CancelledError
 from rosesql.turn_control import controlled
@@ -46,14 +47,20 @@ class Work:
         self._others = ThreadPoolExecutor(limits.other_work_at_once, "rosesql-work")
         self._jobs: dict[_Job, asyncio.Task[Any]] = {}
 
-    async def run(self, owner: str, work: Callable[[], T]) -> T:
+    async def run(self, owner: str, work: Callable[[], T], client: Request | None = None) -> T:
+        """It is stopped if `client` leaves. The body of that request must have been read."""
         job = _Job(owner, None)
 
         def stoppable() -> T:
             with controlled(None, job.stop):
                 return work()
 
-        return await asyncio.shield(self._start(job, self._others, stoppable))
+        task = self._start(job, self._others, stoppable)
+        if client:
+            leaving = asyncio.ensure_future(client.receive())
+            leaving.add_done_callback(lambda _: job.end())
+            task.add_done_callback(lambda _: leaving.cancel())
+        return await asyncio.shield(task)
 
     def start_turn(
         self,

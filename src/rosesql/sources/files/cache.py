@@ -29,6 +29,8 @@ class Conversion:
     notes: list[str]
     copies: list[tuple[Place, Place]]
     spills: list[tuple[Place, Place]]
+    rows: dict[str, int]
+    """How many records each file gave."""
 
 
 def no_room() -> SourceError:

@@ -27,6 +27,9 @@ from rosesql.sources.files.numbers import NumberSpelling, number_spelling, numbe
 from rosesql.sources.reading_options import DecimalMark
 
 _MOST_SHAPES = 5_000
+# 20240131, or a spreadsheet's count of days.
+_DAY_NUMBER = re.compile(rf"{STORED_NUMBER}?(\d{{8}}|\d{{5}})")
+_DAY_ZERO = "DATE '1899-12-30'"
 _QUESTIONS = {
     "decimal": (
         "numbers",
@@ -65,6 +68,13 @@ class Typed:
     readings: dict[str, str] = field(default_factory=dict)
     """SQL for each value of that option under which every cell can be read."""
     example: str = ""
+    is_truth: bool = False
+
+    @property
+    def type(self) -> str:
+        if self.is_truth:
+            return "boolean"
+        return "number" if self.is_number else "date" if self.is_date else "text"
 
 
 @dataclass(frozen=True)
@@ -81,6 +91,7 @@ def type_columns(grid: Grid) -> dict[str, Typed]:
         for at, cell in enumerate(grid.names)
         if len(seen := {row[at] for row in sample}) <= 50
         or any(kind_of(value) is not Kind.TEXT for value in seen if value)
+        or grid.names[cell] in grid.corrections.types
     ]
     shapes: dict[str, dict[str, _Shape]] = defaultdict(dict)
     # In one query, because each costs as much to plan as the table is wide.
@@ -122,8 +133,12 @@ def settle_ambiguity(grid: Grid, typed: dict[str, Typed], must: bool = True) -> 
     return settled
 
 
+def as_text(cell: str) -> Typed:
+    return Typed(f"ltrim({cell}, '{STORED_NUMBER}{STORED_DURATION}')")
+
+
 def _type_column(grid: Grid, cell: str, shapes: Mapping[str, _Shape]) -> Typed:
-    text = Typed(f"ltrim({cell}, '{STORED_NUMBER}{STORED_DURATION}')")
+    text, chosen = as_text(cell), grid.corrections.types.get(grid.names[cell])
     name = set(words(grid.names[cell]))
     values = [value for value in shapes if not is_missing(value)]
     numbers = {value: number for value in values if (number := number_spelling(value))}
@@ -132,12 +147,18 @@ def _type_column(grid: Grid, cell: str, shapes: Mapping[str, _Shape]) -> Typed:
     truths = [value for value in values if value.lower() in ("true", "false")]
     if not _are_lengths_of_time(durations, shapes, name):
         durations = []
+    serials = [value for value in values if chosen == "date" and _DAY_NUMBER.fullmatch(value)]
     kinds: list[Collection[str]] = [durations, numbers, dates, truths]
+    if is_chosen := chosen in ("number", "date"):
+        kinds = [dates, serials] if chosen == "date" else [durations, numbers]
+        if not any(kinds):
+            problem = f'In {grid.label}, column "{grid.names[cell]}" holds no {chosen}s'
+            raise SourceError(f"{problem}. Choose another type for it.")
     most = max(kinds, key=lambda kind: sum(shapes[value].count for value in kind))
     odd = [value for value in values if value not in most]
-    if not most or (most is numbers and _are_codes(numbers, shapes, name)):
+    if not most or (most is numbers and not is_chosen and _are_codes(numbers, shapes, name)):
         return text
-    if odd and (most is truths or not _are_gaps(odd, most, shapes, name)):
+    if odd and not is_chosen and (most is truths or not _are_gaps(odd, most, shapes, name)):
         if sum(shapes[value].count for value in most) < sum(shapes[value].count for value in odd):
             return text
         return replace(text, notes=(f"is kept as text, because of other values{quoted(odd[:3])}",))
@@ -145,11 +166,15 @@ def _type_column(grid: Grid, cell: str, shapes: Mapping[str, _Shape]) -> Typed:
     known = f"if({_has_shape(cell, gaps)}, NULL, {cell})" if gaps else cell
     found: Typed | str
     if most is truths:
-        found = Typed(f"CAST({known} AS BOOLEAN)")
+        found = Typed(f"CAST({known} AS BOOLEAN)", is_truth=True)
     elif most is durations:
         unit = "minutes" if name & {"min", "mins", "minutes"} else "hours"
         note = f"holds lengths of time, so 7:30 is read as 7.5 {unit}"
         found = Typed(hours_sql(known), True, unit=unit, notes=(note,))
+    elif most is serials:
+        digits = as_text(known).sql
+        spelt, counted = f"try_strptime({digits}, '%Y%m%d')::DATE", f"{_DAY_ZERO} + {digits}::INT"
+        found = Typed(f"if(length({digits}) = 8, {spelt}, {counted})", is_date=True)
     elif most is numbers:
         found = _as_numbers(known, list(numbers.values()), shapes, name)
     else:
@@ -158,7 +183,7 @@ def _type_column(grid: Grid, cell: str, shapes: Mapping[str, _Shape]) -> Typed:
         return replace(text, notes=(f"is kept as text, because {found}",))
     if gaps:
         count = sum(shapes[value].count for value in gaps)
-        what = "date" if most is dates else "value" if most is truths else "number"
+        what = "date" if found.is_date else "value" if most is truths else "number"
         note = f"has no {what} in {count:,} of its cells{quoted(gaps)}, read as missing"
         return replace(found, notes=(*found.notes, note))
     return found

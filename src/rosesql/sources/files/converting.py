@@ -1,45 +1,75 @@
 """Turns data files into the tables of one DuckDB file."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 
 from rosesql.errors import SourceError
-from rosesql.sources.duckdb_engine import quote_name, quote_text, reason, start_writing
+from rosesql.sources.duckdb_engine import quote_name, reason, start_writing
+from rosesql.sources.files.appending import append_parts
 from rosesql.sources.files.cache import DISK_FULL, Conversion, no_room
-from rosesql.sources.files.column_types import Typed, settle_ambiguity, type_columns
+from rosesql.sources.files.column_types import Typed, as_text, settle_ambiguity, type_columns
 from rosesql.sources.files.delimited import read_delimited
-from rosesql.sources.files.grid import Grid, Place, Workshop, exact_path, quoted, unique_names
+from rosesql.sources.files.grid import (
+    Grid,
+    Place,
+    Workshop,
+    exact_path,
+    quoted,
+    unique_names,
+    with_quotes,
+)
 from rosesql.sources.files.json_records import read_json
 from rosesql.sources.files.layout import ABOVE
 from rosesql.sources.files.limits import check_width
 from rosesql.sources.files.listing import FORMATS
+from rosesql.sources.files.manifest import DataFile
 from rosesql.sources.files.outline import add_headings, fill_down
-from rosesql.sources.files.stacking import Part, stack_parts
+from rosesql.sources.files.preview import TablePreview, preview_of, stored_preview
+from rosesql.sources.files.stacking import Part, comment_units, stack_parts
 from rosesql.sources.files.totals import labelled_rows, leave_out_totals
 from rosesql.sources.files.workbook import read_workbook
-from rosesql.sources.reading_options import ReadingOptions
+from rosesql.turn_control import check_stopped, on_stop
 
 _READERS = {"delimited": read_delimited, "workbook": read_workbook, "json": read_json}
 
 
-def convert(files: Sequence[Path], reading: ReadingOptions, target: Path) -> Conversion:
+def preview(file: Path, described: DataFile) -> tuple[list[TablePreview], list[str]]:
+    """One file's tables and the notes on them. Nothing is kept."""
+    previews: list[TablePreview] = []
+    with TemporaryDirectory(prefix="rosesql-") as folder:
+        notes = convert({file: described}, Path(folder, "preview.duckdb"), previews).notes
+    return previews, list(map(with_quotes, notes))
+
+
+def convert(
+    files: Mapping[Path, DataFile], target: Path, previews: list[TablePreview] | None = None
+) -> Conversion:
     tables: list[str] = []
     parts: list[Part] = []
-    file = files[0]
+    rows: dict[str, int] = {}
+    file = first = next(iter(files))
     try:
-        with closing(start_writing(target)) as engine:
+        with closing(start_writing(target)) as engine, on_stop(engine.interrupt):
             # Its time grows with the square of a table's width.
             engine.execute("SET disabled_optimizers = 'common_subexpressions'")
-            shop = Workshop(engine, target.parent, reading)
-            for file in files:
-                parts += _convert_file(shop, file, tables, alone=len(files) == 1)
+            shop = Workshop(engine, target.parent, files[first])
+            for file, shop.file in files.items():
+                check_stopped()
+                # The first of an upload's files names its tables as it did before others came.
+                alone = file == first and (len(files) == 1 or bool(shop.file.added))
+                own = _convert_file(shop, file, tables, alone, previews)
+                rows[file.name] = sum(len(engine.table(f"kept.{quote_name(p.table)}")) for p in own)
+                added = append_parts(shop, own, parts) if shop.file.continues else []
+                parts += [part for part in own if part not in added]
             stack_parts(shop, parts, tables)
             engine.execute("CHECKPOINT kept")
     except (duckdb.Error, OSError) as error:
+        check_stopped()
         if any(cause in str(error) for cause in (*map(os.strerror, DISK_FULL), "Could not write")):
             raise no_room() from error
         if isinstance(error, OSError):
@@ -50,12 +80,15 @@ def convert(files: Sequence[Path], reading: ReadingOptions, target: Path) -> Con
             why = "a cell does not fit its column"  # The message would quote it.
         raise SourceError(f"{file.name} cannot be read: {why}. Save it again.") from error
     if not tables:
-        raise SourceError(f"{files[0].name} is empty. Pass a file that holds data.")
+        raise SourceError(f"{first.name} is empty. Pass a file that holds data.")
     # A reply shows only the first few notes, and titles change no figure.
-    return Conversion(sorted(shop.notes, key=lambda note: ABOVE in note), shop.copies, shop.spills)
+    notes = sorted(dict.fromkeys(shop.notes), key=lambda note: ABOVE in note)
+    return Conversion(notes, shop.copies, shop.spills, rows)
 
 
-def _convert_file(shop: Workshop, file: Path, tables: list[str], alone: bool) -> list[Part]:
+def _convert_file(
+    shop: Workshop, file: Path, tables: list[str], alone: bool, previews: list[TablePreview] | None
+) -> list[Part]:
     def claim(part: str, ending: str = "") -> str:
         shared = (part + ending).lower() in map(str.lower, tables) or (
             not alone and _is_default(part)
@@ -69,14 +102,19 @@ def _convert_file(shop: Workshop, file: Path, tables: list[str], alone: bool) ->
         shop.note(file.name, "is empty, so it is left out")
     elif format_ == "parquet":
         rows = f"FROM read_parquet({exact_path(file)}, hive_partitioning = false)"
-        check_width(file.name, len(shop.engine.sql(rows).columns))
-        shop.engine.execute(f"CREATE TABLE kept.{quote_name(claim(''))} AS {rows}")
+        stored = stored_preview(shop.engine, rows)
+        check_width(file.name, len(stored.columns))
+        shop.engine.execute(f"CREATE TABLE kept.{quote_name(table := claim(''))} AS {rows}")
+        columns = {c: (type_, "") for c, type_ in zip(stored.columns, stored.types, strict=True)}
+        parts.append(Part(table, file, "", columns, may_stack=False))
+        if previews is not None:
+            previews.append(stored)
     else:
         for grids in _READERS[format_](shop, file):
             origins: dict[str, Place] = {}
             main_sums: set[float] = set()
             for number, grid in enumerate(grids, 1):
-                typed = settle_ambiguity(grid, _type_records(grid))
+                typed = settle_ambiguity(grid, _corrected(grid))
                 sums = _sums(grid, typed) if grids[1:] else set()
                 if number > 1 and not grid.rows("LIMIT 1"):
                     grid.note(f"left out cells apart from the table{quoted(grid.names.values())}")
@@ -86,18 +124,34 @@ def _convert_file(shop: Workshop, file: Path, tables: list[str], alone: bool) ->
                     continue
                 table = claim(grid.part, f"_{number}" if number > 1 else "")
                 columns = _keep(grid, typed, table, origins)
+                may_stack = number == 1 and (format_ == "workbook" or not grid.part)
+                parts.append(Part(table, file, grid.part, columns, may_stack))
+                if previews is not None:
+                    previews.append(preview_of(grid, typed))
                 if number > 1:
                     grid.note(f'holds another table, which is read as "{table}"')
                 else:
                     main_sums = sums
-                    if format_ == "workbook" or not grid.part:
-                        parts.append(Part(table, file, grid.part, columns))
     return parts
 
 
 def _is_default(sheet: str) -> bool:
     """Whether it is like Sheet1, which says nothing without its file's name."""
     return sheet[-1:].isdigit()
+
+
+def _corrected(grid: Grid) -> dict[str, Typed]:
+    """The user has the last word, because a total is found by the rows and types in the file."""
+    chosen, typed = grid.corrections, _type_records(grid)
+    if chosen.drop_rows:
+        grid.leave_out(grid.rows(f"WHERE n + 1 IN {[*chosen.drop_rows]}"), "as you chose")
+        # Such a row may have kept a column from being figures, and so have hidden its totals.
+        typed = _type_records(grid)
+    if kept := grid.left_out & {row - 1 for row in chosen.keep_rows}:
+        grid.left_out = (grid.left_out - kept).union(grid.header_rows)
+        grid.first_row = min(grid.first_row, *kept)
+        typed = type_columns(grid)
+    return typed | {c: as_text(c) for c in typed if chosen.types.get(grid.names[c]) == "text"}
 
 
 def _type_records(grid: Grid) -> dict[str, Typed]:
@@ -111,9 +165,10 @@ def _type_records(grid: Grid) -> dict[str, Typed]:
     fill_down(grid, typed)
     if grid.shop.reading.total_rows != "keep":
         leave_out_totals(grid, settle_ambiguity(grid, typed, must=False), labelled)
-    if grid.headings:
+    if headings := grid.headings:
         add_headings(grid)
-    return typed if grid.left_out == typed_without and not grid.headings else type_columns(grid)
+        grid.headings = {}
+    return typed if grid.left_out == typed_without and not headings else type_columns(grid)
 
 
 def _sums(grid: Grid, typed: dict[str, Typed]) -> set[float]:
@@ -144,11 +199,9 @@ def _keep(
         column = typed[cell]
         if (first := origins.setdefault(cell.partition("_")[0], (table, name))) != (table, name):
             grid.shop.copies.append((first, (table, name)))
-        if column.unit:
-            comment = quote_text(f"In {column.unit}")
-            grid.fetch(f"COMMENT ON COLUMN {target}.{quote_name(name)} IS {comment}")
         kind = "figure" if column.is_figure else "date" if column.is_date else "label"
         columns[name] = (kind if count else "", column.unit)
+    comment_units(grid.shop, target, columns)
     firsts = [origins[cell.partition("_")[0]] for cell in typed]
     for by in range(1, grid.shift + 1):
         grid.shop.spills += zip(firsts, firsts[by:], strict=False)

@@ -13,6 +13,7 @@ from duckdb import DuckDBPyConnection
 from rosesql.errors import SourceError
 from rosesql.sources.duckdb_engine import quote_text
 from rosesql.sources.files.limits import MAX_ROW_BYTES, check_width
+from rosesql.sources.files.manifest import Corrections, DataFile
 from rosesql.sources.reading_options import DecimalMark, ReadingOptions
 
 STORED_NUMBER = "\x01"
@@ -36,12 +37,17 @@ class Workshop:
 
     engine: DuckDBPyConnection
     folder: Path
-    reading: ReadingOptions
+    file: DataFile
+    """The one that is being read."""
     notes: list[str] = field(default_factory=list)
     copies: list[tuple[Place, Place]] = field(default_factory=list)
     """Pairs of columns that come from one column of a file, so that to hide one hides both."""
     spills: list[tuple[Place, Place]] = field(default_factory=list)
     """Each column of a table with shifted rows, and one that may have got its cells."""
+
+    @property
+    def reading(self) -> ReadingOptions:
+        return self.file.reading
 
     def note(self, label: str, remark: str) -> None:
         self.notes.append(f"{label}: {remark}.".encode(errors="replace").decode())
@@ -61,6 +67,9 @@ class Grid:
     first_row: int = 0
     end_row: int = 2**62
     left_out: set[int] = field(default_factory=set)
+    reasons: dict[int, str] = field(default_factory=dict)
+    """By row, why it was left out."""
+    header_rows: Sequence[int] = ()
     is_sheet: bool = True
     """Whether a person may have laid it out, with totals and headings among the records."""
     usual_decimal: DecimalMark | None = "point"
@@ -71,6 +80,15 @@ class Grid:
     """By how many columns the longest row runs past the header."""
     headings: dict[int, str] = field(default_factory=dict)
     """By row, the names that stand over groups of records."""
+
+    @property
+    def corrections(self) -> Corrections:
+        return self.shop.file.sheets.get(self.part) or Corrections()
+
+    @property
+    def chosen_header(self) -> int | None:
+        own = self.corrections.header_row
+        return self.shop.reading.header_row if own is None else own
 
     @property
     def body(self) -> str:
@@ -91,8 +109,10 @@ class Grid:
         self.shop.note(self.label, remark)
 
     def leave_out(self, rows: Mapping[int, Row], why: str) -> None:
-        if rows:
-            self.left_out.update(rows)
+        self.left_out.update(rows)
+        self.reasons |= dict.fromkeys(rows, why)
+        # Those that the user keeps come back once the table has been found.
+        if rows := {n: row for n, row in rows.items() if n + 1 not in self.corrections.keep_rows}:
             first = min(rows)
             which = f"{len(rows):,} rows" if len(rows) > 1 else f"row {first + 1}"
             start = f", from row {first + 1}" if len(rows) > 1 else ""

@@ -24,8 +24,8 @@ def find_tables(sheet: Grid, may_overflow: bool) -> list[Grid]:
     if not sheet.rows("LIMIT 1"):
         sheet.note("is empty, so it is left out")
         return []
-    regions = split_regions(sheet) if sheet.shop.reading.header_row is None else [sheet]
-    tables = [replace(region, left_out=set(), headings={}) for region in regions]
+    regions = split_regions(sheet) if sheet.chosen_header is None else [sheet]
+    tables = [replace(region, left_out=set(), reasons={}, headings={}) for region in regions]
     for grid in tables:
         _frame(grid, may_overflow)
     return sorted(tables, key=_size, reverse=True) if tables[1:] else tables
@@ -36,7 +36,7 @@ def _size(grid: Grid) -> int:
 
 
 def _frame(grid: Grid, may_overflow: bool) -> None:
-    chosen = grid.shop.reading.header_row
+    chosen = grid.chosen_header
     rows = grid.rows(f"LIMIT {_ROWS_TO_LOOK_AT + (chosen or 0)}")
     if chosen and chosen - 1 not in rows:
         raise SourceError(f"Row {chosen} of {grid.label} is empty. Pass another --header-row.")
@@ -47,7 +47,7 @@ def _frame(grid: Grid, may_overflow: bool) -> None:
     grid.leave_out(under, "of units or remarks under the header")
     if not top.header and chosen is None:
         grid.note("seems to have no header; if it has one, pass --header-row")
-    grid.first_row = top.first_record
+    grid.first_row, grid.header_rows = top.first_record, top.header
     header = [rows[n] for n in top.header]
     repeats = _leave_out_repeats(grid, header)
     if records := [row for n, row in rows.items() if n >= top.first_record]:

@@ -13,6 +13,7 @@ from rosesql.sources.files.cache import Conversion, converted
 from rosesql.sources.files.converting import convert
 from rosesql.sources.files.grid import Place, with_quotes, without_quotes
 from rosesql.sources.files.listing import Listing, digest, list_files
+from rosesql.sources.files.manifest import DataFile, name_of, read_manifest
 from rosesql.sources.reading_options import ReadingOptions
 
 # Raise it when the same file would be read differently, so that older copies are made again.
@@ -25,9 +26,14 @@ class FileSource(DuckDBSource):
         self._path = path.absolute()
         self._reading = reading
         self.path = path
-        self.name = path.name or path.resolve().name
+        manifest = read_manifest(path)
+        self.name = name_of(manifest) if manifest else path.name or path.resolve().name
         self.location = str(path.resolve())
         super().__init__(timeout)
+
+    @property
+    def rows_by_file(self) -> dict[str, int]:
+        return self._conversion.rows
 
     def fingerprint(self) -> str:
         return self._version(list_files(self._path))
@@ -49,7 +55,8 @@ class FileSource(DuckDBSource):
         return file
 
     def _convert(self, listing: Listing, file: Path) -> Conversion:
-        conversion = convert(listing.files, self._reading, file)
+        described = listing.manifest or [DataFile(p.name, self._reading) for p in listing.files]
+        conversion = convert(dict(zip(listing.files, described, strict=True)), file)
         if list_files(self._path).stamp != listing.stamp:
             raise SourceError(f"{self.name} changed while it was being read. Try again.")
         return conversion

@@ -5,7 +5,7 @@ Each part stays as a view, so a query can still name it.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,17 +33,33 @@ class Part:
     sheet: str
     columns: dict[str, tuple[str, str]]
     """The kind and the unit of each."""
+    may_stack: bool = True
 
 
 def stack_parts(shop: Workshop, parts: Sequence[Part], tables: list[str]) -> None:
     alike = defaultdict(list)
-    for part in parts:
+    for part in (part for part in parts if part.may_stack):
         alike[part.file if part.sheet else None, frozenset(part.columns)].append(part)
     for (file, _), group in alike.items():
         for members in _series(group) or (_places(shop, group) if file else []):
             kinds = [{p.columns[name] for p in members} - {("", "")} for name in members[0].columns]
             if all(len(kind) < 2 for kind in kinds):
                 _stack(shop, members, file, tables)
+
+
+def selected(part: Part, columns: Iterable[str]) -> str:
+    """A column with no value has no type of its own."""
+    cells = (
+        f"{quote_name(c) if part.columns[c][0] else 'NULL'} AS {quote_name(c)}" for c in columns
+    )
+    return ", ".join(cells)
+
+
+def comment_units(shop: Workshop, table: str, columns: Mapping[str, tuple[str, str]]) -> None:
+    for column, (_, unit) in columns.items():
+        if unit:
+            comment = quote_text(f"In {unit}")
+            shop.engine.execute(f"COMMENT ON COLUMN {table}.{quote_name(column)} IS {comment}")
 
 
 def _stem(part: Part) -> str:
@@ -101,25 +117,14 @@ def _stack(shop: Workshop, members: list[Part], file: Path | None, tables: list[
     table, columns = quote_name(name), members[0].columns
     origin = quote_name(unique_names([*columns, kind])[-1])
     labels = [quote_text(part.sheet or part.file.stem) for part in members]
-
-    def selected(part: Part) -> str:
-        # A column with no value has no type of its own.
-        cells = (
-            f"{quote_name(c) if part.columns[c][0] else 'NULL'} AS {quote_name(c)}" for c in columns
-        )
-        return ", ".join(cells)
-
     union = " UNION ALL ".join(
-        f"SELECT {selected(part)}, {label} AS {origin} FROM kept.{quote_name(part.table)}"
+        f"SELECT {selected(part, columns)}, {label} AS {origin} FROM kept.{quote_name(part.table)}"
         for part, label in zip(members, labels, strict=True)
     )
     shop.engine.execute(f"CREATE TABLE kept.{table} AS {union}; USE kept")
     about = quote_text(f"The rows of all {len(members)} {kind}s")
     shop.engine.execute(f"COMMENT ON TABLE {table} IS {about}")
-    for column, (_, unit) in columns.items():
-        if unit:
-            comment = quote_text(f"In {unit}")
-            shop.engine.execute(f"COMMENT ON COLUMN {table}.{quote_name(column)} IS {comment}")
+    comment_units(shop, table, columns)
     for part, label in zip(members, labels, strict=True):
         view, listed = quote_name(part.table), ", ".join(map(quote_name, part.columns))
         shop.engine.execute(

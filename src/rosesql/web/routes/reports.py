@@ -64,7 +64,7 @@ def _existing(name: str, own: Workspace) -> Path:
 
 def _described(reports: list[dict[str, Any]], own: Workspace, site: Site) -> list[dict[str, Any]]:
     """With a source's id in place of the database's path or address."""
-    sources = {str(own.uploads.path(each).resolve()): each.id for each in own.uploads.kept()}
+    sources = {own.uploads.location(each): each.id for each in own.uploads.kept()}
     sources[site.database._source.location] = MAIN
     for report in reports:
         if "error" in report:

@@ -1,69 +1,35 @@
-"""The served database, and uploaded files."""
+"""The served database, and uploaded data sets."""
 
-from functools import partial
-from typing import Annotated
+from contextlib import suppress
+from typing import Any
 
-import anyio
-from fastapi import APIRouter, HTTPException, Query, Request
+import msgspec
+from fastapi import APIRouter
 from fastapi.concurrency import run_in_threadpool
 
-from rosesql.errors import InputError
-from rosesql.sources.reading_options import ReadingOptions
+from rosesql.errors import InputError, RoseSQLError
 from rosesql.web import responses
 from rosesql.web.failures import Json
-from rosesql.web.requests import NewUpload
-from rosesql.web.site import Own, ThisSite
-from rosesql.web.uploads import Upload
-from rosesql.web.workspace import MAIN
+from rosesql.web.site import Own, Site, ThisSite
+from rosesql.web.workspace import MAIN, Workspace
 
 router = APIRouter(prefix="/sources", tags=["sources"])
-
-_FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
 
 @router.get("", response_model=list[responses.Source])
 def list_sources(own: Own, site: ThisSite) -> Json:
-    main = {"id": MAIN, "name": site.database._source.name, "uploaded": False}
-    return Json([main, *map(_described, own.uploads.kept())])
-
-
-@router.post(
-    "",
-    status_code=201,
-    response_model=responses.Source,
-    openapi_extra={"requestBody": {"required": True, "content": _FILE}},
-)
-async def upload_file(
-    new: Annotated[NewUpload, Query()], request: Request, own: Own, site: ThisSite
-) -> Json:
-    """The body is the file itself: CSV, a workbook, Parquet or JSON."""
-    reading = ReadingOptions(**new.model_dump(exclude={"name"}))
-    if len(own.uploads.kept()) + own.arriving >= (most := site.limits.uploads):
-        raise HTTPException(413, f"You have {most} uploads, which is the most. Delete one first.")
-    own.arriving += 1
-    try:
-        with own.uploads.receiving(new.name, reading) as upload:
-            async with await anyio.open_file(own.uploads.path(upload), "wb") as file:
-                async for chunk in request.stream():
-                    await file.write(chunk)
-            await site.work.run(own.owner, partial(own.add, upload))
-    finally:
-        own.arriving -= 1
-    return Json(_described(upload), 201)
+    name = site.database._source.name
+    main = {"id": MAIN, "name": name, "uploaded": False, "files": [], "changed": None}
+    return Json([main, *(described(own, upload.id) for upload in own.uploads.kept())])
 
 
 @router.delete("/{source}", status_code=204)
-async def delete_upload(source: str, own: Own, site: ThisSite) -> None:
-    """Deletes the file and the conversations about it."""
+async def delete_upload(source: str, own: Own, site: ThisSite, keep_answers: bool = False) -> None:
+    """Deletes the files. Their conversations go too, or are kept to be read."""
     if source == MAIN:
         raise InputError("The served database cannot be deleted. Name an upload.")
-
-    def conversations() -> list[str]:
-        return [s.id for each in own.sources() if each.id == source for s in each.library.list()]
-
-    for conversation in await run_in_threadpool(conversations):
-        await site.work.stop(own.owner, conversation)
-    await run_in_threadpool(own.remove, source)
+    await stop_turns_on(source, own, site)
+    await run_in_threadpool(own.remove, source, keep_answers)
 
 
 @router.get("/{source}/schema", response_model=responses.Schema)
@@ -87,5 +53,22 @@ def withdraw_confirmed(source: str, answer: str, own: Own) -> None:
     own.source(source).library.teaching().withdraw(answer)
 
 
-def _described(upload: Upload) -> dict[str, object]:
-    return {"id": upload.id, "name": upload.name, "uploaded": True}
+async def stop_turns_on(source: str, own: Workspace, site: Site) -> None:
+    for filed in await run_in_threadpool(own.conversations):
+        if filed.source == source:
+            await site.work.stop(own.owner, filed.head.summary.id)
+
+
+def described(own: Workspace, source: str) -> dict[str, Any]:
+    """An upload that no longer opens must not hide the others."""
+    rows, files = {}, []
+    with suppress(RoseSQLError):
+        opened: Any = own.source(source).database._source
+        rows = opened.rows_by_file
+    upload = own.upload(source)
+    with suppress(RoseSQLError):
+        files = [
+            vars(file) | {"rows": rows.get(file.name)} for file, _ in own.uploads.files(upload)
+        ]
+    about = {"id": source, "name": own.uploads.name(upload), "uploaded": True}
+    return {**about, **msgspec.to_builtins({"files": files, "changed": upload.changed})}

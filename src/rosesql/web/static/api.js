@@ -6,6 +6,7 @@ import { askForToken, storedToken } from "./token.js";
 
 export const UNREACHABLE = 0;
 const GONE = "Check your connection and that the server is running, then try again.";
+const LASTING_STATUSES = [400, 404, 413];
 const HEADINGS = {
   [UNREACHABLE]: "The server cannot be reached",
   401: "A token is needed",
@@ -19,6 +20,7 @@ export class ApiError extends Error {
     super(status === 401 ? "Ask whoever runs the server for one." : inPageWords(message));
     this.options = optionsNamed(message);
     this.status = status;
+    this.mayPass = !LASTING_STATUSES.includes(status);
     this.heading = HEADINGS[status] ?? "That did not work";
   }
 }

@@ -43,6 +43,7 @@ export function showComposer(conversation) {
   const { draft = "", work, turns = [], branchFrom } = conversation ?? {};
   if (box.value !== draft) box.value = draft;
   box.readOnly = !conversation;
+  byId("composer").hidden = Boolean(conversation?.deleted_source);
   box.placeholder = turns.length ? "Ask a follow-up" : "Ask about your data";
   fitToText();
   byId("stop").hidden = !work;

@@ -16,6 +16,8 @@ export class Conversation {
   title = "";
   turns = [];
   misfits = [];
+  /** The name of its data, if that has been deleted and only the answers are left. */
+  deleted_source = null;
   /** While a turn runs: `{said, progress}`. */
   work = null;
   /** Why the last action made no turn: `{stopped: true}`, or `{error, retry, dismiss}`. */
@@ -133,8 +135,8 @@ export class Conversation {
 
   /** Resolves to the step that a running turn is on, if there is one. */
   async #fetch() {
-    const { title, source, turns, misfits, progress } = await call("GET", this.route);
-    Object.assign(this, { title, source, turns, misfits });
+    const { progress, ...saved } = await call("GET", this.route);
+    Object.assign(this, saved);
     return progress;
   }
 

@@ -1,36 +1,40 @@
 // Starts the page, and keeps on the screen the conversation that the address names.
 
 import { addressOf, currentPlace, goTo } from "./address.js";
-import { call } from "./api.js";
+import { ApiError, call } from "./api.js";
 import { focusComposer, showComposer, startComposer } from "./composer.js";
 import { button, icon } from "./controls.js";
 import { Conversation, conversationEvents } from "./conversation.js";
 import { byId } from "./dom.js";
 import { closeDrawers, startDrawers } from "./drawers.js";
+import { editFiles } from "./files/editor.js";
 import { busy, problemBox } from "./notices.js";
 import { showConfirmed } from "./confirmed.js";
 import { showReports } from "./reports.js";
 import { showSchema } from "./schema.js";
 import { UNTITLED, showSidebar } from "./sidebar.js";
-import { refreshSources, sourceOf } from "./sources.js";
+import { dataOf, refreshSources, sourceOf } from "./sources.js";
 import { showInsteadOfThread, showThread } from "./thread.js";
 import { showTimeline } from "./timeline.js";
 import { signOut, storedToken, takeTokenFromAddress } from "./token.js";
-import { pickFile, startUploads } from "./upload.js";
+import { pickFiles, startUploads } from "./upload.js";
 
 const SERVED = "main";
+const SOURCE_IS_GONE = "This link is to files that have been deleted, or that are not yours.";
 /** Conversations with a turn under way or a setback to show, by id. */
 const unfinished = new Map();
 let summaries = [];
 let current = null;
 let latestVisit = null;
 
-const currentSource = () => current?.source ?? SERVED;
+const currentSource = () => sourceOf(current?.source)?.id ?? SERVED;
 
 function showTitle() {
   const title = summaries.find(({ id }) => id === current?.id)?.title || current?.title;
   byId("title").textContent = title || UNTITLED;
-  byId("source-name").textContent = sourceOf(current?.source)?.name ?? "";
+  byId("source-name").title = byId("source-name").textContent = current ? dataOf(current) : "";
+  byId("show-files").hidden = !sourceOf(current?.source)?.uploaded;
+  byId("show-schema").hidden = !sourceOf(current?.source);
   document.title = title ? `${title} · rosesql` : "rosesql";
 }
 
@@ -48,10 +52,11 @@ async function refreshList() {
   showTitle();
 }
 
-async function open({ conversation: id, source }) {
+async function open({ conversation: id, source = SERVED }) {
   await refreshSources();
   await refreshList();
-  if (!id) return new Conversation(null, sourceOf(source) ? source : SERVED);
+  if (!id && !sourceOf(source)) throw new ApiError(404, SOURCE_IS_GONE);
+  if (!id) return new Conversation(null, source);
   const conversation = unfinished.get(id) ?? new Conversation(id);
   await conversation.load();
   return conversation;
@@ -89,7 +94,8 @@ function onChange({ detail: conversation }) {
 for (const control of document.querySelectorAll("[data-icon]"))
   control.prepend(icon(control.dataset.icon));
 byId("new-conversation").onclick = () => goTo({ source: currentSource() });
-byId("add-file").onclick = pickFile;
+byId("add-file").onclick = pickFiles;
+byId("show-files").onclick = () => editFiles(currentSource());
 byId("show-confirmed").onclick = () => showConfirmed(currentSource());
 byId("show-reports").onclick = () => showReports(currentSource());
 byId("show-schema").onclick = () => showSchema(currentSource());
@@ -100,5 +106,5 @@ conversationEvents.addEventListener("saved", () => refreshList().catch(() => {})
 addEventListener("hashchange", visit);
 startComposer();
 startDrawers();
-startUploads();
+startUploads((files) => editFiles(currentSource(), files));
 visit();

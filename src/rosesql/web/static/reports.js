@@ -75,7 +75,7 @@ function parameterField([name, saved]) {
 function showReport({ name, parameters, source: savedFrom }, source) {
   const fields = Object.entries(parameters).map(parameterField);
   const data = select(
-    sources.map(({ id, name }) => [id, name]),
+    sources.map(({ id, label }) => [id, label]),
     savedFrom ?? source,
   );
   const result = el("div", { class: "stack", "aria-live": "polite" });

@@ -8,7 +8,7 @@ import { confirmDeletion, formDialog } from "./dialogs.js";
 import { byId, el, redraw } from "./dom.js";
 import { closeDrawers } from "./drawers.js";
 import { opensMenu } from "./menu.js";
-import { sourceOf, sources } from "./sources.js";
+import { dataOf, sources, when } from "./sources.js";
 
 export const UNTITLED = "New conversation";
 
@@ -19,13 +19,8 @@ export function showSidebar(summaries, currentId, onChange) {
   redraw(byId("conversations"), entries.length ? entries : empty);
 }
 
-function when(time) {
-  const date = new Date(time);
-  const isToday = date.toDateString() === new Date().toDateString();
-  return date.toLocaleString(undefined, isToday ? { timeStyle: "short" } : { dateStyle: "medium" });
-}
-
-function entry({ id, title, updated, turns, source }, isCurrent, onChange) {
+function entry(summary, isCurrent, onChange) {
+  const { id, title, updated, turns, source, deleted_source: isClosed } = summary;
   const name = title || UNTITLED;
   const route = path`/conversations/${id}`;
 
@@ -44,16 +39,12 @@ function entry({ id, title, updated, turns, source }, isCurrent, onChange) {
   function remove() {
     confirmDeletion(`Delete “${name}”?`, "Its turns cannot be brought back.", async () => {
       await call("DELETE", route);
-      if (isCurrent) goTo({ source });
+      if (isCurrent) goTo(isClosed ? {} : { source });
       await onChange();
     });
   }
 
-  const about = [
-    sources.length > 1 && sourceOf(source)?.name,
-    counted(turns, "step"),
-    when(updated),
-  ];
+  const data = (sources.length > 1 || isClosed) && dataOf(summary);
   const link = { href: addressOf({ conversation: id }), onclick: closeDrawers, "data-key": id };
   const menu = opensMenu(name, [
     { label: "Rename", icon: "edit", run: rename },
@@ -66,7 +57,8 @@ function entry({ id, title, updated, turns, source }, isCurrent, onChange) {
       "a",
       { ...link, "aria-current": isCurrent && "page" },
       el("span", {}, name),
-      el("small", {}, about.filter(Boolean).join(" · ")),
+      data && el("small", { class: "data" }, data),
+      el("small", {}, `${counted(turns, "step")} · ${when(updated)}`),
     ),
     iconButton("more", `Rename or delete ${name}`, null, { ...menu, "data-key": `menu ${id}` }),
   );

@@ -5,10 +5,10 @@ import { focusComposer } from "./composer.js";
 import { button, icon } from "./controls.js";
 import { byId, el, put } from "./dom.js";
 import { announce, busy, problemBox } from "./notices.js";
+import { sourceOf, when } from "./sources.js";
 import { bubble, turnView } from "./turn.js";
 import { welcome } from "./welcome.js";
 
-const LASTING_STATUSES = [400, 404, 413];
 const [opening, turnList, ending] = ["opening", "turns", "ending"].map(byId);
 let drawn = {};
 
@@ -25,19 +25,23 @@ export function showThread(conversation) {
   const { turns, work, setback, misfits } = conversation;
   const isOpening = drawn.conversation !== conversation;
   if (isOpening) showInsteadOfThread(null);
+  const { deleted_source: deleted } = conversation;
+  turnList.classList.toggle("closed", Boolean(deleted));
+  if (isOpening && deleted)
+    put(ending, callout(`${deleted} was deleted. These answers were kept.`));
 
-  const isEmpty = !turns.length && !work;
+  const isEmpty = !turns.length && !work && !deleted;
   if (isEmpty !== drawn.isEmpty) {
     put(opening, misfitBox(misfits), isEmpty && welcome(conversation));
   }
   [...turnList.children].forEach((view, number) => {
     const isNewlyConfirmed = turns[number].confirmed && !drawn.turns[number].confirmed;
-    if (isNewlyConfirmed) view.replaceWith(turnView(conversation, turns[number]));
+    if (isNewlyConfirmed) view.replaceWith(datedView(conversation, turns[number]));
   });
   const added = turns.slice(turnList.childElementCount);
-  turnList.append(...added.map((turn) => turnView(conversation, turn)));
+  turnList.append(...added.map((turn) => datedView(conversation, turn)));
 
-  if (work !== drawn.work || setback !== drawn.setback) {
+  if (!deleted && (work !== drawn.work || setback !== drawn.setback)) {
     put(ending, work && workView(work), setback && setbackView(setback));
     if (work) announce(work.progress);
     if (setback?.stopped) announce("Stopped.");
@@ -48,6 +52,18 @@ export function showThread(conversation) {
   if (hasNews) ending.scrollIntoView({ block: "end" });
   else if (added.length) turnList.lastElementChild.scrollIntoView();
   drawn = { conversation, turns, isEmpty, work, setback };
+}
+
+const callout = (...words) => el("div", { class: "callout" }, icon("alert"), el("div", {}, words));
+
+/** A turn, and after the last one from before its files were changed, a word of that. */
+function datedView(conversation, turn) {
+  const view = turnView(conversation, turn);
+  const changed = sourceOf(conversation.source)?.changed;
+  const isEarlier = (each) => changed && each && new Date(each.created) < new Date(changed);
+  if (isEarlier(turn) && !isEarlier(conversation.turns[turn.number + 1]))
+    view.append(callout(`The files were changed (${when(changed)}). The answers above are older.`));
+  return view;
 }
 
 function spoken({ kind, message, rows }) {
@@ -71,6 +87,6 @@ function workView({ said, progress }) {
 
 function setbackView({ error, retry }) {
   if (!error) return el("p", { class: "stopped" }, "Stopped. Nothing was saved.");
-  const mayPass = retry && !LASTING_STATUSES.includes(error.status);
+  const mayPass = retry && error.mayPass;
   return problemBox(error, mayPass && button("Try again", () => (focusComposer(), retry())));
 }

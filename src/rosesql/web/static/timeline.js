@@ -82,6 +82,7 @@ function step(conversation, turn, fate) {
     { class: fate && "aside", "aria-current": isCurrent && "step" },
     button([el("b", {}, number + 1), words], show, { class: "quiet", "data-key": `show ${name}` }),
     !isCurrent &&
+      !conversation.deleted_source &&
       turn.kind === "answer" &&
       iconButton("back", `Go back or branch from ${name}`, null, { ...menu, "data-key": name }),
   );

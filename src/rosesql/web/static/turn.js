@@ -52,7 +52,12 @@ function failure(conversation, turn, act) {
   const sql = turn.action.sql ?? turn.sql;
   return [
     problemBox({ heading: HEADINGS[turn.kind], message: turn.reading }),
-    sql && el("div", { class: "card" }, sqlPanel(sql, act, `${conversation.route}/turns/${turn.number}`)),
+    sql &&
+      el(
+        "div",
+        { class: "card" },
+        sqlPanel(sql, act, `${conversation.route}/turns/${turn.number}`),
+      ),
   ];
 }
 

@@ -4,11 +4,12 @@ import { goTo } from "./address.js";
 import { call, path } from "./api.js";
 import { focusComposer } from "./composer.js";
 import { button, iconButton, select } from "./controls.js";
-import { confirmDeletion } from "./dialogs.js";
 import { el } from "./dom.js";
-import { load } from "./notices.js";
-import { refreshSources, sourceOf, sources } from "./sources.js";
-import { pickFile } from "./upload.js";
+import { deleteSource } from "./files/deletion.js";
+import { editFiles } from "./files/editor.js";
+import { load, toasting } from "./notices.js";
+import { factsOf, sourceOf, sources } from "./sources.js";
+import { pickFiles } from "./upload.js";
 
 export function welcome(conversation) {
   const source = sourceOf(conversation.source);
@@ -26,49 +27,48 @@ export function welcome(conversation) {
     "section",
     { class: "welcome" },
     el("img", { src: "static/icon.svg", alt: "", width: 44, height: 44 }),
-    el("h2", {}, `Ask about ${source?.name ?? "your data"}`),
+    el("h2", {}, `Ask about ${source.name}`),
     el("p", {}, "Every answer shows how it was understood, and you can change any part of it."),
-    source?.uploaded && howItWasRead(source),
+    source.uploaded && howItWasRead(source),
     starters,
     sources.length > 1 && sourceChoice(source),
     el(
       "p",
       {},
-      "Or drop a CSV file or a workbook here, or ",
-      button("pick one", pickFile, { class: "link" }),
+      "Or drop CSV files or workbooks here, or ",
+      button("pick them", pickFiles, { class: "link" }),
       ".",
     ),
   );
 }
 
-/** The reader says here which rows it left out, and what it had to guess. */
-function howItWasRead({ id }) {
-  const notes = el("div", { class: "file-notes" });
-  load(notes, async () => (await call("GET", path`/sources/${id}/schema`)).message);
-  return notes;
+/** Which files it holds, how they are joined, and what the reader left out or had to guess. */
+function howItWasRead({ id, files }) {
+  const notes = el("div", {});
+  load(notes, async () => {
+    const { message, foreign_keys: keys } = await call("GET", path`/sources/${id}/schema`);
+    const join = ({ table, columns, target }) =>
+      el("p", {}, `${table} is joined to ${target} by ${columns.join(" and ")}.`);
+    return [keys.map(join), el("p", { class: "muted" }, message)];
+  });
+  const file = (each) =>
+    el("li", {}, el("strong", {}, each.name), ` · ${factsOf([each]).join(" · ")}`);
+  const edit = button("See, correct or add files", () => editFiles(id), { class: "link" });
+  return el("div", { class: "file-notes" }, el("ul", {}, files.map(file)), notes, edit);
 }
 
 function sourceChoice(source) {
   const onchange = (event) => goTo({ source: event.target.value });
   const choice = select(
-    sources.map(({ id, name }) => [id, name]),
-    source?.id,
+    sources.map(({ id, label }) => [id, label]),
+    source.id,
     { onchange },
   );
-  const remove = () =>
-    confirmDeletion(
-      `Delete ${source.name}?`,
-      "The server’s copy and its conversations are deleted.",
-      async () => {
-        await call("DELETE", path`/sources/${source.id}`);
-        await refreshSources();
-        goTo({});
-      },
-    );
+  const remove = toasting(() => deleteSource(source));
   return el(
     "div",
-    { class: "row" },
+    { class: "row data-choice" },
     el("label", { class: "check" }, el("span", { class: "muted" }, "Data"), choice),
-    source?.uploaded && iconButton("trash", `Delete ${source.name}`, remove),
+    source.uploaded && iconButton("trash", `Delete ${source.name}`, remove),
   );
 }
