@@ -109,7 +109,8 @@ class Conversation:
             return self._answer(
                 context, Dependency(chosen.candidate.turn, follows=True, is_sure=True)
             )
-        return self.commands.obey(context.links.question) or self._answer(context)
+        reply = self.commands.obey(context.links.question) or self.commands.include(context)
+        return reply or self._answer(context)
 
     def _linked(self, text: str, chosen: Preferences, unsettled: Turn | None) -> Context:
         pipeline, turns = self._pipeline, self.responder.memory.turns

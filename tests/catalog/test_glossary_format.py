@@ -8,6 +8,7 @@ from rosesql.catalog.glossary import (
     Link,
     Synonyms,
     Term,
+    Values,
     parse_glossary,
     plain,
     written,
@@ -18,12 +19,18 @@ READ = [
     ('DESCRIBE\t"a b" . [c.d]:x', Description(("a b", "c.d"), "x")),
     ("describe “a b”.`c`: It’s", Description(("a b", "c"), "It's")),
     ('synonym a: C#, rep\'s pay,, C#; "x y" # why', Synonyms(("a",), ("C#", "rep's pay", "x y"))),
-    ("metric net  pay=SUM(a.b) # why", Term("net pay", "SUM(a.b)", True)),
-    ("filter “no 1” = a.b\xa0= ‘#1  x’ # it's so", Term("no 1", "a.b = '#1  x'", False)),
+    ("metric net  pay=SUM(a.b) # why", Term("net pay", "SUM(a.b)", "metric")),
+    ("filter “no 1” = a.b\xa0= ‘#1  x’ # it's so", Term("no 1", "a.b = '#1  x'", "filter")),
     (
         "filter irish = a.b = 'O’Brien' OR \"#\" = 1",
-        Term("irish", "a.b = 'O’Brien' OR \"#\" = 1", False),
+        Term("irish", "a.b = 'O’Brien' OR \"#\" = 1", "filter"),
     ),
+    (
+        'metric cash = SUM(a.b) ;BY a."c d"; in US $;balance; # why',
+        Term("cash", "SUM(a.b)", "metric", ("a", "c d"), "US $", True),
+    ),
+    ("exclude odd = a.b = 'x;y';", Term("odd", "a.b = 'x;y'", "exclude")),
+    ("values a.b: x y, 'p, q','it''s' # why", Values(("a", "b"), ("x y", "p, q", "it's"))),
     ("join a.b=c.d and e = f # why", Link(((("a", "b"), ("c", "d")), (("e",), ("f",))))),
     ('  hide a."b""c" # why', Hiding(("a", 'b"c'))),
 ]
@@ -38,6 +45,8 @@ REFUSED = [
     ("metric = SUM(a)", "metric PHRASE"),
     ("filter x = # none", "filter PHRASE"),
     ("join a.b = c.d AND", "join TABLE"),
+    ("metric x = SUM(a); monthly", "by TABLE.DATE"),
+    ("filter x = a > 1; in EUR", "A metric takes"),
     ("format one", "format 1"),
     ("format 0", "format 1"),
 ]

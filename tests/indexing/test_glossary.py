@@ -143,4 +143,4 @@ def test_the_documented_example_fits_the_demo():
     page = (Path(__file__).parents[2] / "docs" / "glossary.md").read_text(encoding="utf-8")
     with closing(open_source(demo_path(), 30)) as demo:
         glossary = learn(demo, re.search(r"format 1\n[^`]*", page)[0]).glossary
-    assert [*glossary.metrics, *glossary.filters] == ["revenue", "open order"]
+    assert [*glossary.metrics, *glossary.exclusions] == ["revenue", "basket", "cancelled orders"]

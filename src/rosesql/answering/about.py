@@ -34,7 +34,7 @@ def say_defined(phrase: str, figure: Expression) -> str:
 
 def overview(knowledge: Knowledge) -> str:
     message = f"This database holds {_some([table.name for table in knowledge.catalog.tables])}."
-    terms = [*knowledge.glossary.metrics, *knowledge.glossary.filters][:_MOST_TABLES_NAMED]
+    terms = [*knowledge.glossary.terms][:_MOST_TABLES_NAMED]
     return f"{message} The glossary defines {listing(terms)}." if terms else message
 
 

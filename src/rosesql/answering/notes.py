@@ -2,8 +2,10 @@
 
 from msgspec.structs import replace
 
+from rosesql.indexing.glossary import Glossary
 from rosesql.sources.base import Source
 from rosesql.state.describe import describe_part
+from rosesql.state.query import Running, Subtotal
 from rosesql.state.tree import first_block
 from rosesql.turns.history import Turn
 from rosesql.verifying.grounding import described_traces
@@ -23,6 +25,13 @@ _REASONS = {
 def notes_on_source(source: Source) -> list[str]:
     more = ["`rosesql schema` lists more such notes."] * (len(source.notes) > _MOST_SOURCE_NOTES)
     return [*source.notes[:_MOST_SOURCE_NOTES], *more]
+
+
+def units_of_metrics(turn: Turn, glossary: Glossary) -> list[str]:
+    shown = [item.expression for item in first_block(turn.plan.query).shown]
+    shown += [each.figure for each in shown if isinstance(each, Subtotal | Running)]
+    units = {p: unit for p, unit in glossary.units.items() if glossary.metrics[p] in shown}
+    return [f"{phrase[0].upper()}{phrase[1:]} is in {unit}." for phrase, unit in units.items()]
 
 
 def explain(turn: Turn) -> str:

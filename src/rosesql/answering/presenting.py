@@ -9,7 +9,7 @@ from rosesql.answering.audit import audit
 from rosesql.answering.audit.periods import can_fill, empty_periods
 from rosesql.answering.audit.probe import Probe
 from rosesql.answering.diagnosis import explain_empty, is_empty
-from rosesql.answering.notes import notes_on_source
+from rosesql.answering.notes import notes_on_source, units_of_metrics
 from rosesql.deciding.options import Alternative
 from rosesql.errors import InexpressibleError
 from rosesql.reply import Option, Reply, ReplyKind, say_cut
@@ -62,6 +62,7 @@ def all_notes(candidate: Candidate, history: Sequence[Turn], verifier: Verifier)
     result = candidate.result
     assert result
     notes = [p.message for p in candidate.problems if p.message != candidate.doubt]
+    notes += units_of_metrics(candidate.turn, verifier.knowledge.glossary)
     found = [] if verifier.holds_back else _findings(candidate, verifier)
     notes += [note for note in found if note != candidate.doubt]
     if result.truncated:

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import reduce
 
 from rosesql.catalog.schema import Catalog, Column
 from rosesql.errors import InputError
@@ -19,6 +20,9 @@ _EXAMPLES = {
     "synonym": "synonym TABLE.COLUMN: one word, another",
     "metric": "metric PHRASE = SUM(TABLE.COLUMN)",
     "filter": "filter PHRASE = TABLE.COLUMN > 0",
+    "exclude": "exclude PHRASE = TABLE.COLUMN = 1",
+    "dimension": "dimension PHRASE = CASE WHEN TABLE.COLUMN > 9 THEN 'big' ELSE 'small' END",
+    "values": "values TABLE.COLUMN: one value, another",
     "join": "join TABLE.COLUMN = TABLE.COLUMN",
     "hide": "hide TABLE.COLUMN",
     "stored": "stored TABLE.COLUMN: unix seconds",
@@ -30,6 +34,7 @@ _STRAIGHT = str.maketrans("‘’‚“”„", "'''\"\"\"", "\ufeff\u200b")
 _BARE = r"[^\s.,:=#\"'`\[\]]+"
 _PART = rf"""(?:"(?:[^"]|"")+"|'(?:[^']|'')+'|`(?:[^`]|``)+`|\[[^\]]+\]|{_BARE})"""
 _NAME = rf"{_PART}(?: ?\. ?{_PART})?"
+_VALUE = r""" ?(?:'(?:[^']|'')*'|[^,]+)"""
 _COMMENT = r"(?: ?#.*)?"
 _LABELLED = re.compile(rf"({_NAME}) ?: ?(.+)")
 _HIDDEN = re.compile(rf"({_NAME}){_COMMENT}")
@@ -56,11 +61,20 @@ class Synonyms:
 
 @dataclass(frozen=True)
 class Term:
-    """A metric or a filter."""
+    """A metric, a filter, an exclusion or a dimension."""
 
     phrase: str
     sql: str
-    is_metric: bool
+    keyword: str
+    date: Name = ()
+    unit: str = ""
+    is_balance: bool = False
+
+
+@dataclass(frozen=True)
+class Values:
+    subject: Name
+    values: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -85,7 +99,7 @@ class Calendar:
     value: str
 
 
-Entry = Description | Synonyms | Term | Link | Hiding | Stored | Calendar
+Entry = Description | Synonyms | Term | Values | Link | Hiding | Stored | Calendar
 
 
 @dataclass(frozen=True, order=True)
@@ -147,10 +161,14 @@ def _entry(keyword: str, rest: str, line: str) -> Entry:
             listed = re.split("[,;]", f" {text}".partition(" #")[0])
             if words := tuple(dict.fromkeys(filter(None, map(_phrase, listed)))):
                 return Synonyms(_name(subject), words)
-        case "metric" | "filter":
-            phrase, sql = _phrase(rest.partition("=")[0]), _sql(line.partition("=")[2])
+        case "metric" | "filter" | "exclude" | "dimension":
+            phrase, (sql, *facts) = _phrase(rest.partition("=")[0]), _sql(line.partition("=")[2])
             if phrase and sql:
-                return Term(phrase, sql, keyword == "metric")
+                return reduce(_with_fact, filter(None, facts), Term(phrase, sql, keyword))
+        case "values":
+            subject, text = _match(_LABELLED, rest, keyword).groups()
+            listed = map(_unquoted, map(str.strip, re.findall(_VALUE, text.partition(" #")[0])))
+            return Values(_name(subject), tuple(dict.fromkeys(filter(None, listed))))
         case "stored":
             subject, text = _match(_LABELLED, rest, keyword).groups()
             return Stored(_name(subject), text.partition(" #")[0])
@@ -166,6 +184,20 @@ def _entry(keyword: str, rest: str, line: str) -> Entry:
             advice = f"Did you mean {close[0]}?" if close else advice
             raise InputError(f"A line cannot start with {keyword[:40]!r}. {advice}")
     raise _malformed(keyword)
+
+
+def _with_fact(term: Term, fact: str) -> Term:
+    first, _, rest = " ".join(fact.split()).partition(" ")
+    match term.keyword, first.lower():
+        case "metric", "by" if re.fullmatch(_NAME, rest):
+            return replace(term, date=_name(rest))
+        case "metric", "in" if rest:
+            return replace(term, unit=rest)
+        case "metric", "balance" if not rest:
+            return replace(term, is_balance=True)
+    raise InputError(
+        f"{fact[:40]!r} cannot follow a semicolon. A metric takes: by TABLE.DATE; in UNIT; balance."
+    )
 
 
 def _pairs(text: str) -> tuple[tuple[Name, Name], ...]:
@@ -193,15 +225,17 @@ def _phrase(text: str) -> str:
     return phrase if any(map(str.isalnum, phrase)) else ""
 
 
-def _sql(text: str) -> str:
-    """Text in straight quotes is kept as it is, because it must match what is stored."""
-    pieces = []
+def _sql(text: str) -> list[str]:
+    """Split at semicolons. Text in straight quotes is kept, since it must match what is stored."""
+    parts = [""]
     for piece in _SQL_PIECE.finditer(unicodedata.normalize("NFC", text)):
-        if piece["text"]:
-            pieces.append(piece[0])
+        if piece[0] == ";":
+            parts.append("")
+        elif piece["text"]:
+            parts[-1] += piece[0]
         elif not piece["comment"]:
-            pieces.append(re.sub(r"\s", " ", piece[0].translate(_STRAIGHT)))
-    return "".join(pieces).strip()
+            parts[-1] += re.sub(r"\s", " ", piece[0].translate(_STRAIGHT))
+    return [part.strip() for part in parts]
 
 
 def _match(pattern: re.Pattern[str], text: str, keyword: str) -> re.Match[str]:

@@ -1,4 +1,6 @@
-"""Writes a glossary to fill in. Every entry is a comment, so a fresh draft changes nothing."""
+"""Writes a glossary to fill in. Every entry is a comment, but those that were learnt."""
+
+from collections.abc import Sequence
 
 from rosesql.catalog.glossary import FORMAT, is_key, plain, written
 from rosesql.catalog.names import singular, words
@@ -14,13 +16,14 @@ _PREFACE = """\
 format {format}
 
 # Words for a figure, words for some of the rows, and links that the database does not declare:
-#   metric PHRASE = SUM(TABLE.COLUMN)
+#   metric PHRASE = SUM(TABLE.COLUMN); by TABLE.DATE; in UNIT
 #   filter PHRASE = TABLE.COLUMN = 'value'
+#   exclude PHRASE = TABLE.COLUMN = 'value'
 #   join TABLE.COLUMN = TABLE.COLUMN
 """
 
 
-def draft_glossary(name: str, catalog: Catalog) -> str:
+def draft_glossary(name: str, catalog: Catalog, learnt: Sequence[str] = ()) -> str:
     secrets = [c for table in catalog.tables for c in table.columns if _may_hide(c, catalog)]
     sections = [
         (
@@ -34,8 +37,13 @@ def draft_glossary(name: str, catalog: Catalog) -> str:
         *((written(table.name), _table_lines(table)) for table in catalog.tables),
     ]
     blocks = [_PREFACE.format(name=plain(name), format=FORMAT)]
-    for title, lines in sections:
-        if lines:
+    if learnt:
+        blocks.append(
+            "## Learnt from your files. Those with no # are in use.\n" + "\n".join([*learnt, ""])
+        )
+    described = {line.partition(":")[0] for line in learnt}
+    for title, every in sections:
+        if lines := [line for line in every if line.partition(":")[0] not in described]:
             blocks.append(f"## {title}\n" + "".join(f"# {line}\n" for line in lines))
     return "\n".join(blocks)
 

@@ -5,6 +5,7 @@ import sys
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Annotated, NoReturn
 
 from typer import Argument, BadParameter, Exit, Option, Typer, TyperException, echo
@@ -237,13 +238,17 @@ def draft(
     out: Annotated[
         str | None, Option(metavar="FILE", help="Where to write. Beside the database, if left out.")
     ] = None,
+    files: Annotated[
+        list[Path] | None,
+        Option("--from", metavar="FILE", help="Learn from dbt's manifest.json, or a file of SQL."),
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Write a glossary to fill in. Never overwrites a file."""
     from rosesql.cli.glossary import write_draft
 
     with open_output(as_json) as output:
-        write_draft(target, out, output)
+        write_draft(target, out, files or [], output)
 
 
 @glossary_app.command()

@@ -2,21 +2,24 @@
 
 from contextlib import closing
 from dataclasses import asdict
+from pathlib import Path
 
 from rosesql.catalog.glossary_draft import draft_glossary
 from rosesql.cli.option_groups import Target
 from rosesql.cli.output import Output
 from rosesql.errors import InputError
 from rosesql.indexing import study
+from rosesql.indexing.drafting import learnt_lines
 from rosesql.indexing.glossary_file import bind_glossary, glossary_path, located, read_glossary
 from rosesql.reply import Reply
 from rosesql.saved.overview import counted
 
 
-def write_draft(target: Target, out: str | None, output: Output) -> None:
+def write_draft(target: Target, out: str | None, files: list[Path], output: Output) -> None:
     with closing(target.open()) as source:
         path = glossary_path(source, out)
-        text = draft_glossary(source.name, study(source).catalog)
+        catalog = study(source).catalog
+        text = draft_glossary(source.name, catalog, learnt_lines(files, source, catalog))
     try:
         if out is None:
             path.parent.mkdir(exist_ok=True)

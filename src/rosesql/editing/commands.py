@@ -16,11 +16,15 @@ from rosesql.editing.given_sql import suggesting_names, turn_of_query, turn_of_s
 from rosesql.errors import InputError
 from rosesql.indexing.glossary_saving import save_metric
 from rosesql.linking.lexicon import COMMANDS
+from rosesql.linking.mentions import Cue, Inclusion
 from rosesql.linking.words import Question
 from rosesql.reply import Reply
 from rosesql.sources.guard import check_read_only
 from rosesql.state.describe import describe
-from rosesql.turns.history import Asked
+from rosesql.turns.context import Context, Dependency
+from rosesql.turns.history import Asked, Turn
+from rosesql.verifying.exclusions import without_excluded_rows
+from rosesql.verifying.grounding import ground
 
 _SAVING = re.compile(
     r"\b(save|add|store|keep|put)\b.*\b(glossary|(as a|that|this|the) metric)\W*$", re.I
@@ -41,6 +45,21 @@ class Commands:
             result = self.responder.last_answer().result
             return self.rows_behind(row_named(message, result.rows if result else []))
         return self._save_metric(message.text) if _SAVING.search(message.text) else None
+
+    def include(self, context: Context) -> Reply | None:
+        """ "Include test accounts" changes nothing else, so it needs no model."""
+        links, responder = context.links, self.responder
+        others = (m for m in links.mentions if not isinstance(m, Inclusion))
+        is_all = all(type(m) is Cue and m.means("also", "again", "pronoun") for m in others)
+        if not (links.all(Inclusion) and is_all and responder.memory.turns):
+            return None
+        last = responder.memory.turns[-1]
+        context = replace(context, dependency=Dependency(last, follows=True, is_sure=True))
+        query = without_excluded_rows(last.state.query, context)
+        state = ground(query, last.plan.query, last, context)
+        asked = Asked(context.question, last.plan.query, context.today)
+        turn = Turn(context.number, context.question, last.plan, state, last.plan.query)
+        return responder.take(replace(turn, confidence="given", asked=asked))
 
     def use_sql(self, sql: str) -> Reply:
         responder, verifier = self.responder, self.responder.verifier

@@ -1,7 +1,8 @@
 """Holds a glossary's entries against one database, and gathers every mistake."""
 
+import re
 from calendar import month_name
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -18,22 +19,24 @@ from rosesql.catalog.glossary import (
     Stored,
     Synonyms,
     Term,
+    Values,
     is_key,
     parse_glossary,
     written,
 )
 from rosesql.catalog.joins import JoinGraph
-from rosesql.catalog.names import fold
-from rosesql.catalog.schema import Catalog, ForeignKey, Table
+from rosesql.catalog.names import fold, spoken
+from rosesql.catalog.schema import Catalog, ForeignKey, Holds, Table
 from rosesql.errors import InputError, QueryError, RefusedError, StateError
 from rosesql.indexing import Knowledge, recall, study
 from rosesql.indexing.glossary import Glossary, Subject
 from rosesql.indexing.glossary_facts import overruled, with_column_facts, with_table_facts
 from rosesql.indexing.glossary_names import Names
-from rosesql.indexing.glossary_terms import lift_term
+from rosesql.indexing.glossary_terms import Lifted, Terms, try_out
 from rosesql.sources.base import Source
 from rosesql.state.converting.zones import zone_named
-from rosesql.state.query import Expression
+from rosesql.state.query import Comparison, Expression, Formula, Value
+from rosesql.state.tree import sources_used
 
 E = TypeVar("E", bound=Entry)
 
@@ -58,8 +61,7 @@ class Binding:
         self._joins: list[ForeignKey] = []
         self._descriptions: dict[Subject, str] = {}
         self._synonyms: dict[Subject, tuple[str, ...]] = {}
-        self._metrics: dict[str, Expression] = {}
-        self._filters: dict[str, Expression] = {}
+        self._defined: dict[Term, Lifted] = {}
         self._facts: dict[Subject, str] = {}
         self._zone, self._fiscal_start = "", 0
         # Each kind relies on those before it, wherever its lines stand in the file.
@@ -69,11 +71,13 @@ class Binding:
         if self.hidden:
             source.hide(self.hidden)
             self._names.visible = source.catalog()
+        self._each(Values, self._list_values)
         self._each(Link, self._join)
         self._each(Description, self._describe)
         self._each(Synonyms, self._name)
         self._each(Stored, self._state)
         self._each(Calendar, self._set_calendar)
+        self._terms = Terms((e for e in self.entries.values() if isinstance(e, Term)), self._names)
         self._each(Term, self._define)
         self.mistakes.sort()
 
@@ -88,15 +92,33 @@ class Binding:
             for catalog in (self._whole, self._names.visible)
         )
         hidden = frozenset(whole - visible)
+        dimensions = self._meanings("dimension")
         glossary = Glossary(
-            self._descriptions, self._synonyms, self._metrics, self._filters, hidden, self._path
+            self._descriptions,
+            self._synonyms,
+            self._meanings("metric"),
+            dict(_named_groups(dimensions)) | self._meanings("filter") | self._meanings("exclude"),
+            hidden,
+            self._path,
+            self._zone,
+            self._fiscal_start,
+            dimensions,
+            tuple(self._meanings("exclude")),
+            {term.phrase: each.dated for term, each in self._defined.items() if each.dated},
+            {term.phrase: term.unit for term in self._defined if term.unit},
+            self._facts,
         )
-        glossary = replace(glossary, zone=self._zone, fiscal_start=self._fiscal_start)
         return replace(overruled(self._studied, self._facts, self._source), glossary=glossary)
+
+    def _meanings(self, keyword: str) -> dict[str, Expression]:
+        return {
+            t.phrase: each.expression for t, each in self._defined.items() if t.keyword == keyword
+        }
 
     @cached_property
     def _studied(self) -> Knowledge:
-        if self.mistakes:  # A line that is wrong may have been meant to hide a column.
+        # A line that is wrong may have been meant to hide a column, and a draft hides none yet.
+        if self.mistakes or not self._path:
             return study(self._source, self._joins)
         return recall(self._source, self._names.visible, self._joins)
 
@@ -148,6 +170,18 @@ class Binding:
     def _name(self, entry: Synonyms, line: int) -> None:
         self._synonyms[self._subject(entry.subject, line, "gives synonyms for")] = entry.words
 
+    def _list_values(self, entry: Values, line: int) -> None:
+        """They are indexed like an enum's, so a value is known even while no row has it."""
+        named, catalog = self._names.column(entry.subject), self._names.visible
+        self._subject((named.table, named.name), line, "lists the values of")
+        if named.holds is Holds.NUMBER:
+            raise InputError(f"{named.name} holds numbers. Say what each means, with: stored")
+        own = catalog[named.table]
+        columns = (replace(c, choices=entry.values) if c == named else c for c in own.columns)
+        listed = replace(own, columns=tuple(columns))
+        tables = tuple(listed if table is own else table for table in catalog.tables)
+        self._names.visible = replace(catalog, tables=tables)
+
     def _state(self, entry: Stored, line: int) -> None:
         found = self._names.subject(entry.subject)
         # Only to find mistakes: the facts are applied once the rows have been read.
@@ -174,14 +208,16 @@ class Binding:
 
     def _define(self, term: Term, line: int) -> None:
         self._claim((Term, fold(term.phrase)), line, f"defines {term.phrase}")
-        expression, (first, *others) = lift_term(term, self._names, self._source)
+        lifted = self._terms.lift(term)
+        try_out(term, lifted, self._names, self._source)
+        first, *others = lifted.tables
         for other in others:
             # Inferring keys reads rows, so it is the last resort.
             if not (self._stated_graph.path([first], other) or self._infers_path(first, other)):
                 raise InputError(
                     f"Nothing joins {first} to {other}. Add `join TABLE.COLUMN = TABLE.COLUMN`."
                 )
-        (self._metrics if term.is_metric else self._filters)[term.phrase] = expression
+        self._defined[term] = lifted
 
     def _infers_path(self, start: str, end: str) -> bool:
         return self._studied.graph.path([start], end) is not None
@@ -192,3 +228,11 @@ def _computed_from(places: set[tuple[str, str]], catalog: Catalog) -> set[tuple[
     columns = (c for table in {table for table, _ in places} for c in catalog[table].columns)
     more = {(c.table, c.name) for c in columns for n in c.computed_from if (c.table, n) in places}
     return places if more <= places else _computed_from(places | more, catalog)
+
+
+def _named_groups(dimensions: dict[str, Expression]) -> Iterator[tuple[str, Expression]]:
+    """A size of 'large' gives the filter "large accounts". The word alone is too common."""
+    for dimension in (each for each in dimensions.values() if isinstance(each, Formula)):
+        owner = spoken(sources_used(dimension, nested=True)[0])
+        for name in re.findall(r"(?:THEN|ELSE) '([^']*\w[^']*)'", dimension.template):
+            yield f"{name} {owner}", Comparison(dimension, "=", (Value(name),))

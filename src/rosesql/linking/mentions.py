@@ -47,9 +47,17 @@ class Cue(Mention):
 
 @dataclass(frozen=True, eq=False)
 class Term(Cue):
-    """A phrase that the glossary defines: a metric, or a named filter."""
+    """A phrase that the glossary defines: a metric, a named filter or a dimension."""
 
     expression: Expression = field(kw_only=True)
+    phrase: str = field(default="", kw_only=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Inclusion(Cue):
+    """Words that ask to count the rows which the glossary excludes under this phrase."""
+
+    phrase: str = field(kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)

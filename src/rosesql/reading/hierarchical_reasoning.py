@@ -87,9 +87,7 @@ class ModelReader:
     def _vocabulary(self, context: Context) -> Vocabulary:
         knowledge = context.knowledge
         glossary, own = knowledge.glossary, reversed(context.preferences.metrics)
-        terms = terms_of(
-            [*glossary.metrics.items(), *glossary.filters.items(), *own], self._handles
-        )
+        terms = terms_of([*glossary.terms.items(), *own], self._handles)
         focus = tables_in_focus(context)
         return Vocabulary(
             knowledge.catalog, knowledge.graph, self._handles, context.today, terms, focus

@@ -7,7 +7,7 @@ from typing import get_args
 from rosesql.catalog.names import words
 from rosesql.catalog.schema import Column
 from rosesql.errors import StateError
-from rosesql.linking.mentions import Name, Period, Term, Text
+from rosesql.linking.mentions import Inclusion, Name, Period, Term, Text
 from rosesql.linking.period_words import write_period
 from rosesql.linking.words import stem
 from rosesql.short_sql.printer import print_part
@@ -74,3 +74,7 @@ def _terms(context: Context, vocabulary: Vocabulary) -> Iterator[str]:
     for phrase, meaning in meanings:
         with suppress(StateError):
             yield f'for "{phrase}" write {print_part(meaning, vocabulary)}'
+    for term in context.links.all(Term):
+        for part in context.knowledge.glossary.dated.get(term.phrase, ()):
+            yield f"{part.phrase} is dated by {print_part(part.date, vocabulary)}"
+    yield from (f'"{each.text}" needs no condition' for each in context.links.all(Inclusion))

@@ -21,7 +21,7 @@ def terms_used(query: Query, said: Iterable[str], glossary: Glossary) -> dict[st
     texts, nodes = [_stems(text) for text in (*said, *labels)], set(find(Node, query, nested=True))
     return {
         phrase: meaning
-        for phrase, meaning in _terms_of(glossary).items()
+        for phrase, meaning in glossary.terms.items()
         if _fields(meaning) <= nodes
         if any(_stems(phrase) in text for text in texts)
         or (meaning in nodes and len(_fields(meaning)) > 1)
@@ -30,7 +30,7 @@ def terms_used(query: Query, said: Iterable[str], glossary: Glossary) -> dict[st
 
 def with_todays_terms(query: Query, terms: Terms, knowledge: Knowledge) -> tuple[Query, list[str]]:
     """With a note on each that has changed. One that the glossary lacks keeps its meaning."""
-    today = {_stems(phrase): now for phrase, now in _terms_of(knowledge.glossary).items()}
+    today = {_stems(phrase): now for phrase, now in knowledge.glossary.terms.items()}
     terms = {phrase: _on_only_table(old, knowledge) for phrase, old in terms.items()}
     meanings = {old: today.get(_stems(phrase), old) for phrase, old in terms.items()}
     # Each term as a mark, so that one which stands only inside another is not seen.
@@ -52,10 +52,6 @@ def with_todays_terms(query: Query, terms: Terms, knowledge: Knowledge) -> tuple
             )
         notes.append(f'This uses "{phrase}" as the glossary has it now, which has changed.')
     return _replaced(query, meanings), notes
-
-
-def _terms_of(glossary: Glossary) -> dict[str, Expression]:
-    return {**glossary.metrics, **glossary.filters}
 
 
 def _stems(text: str) -> str:

@@ -200,7 +200,7 @@ class _Reader:
         if derived:
             parts.append(f"then {listing(self._shown(item, labelled) for item in derived)}")
         parts += remarks_on(block, self.say)
-        parts += map(self.say, find(Live, (*block.filters, *block.sources)))
+        parts += dict.fromkeys(map(self.say, find(Live, (*block.filters, *block.sources))))
         return [*parts, "without repeats"] if block.distinct else parts
 
     def say(self, node: Node) -> str:
@@ -270,6 +270,8 @@ class _Reader:
             case Converted(value, form, path, _, zone):
                 said = spoken(path) if form == "json" else self.say(value)
                 return f"{said} ({zone} time)" if zone else said
+            case Live(phrase=phrase) if phrase:
+                return f"leaving out {phrase}"
             case Live(condition, dead):
                 return f"leaving out {dead} {listing(map(spoken, sources_used(condition)))}"
             case Bucket(time, grain):

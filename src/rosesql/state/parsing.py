@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 
 from sqlglot import Dialect, Token, TokenType, exp
 from sqlglot.errors import ParseError, SqlglotError
@@ -48,6 +48,17 @@ def parse_statements(sql: str, dialect: str) -> list[exp.Expr]:
         for statement in statements:
             restore_cast_types(statement)
     return statements
+
+
+def split_statements(script: str, dialect: str) -> Iterator[tuple[int, str]]:
+    """Each with the line on which it starts."""
+    try:
+        tokens = Dialect.get_or_raise(dialect).tokenize(script)
+    except SqlglotError as error:
+        raise StateError("The SQL does not parse. Close every quote and comment.") from error
+    for is_an_end, group in groupby(tokens, lambda token: token.token_type is TokenType.SEMICOLON):
+        if not is_an_end and (own := list(group)):
+            yield own[0].line, script[own[0].start : own[-1].end + 1]
 
 
 def parse_query(sql: str, dialect: str) -> exp.Expr:

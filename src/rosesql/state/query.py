@@ -304,10 +304,12 @@ class Converted(Tagged, frozen=True):
 
 
 class Live(Tagged, frozen=True):
-    """The condition that leaves out a table's deleted rows, or its old versions of rows."""
+    """The condition that leaves out deleted rows, old versions, or what the glossary excludes."""
 
     condition: Expression
-    leaves_out: Literal["deleted", "outdated"]
+    leaves_out: Literal["deleted", "outdated", "excluded"]
+    phrase: str = ""
+    """What the glossary calls the excluded rows."""
 
 
 class Source(Node, frozen=True):

@@ -10,6 +10,7 @@ from rosesql.state.tree import aggregates, find, sources_used, with_tables
 from rosesql.turns.context import Context
 from rosesql.turns.history import Plan
 from rosesql.verifying.mentions import names_a_column, states
+from rosesql.verifying.metric_dates import is_redated
 
 _ABOUT_CONDITIONS = (
     "narrow", "again", "also", "not", "or", "above", "below", "at_least", "at_most", "between",
@@ -26,9 +27,11 @@ def dropped_conditions(plan: Query, context: Context) -> list[Expression]:
     if base.tables.isdisjoint(source.table for source in find(Source, plan, nested=True)):
         return []
     tested = {field for part in _tests(plan) for field in find(Field, part, nested=True)}
+    redated = {v for part in _tests(plan) if is_redated(part, context) for v in find(Value, part)}
     return [
         condition
         for condition in before.filters
+        if not (redated and redated == set(find(Value, condition)))
         if tested.isdisjoint(find(Field, condition, nested=True))
         and not any(_speaks_of(mention, condition) for mention in links.mentions)
     ]

@@ -30,6 +30,7 @@ from rosesql.state.query import (
 from rosesql.state.tree import find, joined_fields, rewrite
 from rosesql.turns.context import Context
 from rosesql.verifying.breakdowns import drop_unasked_keys, rank_only_known_groups
+from rosesql.verifying.exclusions import without_excluded_rows
 from rosesql.verifying.grain.facts import at_own_grain
 from rosesql.verifying.grain.over_time import (
     compare_like_with_like,
@@ -38,6 +39,7 @@ from rosesql.verifying.grain.over_time import (
 )
 from rosesql.verifying.grain.parents import with_parents_that_have_none
 from rosesql.verifying.joins import connect
+from rosesql.verifying.metric_dates import with_balances
 from rosesql.verifying.naming import group_by_keys
 from rosesql.verifying.own_blocks import rewrite_own_blocks
 from rosesql.verifying.stored_forms import as_stored
@@ -53,6 +55,7 @@ def finish(query: Query, context: Context) -> Query:
         return _as_difference(reduce(lambda b, step: step(b, context), _STEPS, block))
 
     query = as_stored(rewrite_own_blocks(query, settle), context)
+    query = without_excluded_rows(query, context)
     return head_with_units(with_terms(query, context), context)
 
 
@@ -223,6 +226,7 @@ _STEPS: tuple[Callable[[Block, Context], Block], ...] = (
     with_parents_that_have_none,
     _rank_missing_values_last,
     _count_groups,
+    with_balances,
     take_balances_at_the_end,
     at_own_grain,
     _count_rows,

@@ -15,13 +15,14 @@ from rosesql.state.columns import column_of
 from rosesql.state.describe import describe_role
 from rosesql.state.edits import edits, traced
 from rosesql.state.operations import analyses_in
-from rosesql.state.query import Comparison, Field, History, Node, Query, Retained, Value
+from rosesql.state.query import Comparison, Field, History, Live, Node, Query, Retained, Value
 from rosesql.state.roles import Evidence, Kind, Role, RoleState, Trace
 from rosesql.state.tree import find, first_block
 from rosesql.turns.context import Context
 from rosesql.turns.history import Turn
 from rosesql.verifying.analyses import mentions_met, word_for_analysis
 from rosesql.verifying.mentions import literals_of, meets, names, names_a_column, states
+from rosesql.verifying.metric_dates import is_redated
 from rosesql.verifying.spelling import compared_texts
 
 _RANKING = ("high", "low", "superlative", "first", "last")
@@ -68,6 +69,8 @@ def spare_mentions(plan: Query, context: Context) -> list[Mention]:
 def _evidence(role: Role, plan: Query, context: Context) -> Evidence:
     links, element = context.links, role.element
     fields = find(Field, element, nested=True)
+    if isinstance(element, Live) and element.phrase:
+        return Evidence("glossary", element.phrase)
     if role.kind in (Kind.SUBJECT, Kind.JOINED, Kind.DEFINED):
         named = (name for name in links.all(Name) if name.tables and names(name, element))
         return next((Evidence("question", name.text) for name in named), Evidence("key"))
@@ -84,6 +87,8 @@ def _evidence(role: Role, plan: Query, context: Context) -> Evidence:
     cues = links.cues(*_CUES_FOR.get(role.kind, ()))
     if cues and not (fields and role.kind is not Kind.EXCLUDED):
         return Evidence("question", cues[0].text)
+    if role.kind is Kind.FILTERED and is_redated(element, context):
+        return Evidence("glossary", links.all(Term)[0].text)
     earlier = context.dependency.turn
     values = {value.value for value in find(Value, element, nested=True)} - {None}
     # Keys only lead to the rows that a value picks.

@@ -48,7 +48,8 @@ def _known(context: Context) -> Iterator[Term]:
     named = {mention.text.lower() for mention in context.links.all(mentions.Term)}
     meant = [mention.expression for mention in context.links.all(mentions.Term)]
     said = named | {term.phrase.lower() for term in (terms_in(earlier.state) if earlier else ())}
-    terms = [Term(*each) for each in (*context.preferences.metrics, *glossary.metrics.items())]
+    values = (*context.preferences.metrics, *glossary.metrics.items(), *glossary.dimensions.items())
+    terms = [Term(*each) for each in values]
     # One who asks for "orders over 100" may not know that the glossary calls those "large".
     terms += [
         Term(phrase, condition, is_value=False)

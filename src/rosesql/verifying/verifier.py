@@ -18,6 +18,7 @@ from rosesql.verifying.checks.problem import Problem
 from rosesql.verifying.findings import findings, is_partial
 from rosesql.verifying.finish import finish
 from rosesql.verifying.grounding import ground, spare_mentions
+from rosesql.verifying.metric_dates import by_own_dates
 from rosesql.verifying.named_periods import with_named_period
 from rosesql.verifying.named_units import in_the_named_unit
 from rosesql.verifying.naming import with_names_for_keys
@@ -95,7 +96,7 @@ class Verifier:
         if self.settings.uses("repair"):
             plan = with_carried_roles(with_named_period(plan, context), context)
             plan = with_asked_groups(in_the_named_unit(plan, context), context)
-        return with_names_for_keys(plan, context)
+        return with_names_for_keys(by_own_dates(plan, context), context)
 
 
 def _base_of(query: Query, context: Context) -> Turn | None:

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace as with_fields
 
+from rosesql.deciding.fit import places_in
 from rosesql.editing.confirmed import team_file
 from rosesql.editing.confirmed.corrections import still_answers
 from rosesql.editing.confirmed.store import ConfirmedAnswers
@@ -27,6 +28,7 @@ from rosesql.state.query import Block, Comparison, Query
 from rosesql.state.tree import find
 from rosesql.turns.history import Choice, Example, Turn
 from rosesql.turns.preferences import Preferences
+from rosesql.verifying.exclusions import reaches
 from rosesql.verifying.spelling import compared_texts
 
 
@@ -75,7 +77,8 @@ class Teaching:
         return question
 
     def choose(self, turn: Turn, old: Preferences, new: Preferences) -> None:
-        if (asked := turn.asked) and asked.question == turn.question:
+        # How a column is stored goes into the glossary instead.
+        if (asked := turn.asked) and asked.question == turn.question and old.forms == new.forms:
             meanings: Any = tuple(each for each in new.meanings[:1] if each not in old.meanings)
             subject = subject_of(self.link(asked.question, asked.day))
             choice = Choice(subject, meanings, new.avoided_keys - old.avoided_keys)
@@ -183,13 +186,16 @@ class Teaching:
 
     def _definitions(self, links: Links, query: Query) -> dict[str, str]:
         """A digest of each of the glossary's definitions that bears on it."""
-        glossary, said = self.knowledge.glossary, [term.expression for term in links.all(Term)]
-        terms = {**glossary.metrics, **glossary.filters}
-        return {
-            phrase: hashlib.sha256(msgspec.json.encode(meaning)).hexdigest()[:8]
-            for phrase, meaning in terms.items()
-            if meaning in said
+        glossary, graph = self.knowledge.glossary, self.knowledge.graph
+        terms, said = glossary.terms, [term.phrase for term in links.all(Term)]
+        said += [p for p in glossary.exclusions if reaches(query, terms[p], graph)]
+        meant: dict[str, object] = {
+            p: (terms[p], glossary.dated.get(p), p in glossary.exclusions) for p in said
         }
+        for table, name in places_in(query):
+            if (table, name or None) in glossary.stored:
+                meant[f"{table}.{name}".rstrip(".")] = glossary.stored[table, name or None]
+        return {p: hashlib.sha256(msgspec.json.encode(m)).hexdigest()[:8] for p, m in meant.items()}
 
 
 def _drop(entries: list[Any], is_unwanted: Callable[[str], bool]) -> None:

@@ -58,7 +58,7 @@ def _mark(mention: Mention) -> str:
         case Period() | Number() | Text():
             return "<period>" if is_a_year(mention) else f"<{type(mention).__name__.lower()}>"
         case Term():
-            meant = mention.expression
+            meant = (mention.phrase, mention.expression)
         case Name(score=1, guessed=False) if not mention.is_verb:
             scores = [*mention.tables.items(), *mention.columns.items()]
             meant = frozenset(name for name, score in scores if score == 1)

@@ -27,6 +27,7 @@ from rosesql.state.query import (
     Comparison,
     Expression,
     Field,
+    Live,
     Node,
     Query,
     Shown,
@@ -96,7 +97,7 @@ def ignores_repeats(figure: Aggregate) -> bool:
 
 
 def _is_on_markers(condition: Expression, block: Block, catalog: Catalog) -> bool:
-    return all(
+    return isinstance(condition, Live) or all(
         (table := table_of(field.source, block, catalog))
         and field.column in (table.deleted_marker, table.current_marker)
         for field in find(Field, condition)

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from msgspec.structs import replace
-
 from rosesql.catalog.names import words
 from rosesql.catalog.profile import Form
 from rosesql.catalog.schema import Column
@@ -24,6 +22,7 @@ from rosesql.state.query import (
 )
 from rosesql.state.tree import find, joined_fields, sources_used
 from rosesql.turns.context import Context
+from rosesql.verifying.exclusions import with_live
 from rosesql.verifying.stored_forms.literals import among, is_missing
 from rosesql.verifying.stored_forms.scope import Scope, columns_used, rewrite_in_scope
 
@@ -52,7 +51,7 @@ def leave_out_dead_rows(query: Query, context: Context) -> Query:
                 c.table == marker.table and VERSION_WORDS.intersection(words(c.name)) for c in used
             )
             if not (marker in used or is_dated or asked or (asked is None and marker in counted)):
-                node = _with(node, source, Live(_is_live(source, marker, dead), dead))
+                node = with_live(node, source, Live(_is_live(source, marker, dead), dead))
         return node
 
     return rewrite_in_scope(query, context, change)
@@ -125,11 +124,3 @@ def _is_live(source: Source, marker: Column, dead: Dead) -> Expression:
         return among(field, profile.true)
     kept = among(field, profile.true, negated=True)
     return AnyOf((kept, is_missing(field))) if marker.nullable else kept
-
-
-def _with(block: Block, source: Source, live: Live) -> Block:
-    """On the far side of an outer join, a filter would drop the rows that have no partner."""
-    if source.join != "left":
-        return replace(block, filters=(*block.filters, live))
-    sources = (replace(s, on=(*s.on, live)) if s.name == source.name else s for s in block.sources)
-    return replace(block, sources=tuple(sources))

@@ -1,0 +1,2 @@
+{{ config(materialized='table', alias='invoices') }}
+select * from {{ ref('raw_invoices') }}

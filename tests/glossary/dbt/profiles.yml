@@ -1,0 +1,4 @@
+billing:
+  target: dev
+  outputs:
+    dev: { type: duckdb, path: billing.duckdb }
