@@ -1,4 +1,5 @@
 import json
+import sqlite3
 import tomllib
 from contextlib import closing
 from pathlib import Path
@@ -28,9 +29,14 @@ REPLIES = {case["ask"]: case["short"] for case in CASES.values() if "ask" in cas
 
 
 @pytest.fixture
-def chat(make_database):
+def path(make_database):
+    return make_database(SALES)
+
+
+@pytest.fixture
+def chat(path):
     with (
-        rosesql.connect(make_database(SALES), ScriptedModel(table=REPLIES)) as database,
+        rosesql.connect(path, ScriptedModel(table=REPLIES)) as database,
         closing(Library(database)) as library,
     ):
         yield library.create(clarify=False)
@@ -75,6 +81,10 @@ BY_SHOP = "SELECT shop, count(*), sum(amount) FROM sales GROUP BY shop"
         ("SELECT stars, count(*), sum(amount) FROM sales GROUP BY stars", ("line", 0, [2], None)),
         ("SELECT sum(amount), shop, count(*) FROM sales GROUP BY shop", ("line", 1, [0], None)),
         ("SELECT shop, avg(amount) FROM sales GROUP BY shop", ("line", 0, [1], None)),
+        (
+            "SELECT shop, avg(amount), sum(amount) FROM sales GROUP BY shop",
+            ("line", 0, [1], None),
+        ),
         ("SELECT sum(amount) FROM sales", ("figure", None, [0], None)),
         ("SELECT shop FROM sales", ("table", None, [], None)),
     ],
@@ -84,6 +94,15 @@ def test_a_chosen_chart_goes_on_as_far_as_it_fits(chat, follow_up, chart):
     chat.set_chart(0, {"kind": "line", "x": 0, "y": [2]})
     assert run(chat, "SELECT nonsense")["kind"] == "error"
     assert tuple(run(chat, follow_up)["chart"].values()) == chart
+
+
+def test_a_chart_of_numbers_that_are_gone_gives_way(chat, path):
+    run(chat, "SELECT * FROM sales")
+    chat.set_chart(0, {"kind": "line", "x": 2, "y": [3]})
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript("UPDATE sales SET stars = NULL")
+    turn = chat.act({"type": "revisit", "after": 0}).to_dict()
+    assert (turn["chart"]["kind"], turn["vega_lite"]["usermeta"]["chart"]["y"]) == ("table", [4])
 
 
 ODD = ["", "NULL", "__proto__", "'] + x['", "a\0b\ud800", "2024-13", "2024-01", "1e999", "٣", "二"]

@@ -67,7 +67,8 @@ def first_guess(result: Result) -> Chart | None:
 def carried_over(chosen: Chart, before: Result, after: Result) -> Chart | None:
     """What the user changed in the last answer's chart, as far as it fits a follow-up."""
     usual, chart = chart_for(before), chart_for(after)
-    if (usual.x is None) != (chart.x is None) or (chart.y and not usual.y):
+    is_special = chart.kind in ("grid", "waterfall") and chart.kind != usual.kind
+    if is_special or (usual.x is None) != (chart.x is None) or (chart.y and not usual.y):
         return None
 
     def moved(at: int | None) -> int | None:
@@ -76,11 +77,13 @@ def carried_over(chosen: Chart, before: Result, after: Result) -> Chart | None:
         return {usual.x: chart.x, usual.series: chart.series}.get(at) if at is not None else None
 
     chart = replace(chart, kind=chosen.kind)
-    if (chosen.x, chosen.series) != (usual.x, usual.series):
+    is_regrouped = (usual.series is None) != (chart.series is None)
+    if (chosen.x, chosen.series) != (usual.x, usual.series) and not is_regrouped:
         chart = replace(chart, x=moved(chosen.x), series=moved(chosen.series))
-    if chosen.y != usual.y and (y := [at for at in map(moved, chosen.y) if at is not None]):
-        chart = replace(chart, y=tuple(y))
-    return None if _fault(chart, after) else chart
+    y = tuple(at for at in map(moved, chosen.y) if at is not None)
+    if y and chosen.y != usual.y and all(after.shown[at] in before.shown for at in chart.y):
+        chart = replace(chart, y=y)
+    return None if fault_in(chart, after) else chart
 
 
 def read_chart(data: Mapping[str, Any], result: Result) -> Chart:
@@ -88,19 +91,18 @@ def read_chart(data: Mapping[str, Any], result: Result) -> Chart:
         chart = msgspec.convert(data, Chart)
     except msgspec.ValidationError as error:
         raise InputError(f"This is not a chart ({error}). Give kind, x, y and series.") from error
-    if not result.columns:
-        raise InputError("This turn has no result to chart. Choose one that is an answer.")
-    if fault := _fault(chart, result):
+    if fault := fault_in(chart, result):
         raise InputError(fault)
     return chart
 
 
-def _fault(chart: Chart, result: Result) -> str | None:
-    columns = result.columns
+def fault_in(chart: Chart, result: Result) -> str | None:
+    if not (columns := result.columns):
+        return "This turn has no result to chart. Choose one that is an answer."
     used = [at for at in (chart.x, chart.series, *chart.y) if at is not None]
     if len(chart.y) > len(columns) or not all(0 <= at < len(columns) for at in used):
         return f"Name each column by its position, from 0 to {len(columns) - 1}."
-    if chart.kind != "table" and not chart.y:
+    if chart.kind != "table" and not (chart.y and result.rows):
         return "Choose a column of numbers to draw."
     if chart.kind in ("table", "figure"):
         return None

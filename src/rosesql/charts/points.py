@@ -49,12 +49,14 @@ class Plot:
         names = list(dict.fromkeys(point.series for point in self.points))
         if self.chart.kind == "grid":
             return self._first(sorted(names), _MOST_GRID_LINES, "first", "rows")
-        if self.chart.series is not None:
+        if (column := self.chart.series) is not None:
             sizes = _sums(self.points, lambda point: point.series)
             names.sort(key=lambda name: -abs(sizes[name]))
         block, rest = self.result.block, set(names[MOST_SERIES - 1 :])
         if len(rest) < 2 or not self.adds_up or block.limit or block.group_filters:
-            return self._first(names, MOST_SERIES, "largest", "series")
+            names = self._first(names, MOST_SERIES, "largest", "series")
+            has_order = column is not None and self.result.has_own_order(column)
+            return sorted(names, key=lambda name: _in_order((name, 0))) if has_order else names
         other, small = f"Other ({len(rest)})", (p for p in self.points if p.series in rest)
         sums = _sums(small, lambda point: point.slot).items()
         self.points += [Point(None, self.chart.y[0], slot, other, value) for slot, value in sums]

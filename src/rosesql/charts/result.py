@@ -69,6 +69,13 @@ class Result:
         parts = find(q.Field, shown) if isinstance(shown, q.Formula | q.Converted) else [shown]
         return Part.TIME in map(self._part, parts)
 
+    def is_code(self, at: int) -> bool:
+        """The latest year or the highest key, which is written as it is stored."""
+        match self.shown[at]:
+            case q.Aggregate("min" | "max", q.Field() as field):
+                return self._part(field) in (Part.KEY, Part.TIME, Part.CATEGORY)
+        return any(isinstance(row[at], str) and row[at].isdigit() for row in self.rows)
+
     def is_measured(self, at: int) -> bool:
         parts = set(map(self._part, find(q.Field, self.shown[at])))
         return aggregates(self.shown[at]) or (not self.block.groups and parts == {Part.MEASURE})
@@ -89,8 +96,8 @@ class Result:
         return column.part if column else None
 
     def _holds_numbers(self, at: int) -> bool:
-        numbers = {number_in(row[at]) for row in self.rows if row[at] not in _NO_SIZE}
-        return bool(numbers) and None not in numbers
+        cells = [row[at] for row in self.rows if row[at] not in _NO_SIZE]
+        return bool(cells) and all(number_in(cell) is not None for cell in cells)
 
 
 def number_in(cell: Any) -> Decimal | None:

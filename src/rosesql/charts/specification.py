@@ -85,6 +85,7 @@ def _data(plot: Plot) -> Iterator[dict[str, Any]]:
     points = [p for p in plot.points if p.series in series and p.slot in plot.positions]
     points.sort(key=lambda point: (plot.positions[point.slot], series[point.series]))
     is_regular = all(at % 1 == 0 for at in plot.positions.values())
+    codes = set(filter(result.is_code, plot.chart.y))
     last: dict[str, tuple[float, int]] = {}
     for point in points:
         at, value, unit = plot.positions[point.slot], point.value, result.unit(point.column)
@@ -94,7 +95,7 @@ def _data(plot: Plot) -> Iterator[dict[str, Any]]:
         last[point.series] = at, run
         is_named = plot.chart.x is None or plot.chart.series is not None or plot.series[1:]
         name = ", ".join(filter(None, [point.slot[0], point.series if is_named else ""]))
-        if value is None:
+        if value is None or (point.row is not None and point.column in codes):
             exact = text = label_of(result.rows[point.row or 0][point.column])
         else:
             exact, text = f"{value:,f}{unit}", _rounded(value, 1 if unit else 2) + unit

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from rosesql.catalog.schema import Catalog
-from rosesql.charts.choice import chart_for, first_guess
+from rosesql.charts.choice import chart_for, fault_in, first_guess
 from rosesql.charts.result import Result
 from rosesql.charts.specification import specification
 from rosesql.deciding.fit import Outline, missing
@@ -75,7 +75,9 @@ def _charted(record: Record, catalog: Catalog) -> dict[str, Any]:
     if not record.reply["rows"]:
         return {"chart": None, "vega_lite": None}
     result = Result(record.reply, catalog)
-    chart = record.chart or (chart_for(result) if record.stands else None)
+    # An answer that is run again may no longer hold the numbers that were chosen.
+    chosen = record.chart if record.chart and not fault_in(record.chart, result) else None
+    chart = chosen or (chart_for(result) if record.stands else None)
     drawn = chart if chart and chart.kind != "table" else first_guess(result)
     return {
         "chart": msgspec.json.decode(msgspec.json.encode(chart)),

@@ -1,9 +1,18 @@
 // Has Vega draw a specification, in the page or as a file.
 
+const waiting = [];
+
+/** One chart at a time and the latest first, so that a long conversation opens at once. */
+function ownTurn() {
+  setTimeout(() => waiting.pop()());
+  return new Promise((resolve) => waiting.push(resolve));
+}
+
 async function embed(node, spec) {
   const { vegaEmbed } = await import("../../vega.js").catch(() => {
     throw new Error("The code that draws charts did not load. Reload the page.");
   });
+  await ownTurn();
   // The content policy allows no generated code (hence `ast`) and no style element.
   const options = { ast: true, actions: false, defaultStyle: false, tooltip: false };
   return vegaEmbed(node, spec, { ...options, renderer: "svg", hover: false });
