@@ -24,6 +24,11 @@ REPLIES = {
     "share of total amount by country": (
         "SELECT country, sum(amount), share(sum(amount)) FROM sales GROUP BY country"
     ),
+    "retention of countries by month": "SELECT retention(country, month(sold_on)) FROM sales",
+    "why did the total amount change in July 2021, by country?": (
+        "SELECT country, why(sum(amount)) FROM sales "
+        "WHERE during(sold_on, '2021-07') GROUP BY country"
+    ),
 }
 # In one step, because a chart is drawn again when its width settles.
 BOXES = """turn => Object.fromEntries([...turn.querySelectorAll(".mark")]
@@ -112,6 +117,18 @@ def test_a_changed_chart_outlasts_a_follow_up_and_a_reload(sales):
     assert parts["Kland: 1,170"]["left"] == pytest.approx(parts["Lland: 1,290"]["right"], abs=0.1)
     whole = parts["Sum of the parts: 7,560"]
     assert whole["right"] == pytest.approx(parts["Aland: -30"]["left"], abs=0.1)
+
+
+def test_a_change_is_a_waterfall_and_cohorts_are_a_grid(sales):
+    sales.ask("why did the total amount change in July 2021, by country?")
+    assert sales.marks()[-1] == "Sum of the parts: 630.0"
+    expect(sales.turn.get_by_role("group", name="Waterfall")).to_be_visible()
+
+    sales.ask("retention of countries by month")
+    cells = boxes(sales)
+    third, fourth, sixth = (cells[f"{months}, 2021-01: 100%"]["x"] for months in (3, 4, 6))
+    assert sixth - fourth == pytest.approx(2 * (fourth - third), abs=0.1)
+    expect(sales.turn.get_by_role("group", name="Grid")).to_contain_text("the first 24 of 60")
 
 
 def test_a_saved_image_is_a_slide_that_says_what_it_shows(sales):

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from rosesql.cells import as_text
 from rosesql.charts.choice import Chart
 from rosesql.charts.result import MOST_BARS, MOST_SERIES, Result, number_in
-from rosesql.state.query import Bucket
+from rosesql.state.query import Bucket, Tenure
 
 Slot = tuple[str, int]
 """A label, and how often it came before: rows are not added for having the same name."""
@@ -69,13 +69,18 @@ class Plot:
         if kind == "line" or self.is_upright:
             return in_order
         if kind == "grid":
+            if self.chart.x in result.of(Tenure):
+                # A period in which nobody came back has no row, and must not close up.
+                last = max(int(_position(label) or 0) for label, _ in slots)
+                in_order = [(str(n), 0) for n in range(last + 1)]
             return self._first(in_order, _MOST_GRID_LINES, "first", "columns")
         if kind == "figure":
             return self._first(slots, 1, "first", "rows")
         sizes = _sums(self.points, lambda point: point.slot)
-        kept = slots if result.is_ranking else sorted(slots, key=lambda slot: -abs(sizes[slot]))
+        is_ranked = result.is_ranking and kind == "bar"
+        kept = slots if is_ranked else sorted(slots, key=lambda slot: -abs(sizes[slot]))
         most = MOST_BARS // (1 if self.adds_up else len(self.series))
-        which = "first" if result.is_ranking else "largest"
+        which = "first" if is_ranked else "largest"
         kept = self._first(kept, most, which, "groups") if kind == "bar" else kept[:_MOST_PARTS]
         if result.block.order or has_order:
             kept.sort(key=(slots if result.block.order else in_order).index)

@@ -66,11 +66,12 @@ def _template(name: str) -> dict[str, Any]:
 
 def _title(result: Result, chart: Chart) -> str:
     first, measures = result.shown[chart.y[0]], [result.name(at) for at in chart.y]
-    if isinstance(first, Movement):
-        measures = [f"{listing(measures)} in {result.say(first.figure)}"]
+    if isinstance(first, Movement) and first.part == "change":
+        measures = [f"change in {result.say(first.figure)}"]
     elif isinstance(first, Subtotal) and chart.y[1:]:
         measures = [result.say(first.figure)]
-    groups = listing(result.name(at) for at in (chart.x, chart.series) if at is not None)
+    axes = sorted(at for at in (chart.x, chart.series) if at is not None)
+    groups = listing(map(result.name, axes))
     title = listing(measures) + (f" by {groups}" if groups else "")
     return title[:1].upper() + title[1:]
 
@@ -90,7 +91,7 @@ def _data(plot: Plot) -> Iterator[dict[str, Any]]:
     for point in points:
         at, value, unit = plot.positions[point.slot], point.value, result.unit(point.column)
         before, run = last.get(point.series, (at, 0))
-        # A line breaks at a NULL and at a period with no row. Neither is drawn as zero.
+        # A line breaks at a NULL and at a period with no row. Neither need mean zero.
         run += value is None or (is_regular and at - before > 1.5 * plot.step)
         last[point.series] = at, run
         is_named = plot.chart.x is None or plot.chart.series is not None or plot.series[1:]

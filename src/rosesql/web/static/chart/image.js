@@ -18,9 +18,11 @@ async function embed(node, spec) {
   return vegaEmbed(node, spec, { ...options, renderer: "svg", hover: false });
 }
 
+const valuesIn = ({ params }) => Object.fromEntries(params.map(({ name, value }) => [name, value]));
+
 /** The height of the plot alone: a row of the same size for each bar, however many there are. */
-export function plotHeight({ description, encoding, params }) {
-  const { positions, names, lanes } = Object.fromEntries(params.map((p) => [p.name, p.value]));
+export function plotHeight(spec) {
+  const [{ description, encoding }, { positions, names, lanes }] = [spec, valuesIn(spec)];
   if (description === "Figure") return 80 * names.length;
   if (description === "Grid") return 26 * names.length;
   if (encoding?.y.field !== "at") return 220;
@@ -28,7 +30,10 @@ export function plotHeight({ description, encoding, params }) {
 }
 
 /** With no title, since the reading stands above it. The style sheet gives it the page's colours. */
-export async function forPage(spec, width) {
+export async function forPage(spec, room) {
+  // A grid scrolls, as a table does, before its cells get too narrow for their numbers.
+  const least = spec.description === "Grid" ? 80 + 26 * valuesIn(spec).positions.length : 0;
+  const width = Math.max(room, least);
   const { title, ...fitted } = structuredClone(spec);
   fitted.config.font = getComputedStyle(document.body).fontFamily;
   fitted.config.axisBand.labelLimit = width / 3;
