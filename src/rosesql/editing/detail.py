@@ -80,7 +80,7 @@ def rows_behind(probe: Probe, row: int | None) -> Query:
     figures = find(Aggregate, block.shown) or find(Aggregate, (*block.order, *block.group_filters))
     if not figures:
         raise InputError("The last answer lists rows already. Ask for a figure first.")
-    if find(Churn, block) or find(Funnel, block):
+    if any((find(Churn, block), find(Funnel, block))):
         raise InputError("Churn and funnels compare rows of several times. Ask for a list instead.")
     if (
         len(block.sources) == 1

@@ -126,8 +126,8 @@ class AnalysisLifter(FunctionLifter):
         history = q.History(next((f for f in _FACTS if f == name), "is_new"), key, time, events)
         if name == "retention" and len(given.texts) == 2:
             joined, again = given.texts
-            cohort = q.Subtotal(members, self._during(replace_node(history, fact="first"), joined))
-            return q.Rate(cohort, self._during(time, again))
+            those = q.Subtotal(members, self._during(replace_node(history, fact="first"), joined))
+            return q.Rate(those, self._during(time, again))
         if given.texts:
             return None
         test = q.Negation(history) if name in ("returning", "is_returning") else history
@@ -246,7 +246,8 @@ def as_call(node: q.Expression) -> tuple[str, list[q.Expression]] | None:
             return "funnel", optional(key, time, *steps, days)
         case q.Movement(figure, against=against):
             span = against and as_span(against)
-            return "why", optional(figure, span and q.Value(write_period(span.first, span.after)))
+            earlier = q.Value(write_period(span.first, span.after)) if span else None
+            return "why", optional(figure, earlier)
         case q.Pivot(figure, key):
             return "pivot", [figure, key]
     return None

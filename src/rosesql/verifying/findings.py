@@ -102,8 +102,8 @@ def _must_be_used(mention: Mention, plan: Query, context: Context) -> bool:
         case Period() if movements := find(Movement, plan):
             compared = periods_of(movements[0], first_block(plan))[0]
             return (compared.first, compared.after) != (mention.first, mention.after)
-        case Period() if find(Churn, plan) and find(Bucket, plan):
-            return mention.after != start_of(context.today, find(Bucket, plan)[0].grain)
+        case Period() if len(series := find(Bucket, plan)) and len(find(Churn, plan)):
+            return mention.after != start_of(context.today, series[0].grain)
         case Period():
             return not find(Change, plan) and mention.first != context.today
         case Number(value=value):

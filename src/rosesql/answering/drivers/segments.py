@@ -124,14 +124,14 @@ def measured(block: q.Block, whole: float, probe: Probe) -> Breakdown | None:
     parts = (replace(movement, part="earlier"), replace(movement, part="change"))
     periods = (period.condition for period in periods_of(movement, block))
     moments = (q.Subtotal(m, period) for period, m in product(periods, _moments(movement.figure)))
-    shown = (*(s for s in block.shown if not aggregates(s)), *map(q.Shown, (*parts, *moments)))
+    shown = (*(s for s in block.shown if not aggregates(s)), *map(q.Shown, parts), *map(q.Shown, moments))
     rows = probe.rows(
         replace(block, shown=shown, order=(), limit=None, total=False), _MOST_SEGMENTS + 2
     )
     if not 0 < len(rows) <= _MOST_SEGMENTS + 1:
         return None
     figures = [[float(cell or 0) for cell in row[width:]] for row in rows]
-    totals, is_a_sum = [*map(sum, zip(*figures, strict=True))], not quotient_of(movement.figure)[1]
+    totals, is_a_sum = [*map(math.fsum, zip(*figures, strict=True))], not quotient_of(movement.figure)[1]
     segments, squares = [], sum(own[1] ** 2 for own in figures)
     for row, own in zip(rows, figures, strict=True):
         at = 0 if is_a_sum else 2

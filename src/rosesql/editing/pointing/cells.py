@@ -108,7 +108,7 @@ def _keys(shown: Expression, block: Block, catalog: Catalog) -> tuple[Expression
         is_opaque = column and any(word in column.type.lower() for word in _OPAQUE_TYPES)
         is_plain = find(Field, shown) and not find(nodes.Nested, shown)
         return (shown,) if is_plain and not is_opaque and not aggregates(block.shown) else ()
-    if find(nodes.Output, block.groups) or find(nodes.Funnel, block.groups):
+    if any(isinstance(key, nodes.Output | nodes.Funnel) for key in block.groups):
         return ()
     if shown in block.groups:
         return (shown,)
