@@ -12,6 +12,7 @@ from rosesql.state.identifiers import identifier
 from rosesql.state.layout import formatted, with_named_steps
 from rosesql.state.lift_expressions import FUNCTIONS, NEGATED, OPERATORS
 from rosesql.state.operations import without_operations
+from rosesql.state.operations.history import with_histories
 from rosesql.state.operations.medians import without_medians
 from rosesql.state.operations.scalars import as_formulas
 from rosesql.state.operations.splitting import with_windows_below
@@ -58,7 +59,7 @@ def render(query: Query, dialect: str) -> str:
     is_apart = any(figure.rows for figure in find(Aggregate, query, nested=True))
     if is_apart or any(block.every for block in find(Block, query, nested=True)):
         raise StateError("This state's SQL depends on the tables' keys. Use compile_query.")
-    query = rewrite_blocks(without_operations(query), without_medians)
+    query = reduce(rewrite_blocks, (with_histories, without_medians), without_operations(query))
     return Renderer(dialect).sql(rewrite_blocks(query, with_windows_below))
 
 

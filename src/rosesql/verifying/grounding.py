@@ -15,7 +15,17 @@ from rosesql.state.columns import column_of
 from rosesql.state.describe import describe_role
 from rosesql.state.edits import edits, traced
 from rosesql.state.operations import analyses_in
-from rosesql.state.query import Comparison, Field, History, Live, Node, Query, Retained, Value
+from rosesql.state.query import (
+    Comparison,
+    Field,
+    History,
+    Live,
+    Movement,
+    Node,
+    Query,
+    Retained,
+    Value,
+)
 from rosesql.state.roles import Evidence, Kind, Role, RoleState, Trace
 from rosesql.state.tree import find, first_block
 from rosesql.turns.context import Context
@@ -82,6 +92,8 @@ def _evidence(role: Role, plan: Query, context: Context) -> Evidence:
     loose = [m.text for m in mentions_met(plan, context) if is_part_of_one and isinstance(m, Loose)]
     if is_part_of_one and (word := word_for_analysis(plan, context.question) or "".join(loose[:1])):
         return Evidence("question", word)
+    if any(movement.time in find(Node, element) for movement in find(Movement, plan)):
+        return Evidence("inference", context.question)  # No period was named.
     if find(History, element) and (ends := links.cues("first", "last")):
         return Evidence("question", ends[0].text)
     cues = links.cues(*_CUES_FOR.get(role.kind, ()))

@@ -25,6 +25,7 @@ from rosesql.state.operations.scalars import equals
 from rosesql.state.operations.unresolved import unresolved
 from rosesql.state.tree import aggregates, find, substituted
 
+_WHOLE: tuple[q.MovementPart, ...] = ("earlier", "later", "change")
 _MOST_LINES_OFFERED = 3
 _MOST_OTHERS_OFFERED = 2
 
@@ -46,8 +47,8 @@ def explain_change(probe: Probe) -> Explanation:
     days = days_covered(probe, periods_of(movement, block)[1]) if grows else None
     block = _marked(block, days=days)
     movement = find(q.Movement, block.shown)[0]
-    ends = tuple(q.Shown(replace(movement, part=part)) for part in ("earlier", "later"))
-    [[earlier, later]] = probe.rows(q.Block(ends, block.sources, block.filters))
+    ends = tuple(q.Shown(replace(movement, part=part)) for part in _WHOLE)
+    [[earlier, later, change]] = probe.rows(q.Block(ends, block.sources, block.filters))
     before, during = map(say_period, periods_of(movement, block))
     if not quotient_of(movement.figure)[1]:
         earlier, later = earlier or 0, later or 0
@@ -55,7 +56,7 @@ def explain_change(probe: Probe) -> Explanation:
         return Explanation(
             block, [f"There is no figure for {during if earlier else before} to compare."], {}
         )
-    whole = float(later) - float(earlier)
+    whole = float(change or 0)
     percent = f" ({abs(whole / float(earlier)):.1%})" if earlier else ""
     moved = (
         f"{'rose' if whole > 0 else 'fell'} by {_number(abs(whole))}{percent}"
@@ -119,8 +120,8 @@ def _verdict(best: Breakdown, whole: float) -> Iterator[str]:
         yield "The change is spread evenly: no segment has much more than its share."
     elif whole:
         yield (
-            "The change is spread evenly, as far as this many rows can tell. Its largest part, "
-            f"{part(best.segments[0])}, may be chance."
+            "No segment stands out by more than chance, so the change may be spread evenly. "
+            f"Its largest part is in {part(best.segments[0])}."
         )
 
 

@@ -22,7 +22,7 @@ _MOST_JOINS = 2
 # In standard errors. Dozens of segments are tried, so two would often be passed by chance.
 _BEYOND_CHANCE = 3.3
 _UNEVEN = 0.2
-_ALONE = 0.95
+_ALONE = 0.7
 _LARGE = 0.3
 _FEW = 12
 
@@ -124,14 +124,21 @@ def measured(block: q.Block, whole: float, probe: Probe) -> Breakdown | None:
     parts = (replace(movement, part="earlier"), replace(movement, part="change"))
     periods = (period.condition for period in periods_of(movement, block))
     moments = (q.Subtotal(m, period) for period, m in product(periods, _moments(movement.figure)))
-    shown = (*(s for s in block.shown if not aggregates(s)), *map(q.Shown, parts), *map(q.Shown, moments))
+    shown = (
+        *(s for s in block.shown if not aggregates(s)),
+        *map(q.Shown, parts),
+        *map(q.Shown, moments),
+    )
     rows = probe.rows(
         replace(block, shown=shown, order=(), limit=None, total=False), _MOST_SEGMENTS + 2
     )
     if not 0 < len(rows) <= _MOST_SEGMENTS + 1:
         return None
     figures = [[float(cell or 0) for cell in row[width:]] for row in rows]
-    totals, is_a_sum = [*map(math.fsum, zip(*figures, strict=True))], not quotient_of(movement.figure)[1]
+    totals, is_a_sum = (
+        [*map(math.fsum, zip(*figures, strict=True))],
+        not quotient_of(movement.figure)[1],
+    )
     segments, squares = [], sum(own[1] ** 2 for own in figures)
     for row, own in zip(rows, figures, strict=True):
         at = 0 if is_a_sum else 2

@@ -12,6 +12,7 @@ from rosesql.state.columns import column_of
 from rosesql.state.query import (
     Block,
     Change,
+    Moving,
     Node,
     Ordering,
     Output,
@@ -89,7 +90,7 @@ def _regrouped(block: Block, catalog: Catalog) -> Block | None:
     def survives(item: Shown | Ordering) -> bool:
         if not aggregates(item):
             return is_settled(item.expression, block.groups, block, catalog)
-        along = [each.over for each in find(Running, item)] + [c.over for c in find(Change, item)]
+        along = [n.over for n in find(Node, item) if isinstance(n, Running | Change | Moving)]
         shares = find(Share, item)
         is_whole = any(set(share.within) >= set(block.groups) for share in shares)
         keys = [*along, *(key for share in shares for key in share.within)]

@@ -20,6 +20,7 @@ from rosesql.state.compiling.grouping import group_by_dependants, sort_distinct_
 from rosesql.state.compiling.own_rows import over_own_rows
 from rosesql.state.headings import headed
 from rosesql.state.operations import without_operations
+from rosesql.state.operations.history import with_histories
 from rosesql.state.paths import without_paths
 from rosesql.state.query import Block, Combination, Formula, Node, Query, Verbatim
 from rosesql.state.render import render
@@ -43,6 +44,7 @@ def compile_query(query: Query, catalog: Catalog) -> str:
     query = without_operations(headed(query, catalog))
     query = replace(query, terms=terms) if isinstance(query, Block) else query
     query = rewrite_blocks(query, lambda block: over_own_rows(block, catalog))
+    query = rewrite_blocks(query, with_histories)
     for formula in find(Formula, query, nested=True):
         if formula.dialect not in ("sqlite", dialect):
             raise StateError(

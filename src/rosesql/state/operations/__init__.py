@@ -6,7 +6,7 @@ from rosesql.state import query as q
 from rosesql.state.operations.active import with_calendar
 from rosesql.state.operations.cohorts import with_cohorts, with_lost_keys
 from rosesql.state.operations.funnels import with_funnel
-from rosesql.state.operations.history import with_histories, with_newness_by_period
+from rosesql.state.operations.history import with_newness_by_period
 from rosesql.state.operations.labels import labelled
 from rosesql.state.operations.layers import WINDOWS, in_layers
 from rosesql.state.operations.movements import with_movements
@@ -27,7 +27,7 @@ _ANALYSES: dict[type, str] = {
     q.Pivot: "a pivot",
 }
 _BEFORE_LAYERS = (with_total, with_movements, with_newness_by_period, with_pivoted_cells)
-_AFTER_LAYERS = (with_lost_keys, with_calendar, with_cohorts, with_funnel, with_histories)
+_AFTER_LAYERS = (with_lost_keys, with_calendar, with_cohorts, with_funnel)
 
 
 def analyses_in(node: q.Node, nested: bool = True) -> list[str]:
@@ -52,6 +52,8 @@ def has_operations(node: q.Node, nested: bool = True) -> bool:
 
 
 def without_operations(query: q.Query) -> q.Query:
+    """A `History` stays until each figure has its own rows, which a joined query would hinder."""
+
     def named(block: q.Block) -> q.Query:
         return labelled(block) if has_operations(block, nested=False) else block
 

@@ -32,7 +32,9 @@ def with_newness_by_period(block: q.Block) -> q.Block:
             return formula(named, is_new(node), is_known(replace(node, fact="first")))
         return is_new(node) if isinstance(node, q.History) and node.fact == "is_new" else node
 
-    return rewrite(block, change, nested=False)
+    # A parent with no rows would be joined on a condition that is not yet in sight.
+    every = None if find(q.History, block.filters) else block.every
+    return rewrite(replace(block, every=every), change, nested=False)
 
 
 def with_histories(block: q.Block) -> q.Block:
@@ -57,8 +59,7 @@ def with_histories(block: q.Block) -> q.Block:
         return block
     own = [q.Shown(q.Star(source.name)) for source in block.sources]
     shown = (part for s in plain.shown for part in (own if s.expression == q.Star() else [s]))
-    sources = (*plain.sources, *joined.values())
-    return replace(plain, shown=tuple(shown), sources=sources, every=None)
+    return replace(plain, shown=tuple(shown), sources=(*plain.sources, *joined.values()))
 
 
 def _one_of_each(events: q.Block, is_latest: bool) -> q.Block:

@@ -23,6 +23,7 @@ from rosesql.state.query import (
     History,
     Movement,
     Moving,
+    Negation,
     Pivot,
     Rate,
     Ratio,
@@ -79,6 +80,10 @@ def _name(expression: Expression) -> str:
             return "cohort_date"
         case Active():
             return "period"
+        case Subtotal(_, History("is_new")):
+            return "new_count"
+        case Subtotal(_, Negation(History("is_new"))):
+            return "returning_count"
         case Tenure(_, grain):
             return f"{grain}s_since"
         case History(fact, _, time):

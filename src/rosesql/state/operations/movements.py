@@ -3,11 +3,13 @@
 from datetime import timedelta
 
 from msgspec.structs import replace
+from sqlglot import exp
 
 from rosesql.errors import StateError
 from rosesql.state import query as q
 from rosesql.state.operations.scalars import formula
 from rosesql.state.periods import Span, as_span, span_of
+from rosesql.state.templates import parse_template
 from rosesql.state.tree import find, rewrite
 
 _UNSPLIT = (q.Share, q.Running, q.Change, q.Moving, q.Churn, q.Retained, q.Ratio, q.Rate)
@@ -23,6 +25,12 @@ def quotient_of(figure: q.Expression) -> tuple[q.Expression, q.Expression | None
             parts = formula("100.0 * _1", q.Subtotal(whole, condition)), whole
         case q.Ratio(numerator, denominator):
             parts = numerator, denominator
+        case q.Formula(dialect=dialect):  # As a glossary writes a quotient.
+            tree = parse_template(figure)
+            tree = tree.this.unnest() if isinstance(tree, exp.Round) else tree
+            if isinstance(tree, exp.Div) and tree.expression.find(exp.Column):
+                above, below = (side.sql(dialect) for side in (tree.this, tree.expression))
+                parts = replace(figure, template=above), replace(figure, template=below)
     for node in find(q.Node, filter(None, parts)):
         is_a_total = not isinstance(node, q.Aggregate) or node.function in ("sum", "count")
         is_of_rows = any(node in find(q.Node, each) for each in find(q.Aggregate, figure))
