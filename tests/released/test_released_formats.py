@@ -1,5 +1,6 @@
 """Whatever a release has stored must open whole. Add to `stored/`, but never regenerate it."""
 
+import html
 import json
 import sqlite3
 from contextlib import closing
@@ -7,6 +8,7 @@ from datetime import date
 from pathlib import Path
 
 import pytest
+from vl_convert import vegalite_to_svg
 
 import rosesql
 from rosesql.database import pipeline_of
@@ -87,6 +89,16 @@ def test_a_conversation_shows_every_turn_as_it_was(chat):
     for turn, stored in zip(chat.turns(), lines_of("turns.jsonl"), strict=True):
         shown = as_json(turn.to_dict())
         assert {key: shown[key] for key in stored} == stored
+
+
+def test_its_charts_are_drawn(chat):
+    stored = [turn["chart"] for turn in lines_of("turns.jsonl")]
+    turns = zip(chat.turns(), stored, strict=True)
+    specs = [(turn.to_dict()["vega_lite"], chart) for turn, chart in turns if chart and chart["y"]]
+    assert len(specs) == 4
+    for spec, chart in specs:
+        assert spec["usermeta"]["chart"] == chart
+        assert spec["data"]["values"][0]["description"] in html.unescape(vegalite_to_svg(spec))
 
 
 def test_every_answer_of_a_conversation_runs_again(chat):

@@ -32,6 +32,7 @@ def specification(result: Result, chart: Chart) -> dict[str, Any]:
         "names": plot.series,
         "fullWidth": 900,
         "longestName": max(map(cell_len, plot.series)),
+        "leastTick": int(all(p.value == p.value.to_integral() for p in plot.points if p.value)),
         "positions": list(plot.positions.values()),
         "spacing": plot.step,
         "lanes": 1 if plot.adds_up else len(plot.series),
