@@ -126,7 +126,8 @@ class Conversation:
         context = replace(context, dependency=dependency or pipeline.dependency(context))
         context = replace(context, preferences=with_remembered_choices(context))
         corrected = memory.asked if not dependency and is_correction(context, memory) else None
-        asked = Asked(context.question, context.base and context.base.plan.query, context.today)
+        before = context.base.plan.query if context.base else None
+        asked = Asked(context.question, before, context.today)
         # Even if reading fails, so that SQL which follows is not taken for an earlier question's.
         responder.memory = replace(memory, pending=corrected or asked)
         known = pipeline.teaching and served(context, pipeline.teaching, verifier)

@@ -274,7 +274,7 @@ class Database:
             linker,
             [reader for part, reader in readers.items() if settings.uses(part)],
             Verifier(self._source, knowledge, settings, self._max_rows),
-            self._confirmed and Teaching(self._confirmed, self._source, knowledge, linker),
+            Teaching(self._confirmed, self._source, knowledge, linker) if self._confirmed else None,
             read_ahead,
         )
 

@@ -12,6 +12,7 @@ from scratch import ALL_ENGINES
 from scripted import STOOD_IN, ScriptedModel
 
 import rosesql
+from rosesql.reports.shelf import summary
 from rosesql.saved import Library
 
 FOLDER = Path(__file__).parent
@@ -50,7 +51,8 @@ def test_removing_an_exclusions_chip_lifts_it_for_what_follows(make_database):
     database = rosesql.connect(make_database(SCRIPT), ScriptedModel(table=table), glossary=GLOSSARY)
     with database, closing(Library(database)) as library:
         chat = library.create()
-        assert chat.ask("How many accounts are there?").confidence == "high"
+        assert (first := chat.ask("How many accounts are there?")).confidence == "high"
+        assert "is_test" not in summary(database.save_report(first, "accounts"))["parameters"]
         assert chat.act({"type": "remove", "at": "filters/0"}).to_dict()["rows"] == [[4]]
         assert chat.ask("only those in the North").rows == [[2]]
 

@@ -67,3 +67,11 @@ def test_a_conversation_holds_on_a_graph(social, name):
             assert (reply.kind, reply.language) == ("answer", "cypher"), seen
             assert STOOD_IN not in reply.message, seen
             assert same_rows(reply.rows, rows), seen
+
+
+def test_an_exclusion_reaches_what_belongs_to_its_rows(social, tmp_path):
+    (glossary := tmp_path / "own.glossary").write_text("exclude northern = city.name = 'Oslo'")
+    model = ScriptedModel(table={"How many persons are there?": COUNT})
+    with rosesql.connect(social, model, glossary=glossary) as database:
+        [[everyone]] = database.sql(COUNT).rows
+        assert database.conversation().ask("How many persons are there?").rows == [[everyone - 3]]

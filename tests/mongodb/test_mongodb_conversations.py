@@ -19,6 +19,13 @@ def test_what_a_pipeline_cannot_say_is_declined_in_the_conversation():
     assert "PRINTF" in reply.message
 
 
+def test_an_exclusion_reaches_what_belongs_to_its_rows(tmp_path):
+    (glossary := tmp_path / "own.glossary").write_text("exclude staff = customers.name = 'Bo'")
+    with rosesql.connect(shop_url(), ScriptedModel(), glossary=glossary) as database:
+        questions = ("How many orders are there?", "How many customers are there?")
+        assert [database.conversation().ask(q).rows for q in questions] == [[[3]], [[2]]]
+
+
 def test_no_saved_file_holds_the_password():
     with rosesql.connect(shop_url(), ScriptedModel()) as database:
         chat = database.conversation()

@@ -167,8 +167,8 @@ def _entry(keyword: str, rest: str, line: str) -> Entry:
                 return reduce(_with_fact, filter(None, facts), Term(phrase, sql, keyword))
         case "values":
             subject, text = _match(_LABELLED, rest, keyword).groups()
-            listed = map(_unquoted, map(str.strip, re.findall(_VALUE, text.partition(" #")[0])))
-            return Values(_name(subject), tuple(dict.fromkeys(filter(None, listed))))
+            values = map(_unquoted, map(str.strip, re.findall(_VALUE, text.partition(" #")[0])))
+            return Values(_name(subject), tuple(dict.fromkeys(filter(None, values))))
         case "stored":
             subject, text = _match(_LABELLED, rest, keyword).groups()
             return Stored(_name(subject), text.partition(" #")[0])

@@ -16,6 +16,7 @@ from rosesql.state.query import (
     Comparison,
     Expression,
     Field,
+    Live,
     Node,
     Query,
     Source,
@@ -67,7 +68,7 @@ def filled(query: Query, changes: Mapping[Expression, Any]) -> Query:
     def visit(part: Any) -> Any:
         if isinstance(part, tuple):
             return tuple(map(visit, part))
-        if not isinstance(part, Node) or isinstance(part, Value):
+        if not isinstance(part, Node) or isinstance(part, Value) or _is_excluding(part):
             return part
         if isinstance(part, Comparison | AllOf) and part in changes:
             return changes[part]
@@ -82,9 +83,14 @@ def filled(query: Query, changes: Mapping[Expression, Any]) -> Query:
 def _conditions(node: Node) -> Iterator[Expression]:
     if isinstance(node, Comparison | AllOf) and (_is_period(node) or _is_settable(node)):
         yield node
-    else:
+    elif not _is_excluding(node):
         for child in children(node):
             yield from _conditions(child)
+
+
+def _is_excluding(node: Node) -> bool:
+    """That is the glossary's to say."""
+    return isinstance(node, Live) and bool(node.phrase)
 
 
 def _is_period(node: Expression) -> bool:

@@ -76,7 +76,9 @@ def _compare(reply: Reply, expected: Reply | None, pinned: list[list[Any]] | Non
         return "Its result is too long to compare. Raise --max-rows."
     is_sorted = bool(reply.state and from_json(reply.state).query.order)
     in_order = is_sorted and bool(expected and "order by" in (expected.sql or "").lower())
-    for rows in (each for each in (expected and expected.rows, pinned) if each is not None):
+    for rows in (
+        each for each in (expected.rows if expected else None, pinned) if each is not None
+    ):
         ours, theirs = (_comparable(each, in_order) for each in (reply.rows, rows))
         if ours != theirs:
             return f"It gives {_brief(ours)}, not {_brief(theirs)}. {reply.message}"

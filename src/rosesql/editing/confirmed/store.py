@@ -49,10 +49,9 @@ class ConfirmedAnswers:
     def add(self, new: Example) -> None:
         """It replaces any earlier answer to the same question."""
         name, plan = self._database.encode(errors="replace").decode(), new.plan
+        facts = (plan.is_editable, new.state, new.day, new.glossary, new.values, new.choice)
         line = _Line(
-            *(FORMAT_VERSION, name, new.question, new.before),
-            *(plan.query, plan.must_match, plan.is_editable),
-            *(new.state, new.day, new.glossary, new.values, new.choice),
+            FORMAT_VERSION, name, new.question, new.before, plan.query, plan.must_match, *facts
         )
         self._rewrite(lambda old: old.id == new.id, msgspec.json.encode(line))
 

@@ -96,7 +96,7 @@ def _text_pairs(old: Text, new: Text, query: Query) -> Iterator[tuple[object, ob
 def _forms(span: Span, unit: str | None) -> list[object]:
     """The ways in which SQL may write its ends, or its name as one whole `unit`."""
     last = span.after - timedelta(days=1)
-    days = [f"{span.first}", f"{span.after}", f"{last}"]
+    days = [f"{span.first}", f"{span.after}", f"{last}", f"{span.first - timedelta(days=1)}"]
     days += [f"{span.first} 00:00:00", f"{span.after} 00:00:00", f"{last} 23:59:59"]
     if unit not in MONTHS_IN:
         return [*days]

@@ -56,7 +56,8 @@ def editing(path: Path) -> Iterator[list[Any]]:
 
 
 def table_of(entry: Entry) -> Any:
-    given = msgspec.structs.asdict(entry) | {"sql": tomlkit.string(entry.sql, multiline=True)}
+    given: dict[str, Any] = msgspec.structs.asdict(entry)
+    given["sql"] = tomlkit.string(entry.sql, multiline=True)
     if entry.glossary is not None:
         given["glossary"] = tomlkit.inline_table()
         given["glossary"].update(entry.glossary)
