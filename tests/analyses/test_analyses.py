@@ -74,11 +74,13 @@ def holds(rows, case, key="rows"):
     return plain(rows, "ordered" in case) == plain(wanted, "ordered" in case)
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_a_plan_gives_the_right_rows(engine, answered, vocabulary, name):
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_plan_gives_the_right_rows(engine, answered, vocabulary, kind):
     catalog = replace(engine.catalog, foreign_keys=vocabulary.catalog.foreign_keys)
-    sql = engine.source.compile(answered(CASES[name]["plan"]).turn.state.query, catalog)
-    assert holds(rows := engine.source.run(sql, 100).rows, CASES[name]), (rows, sql)
+    # Trino is slow, so it runs only the first of each kind.
+    for case in KINDS[kind][: 1 if engine.engine == "trino" else None]:
+        sql = engine.source.compile(answered(case["plan"]).turn.state.query, catalog)
+        assert holds(rows := engine.source.run(sql, 100).rows, case), (rows, sql)
 
 
 @pytest.mark.parametrize("name", CASES)

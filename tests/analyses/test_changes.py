@@ -69,8 +69,9 @@ def all_falls(sale, draw):
 
 @pytest.fixture
 def opened(make_database, request):
-    def open_(*arguments, **options):
+    def open_(*arguments, glossary="", **options):
         path = make_database(sales(*arguments, **options))
+        path.with_name(f"{path.name}.glossary").write_text(glossary)
         database = rosesql.connect(path, ScriptedModel(table=REPLIES))
         request.addfinalizer(database.close)
         return database, database.conversation(today=TODAY)
@@ -123,6 +124,15 @@ def test_a_period_that_the_data_ends_in_is_held_against_the_same_days(opened):
     july = "SELECT sum(amount) FROM sales WHERE sold_on BETWEEN '2024-07-01' AND '2024-07-10'"
     assert [[sum(row[1] for row in reply.rows)]] == chat.use_sql(july).rows
     assert "first 10 days" in reply.message
+
+
+def test_a_dimension_of_the_glossary_is_searched_under_its_name(opened):
+    def cheaper(sale, draw):
+        return sale | {"amount": sale["amount"] // 2} if sale["item"] in ("jam", "oil") else sale
+
+    jars = "dimension packing = CASE WHEN sales.item IN ('jam', 'oil') THEN 'jar' ELSE 'bag' END"
+    reply = opened(cheaper, glossary=jars)[1].ask("why did revenue move last month?")
+    assert "concentrated in packing 'jar'" in reply.message
 
 
 def test_the_search_is_bounded(opened, monkeypatch):

@@ -96,7 +96,7 @@ def _searched(block: q.Block, whole: float, probe: Probe) -> tuple[list[Breakdow
     """The most telling first, and how many were not tried."""
     if block.groups:
         return list(filter(None, [measured(block, whole, probe)])), 0
-    waiting, found = list(breakdowns_within_reach(block, probe)), []
+    waiting, found = list(breakdowns_within_reach(block, probe.knowledge)), []
     with suppress(DeadlineError):
         for _ in range(min(len(waiting), MOST_BREAKDOWNS)):
             with suppress(QueryError, StateError):
@@ -137,7 +137,9 @@ def _marked(block: q.Block, **marks: int | None) -> q.Block:
 
 
 def _name(block: q.Block) -> str:
-    return listing(describe_part(s.expression, block) for s in block.shown if not aggregates(s))
+    phrases = {term.meaning: term.phrase for term in block.terms or ()}
+    keys = (item.expression for item in block.shown if not aggregates(item))
+    return listing(phrases.get(key) or describe_part(key, block) for key in keys)
 
 
 def _line(breakdown: Breakdown, segment: Segment) -> str:

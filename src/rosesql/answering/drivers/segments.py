@@ -10,10 +10,11 @@ from msgspec.structs import replace
 
 from rosesql.answering.audit.probe import Probe
 from rosesql.catalog.schema import Part
+from rosesql.indexing import Knowledge
 from rosesql.state import query as q
 from rosesql.state.operations.movements import periods_of, quotient_of
 from rosesql.state.operations.scalars import formula
-from rosesql.state.tree import aggregates, find, sources_used, unconverted
+from rosesql.state.tree import aggregates, find, sources_used
 from rosesql.verifying.joins import key_conditions
 
 MOST_BREAKDOWNS = 10
@@ -73,49 +74,44 @@ class Breakdown:
         )
 
 
-def breakdowns_within_reach(block: q.Block, probe: Probe) -> Iterator[q.Block]:
+def breakdowns_within_reach(block: q.Block, knowledge: Knowledge) -> Iterator[q.Block]:
     """By each category of the rows and of what they refer to, nearest first. No row is lost."""
-    knowledge, first = probe.knowledge, block.sources[0]
-    fixed = {
-        unconverted(c.left)
-        for c in block.filters
-        if isinstance(c, q.Comparison) and c.operator in ("=", "is")
-    }
-    fixed |= set(find(q.Field, block.shown))  # A refund rate differs most by "refunded".
-    own = [s for s in block.sources if s.name in sources_used(block.shown)] or [first]
+    tests = (c for c in block.filters if isinstance(c, q.Comparison) and c.operator in ("=", "is"))
+    # The figure's own columns say nothing: a refund rate differs most by "refunded".
+    settled = set(find(q.Field, (*tests, *block.shown)))
+    own = [s for s in block.sources if s.name in sources_used(block.shown)]
     ring, seen = [(source, block.sources) for source in own], {source.table for source in own}
-    for _ in range(_MOST_JOINS + 1):
+    for joins in range(_MOST_JOINS + 1):
         further = []
         for source, sources in ring:
-            table = knowledge.catalog.table(source.table or "")
-            for column in table.columns if table else ():
-                key, values = q.Field(source.name, column.name), knowledge.values.of(column)
-                is_coded = column.profile.true or column.profile.codes
-                is_a_kind = (
-                    column.part is Part.CATEGORY
-                    or is_coded
-                    or (
-                        column.part in (Part.LABEL, Part.DETAIL)
-                        and not column.is_numeric
-                        and (source not in own or not column.unique)
-                    )
-                )
-                if is_a_kind and 1 < len(values) <= _MOST_SEGMENTS and key not in fixed:
-                    yield replace(
-                        block, shown=(q.Shown(key), *block.shown), sources=sources, groups=(key,)
-                    )
+            for key, terms in _categories(source, joins > 0, knowledge):
+                if settled.isdisjoint(find(q.Field, key)):
+                    shown, named = (q.Shown(key), *block.shown), (*(block.terms or ()), *terms)
+                    yield replace(block, shown=shown, sources=sources, groups=(key,), terms=named)
             for step in knowledge.graph.steps_from(source.table or ""):
                 if step.upward and step.end not in seen:
                     seen.add(step.end)
-                    parent = q.Source(
-                        step.end,
-                        step.end,
-                        join="left",
-                        on=key_conditions(step, source.name, step.end),
-                    )
+                    on = key_conditions(step, source.name, step.end)
+                    parent = q.Source(step.end, step.end, join="left", on=on)
                     there = next((s for s in sources if s.table == step.end), None)
                     further.append((there, sources) if there else (parent, (*sources, parent)))
         ring = further
+
+
+def _categories(
+    source: q.Source, is_a_parent: bool, knowledge: Knowledge
+) -> Iterator[tuple[q.Expression, list[q.Term]]]:
+    """The glossary's dimensions come first, each with its name."""
+    for phrase, meaning in knowledge.glossary.dimensions.items():
+        if sources_used(meaning) == [source.name]:
+            yield meaning, [q.Term(phrase, meaning)]
+    table = knowledge.catalog.table(source.table or "")
+    for column in table.columns if table else ():
+        is_text = column.part in (Part.CATEGORY, Part.LABEL, Part.DETAIL)
+        is_a_kind = is_text or column.profile.true or column.profile.codes
+        has_few = 1 < len(knowledge.values.of(column)) <= _MOST_SEGMENTS
+        if is_a_kind and has_few and (is_a_parent or not column.unique):
+            yield q.Field(source.name, column.name), []
 
 
 def measured(block: q.Block, whole: float, probe: Probe) -> Breakdown | None:
