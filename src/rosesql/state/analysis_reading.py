@@ -30,8 +30,10 @@ def say_period(span: Span) -> str:
     return period_name(span.first, span.unit or "") if is_named else f"{span.first} to {last}"
 
 
-def briefly(block: q.Block) -> q.Block:
+def briefly(block: q.Query) -> q.Query:
     """Without the columns and the order that an operation brings with it."""
+    if not isinstance(block, q.Block):
+        return block
     if find(q.Pivot, block.shown):
         return unresolved(block)
     if movements := find(q.Movement, block.shown):

@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from rosesql.catalog.names import singular, spoken
+from rosesql.catalog.names import spoken
 from rosesql.state import wording
 from rosesql.state.analysis_reading import briefly, remarks_on, say_analysis
 from rosesql.state.as_table import PREVIOUS
@@ -55,6 +55,7 @@ from rosesql.state.query import (
 from rosesql.state.roles import Kind, Role
 from rosesql.state.tree import aggregates, find, first_block, sources_used
 from rosesql.state.verbatim import as_verbatim
+from rosesql.state.wording import literal, owner_of
 
 _MOST_WORDS = 40
 _DERIVED = (Share, Running, Change, Difference, Rate)
@@ -152,17 +153,6 @@ def _has_tail(query: Query) -> bool:
     return bool(query.order or query.offset or query.definitions) or query.limit is not None
 
 
-def _owner(source: str) -> str:
-    """One row of a source: `employees_2` gives employee 2."""
-    return re.sub(r"[^\W\d]+(?=[ \d]*$)", lambda word: singular(word[0]), spoken(source))
-
-
-def _value(value: object) -> str:
-    if isinstance(value, str):
-        return f"'{value}'"
-    return "missing" if value is None else str(value).lower()
-
-
 @dataclass(frozen=True)
 class _Reader:
     block: Block
@@ -194,7 +184,7 @@ class _Reader:
             none = " (including those with none)" if block.every else ""
             parts.append(f"for each {listing(map(self.key, block.groups))}{none}")
         if apart := {f.rows.source or "": 0 for f in find(Aggregate, block) if f.rows}:
-            parts.append(f"counting each {listing(map(_owner, apart))} once")
+            parts.append(f"counting each {listing(map(owner_of, apart))} once")
         if block.group_filters:
             parts.append(f"keeping those whose {self._all(block.group_filters)}")
         if derived:
@@ -210,9 +200,9 @@ class _Reader:
             case Field():
                 return self._field(node)
             case Star(source):
-                return f"{_owner(source)} details" if source else "details"
+                return f"{owner_of(source)} details" if source else "details"
             case Value(value):
-                return _value(value)
+                return literal(value)
             case Output(position):
                 shown = self.block.shown[:position]
                 known = len(shown) == position and not find(Star, shown)
@@ -240,7 +230,7 @@ class _Reader:
             case Exists(query):
                 return f"something is found for ({_query(query)})"
             case Reachable(key, origins=origins):
-                row = _owner(key.source) if isinstance(key, Field) else self.say(key)
+                row = owner_of(key.source) if isinstance(key, Field) else self.say(key)
                 return say_path(node, row, f"({_query(origins)})")
             case Negation(condition):
                 return f"it is not true that ({self.say(condition)})"
@@ -262,7 +252,7 @@ class _Reader:
     def key(self, node: Expression) -> str:
         """Groups by "customer id" are groups by customer."""
         said = self.say(node)
-        is_own_key = isinstance(node, Field) and said == f"{_owner(node.source)} id"
+        is_own_key = isinstance(node, Field) and said == f"{owner_of(node.source)} id"
         return said.removesuffix(" id") if is_own_key and len(self.block.sources) > 1 else said
 
     def _operation(self, node: Node) -> str:
@@ -345,7 +335,7 @@ class _Reader:
         return f"({said})" if is_several else said
 
     def _field(self, field: Field) -> str:
-        column, owner = spoken(field.column), _owner(field.source)
+        column, owner = spoken(field.column), owner_of(field.source)
         names = [source.name for source in self.block.sources]
         if names and field.source not in names:
             return f"that {owner}'s {column}"
@@ -389,7 +379,7 @@ class _Reader:
         else:
             said = spoken(source.table or "")
             renamed = source.name not in (source.table, "")
-        remarks = [f"as {_owner(source.name)}"] if renamed else []
+        remarks = [f"as {owner_of(source.name)}"] if renamed else []
         if conditions := unexpected_conditions(source, self.block):
             remarks.append(f"matched where {self._all(conditions)}")
         return said + (f" ({', '.join(remarks)})" if remarks else "") + wording.JOINS[source.join]

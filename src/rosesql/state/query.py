@@ -254,8 +254,7 @@ class Retained(Tagged, frozen=True):
 
     figure: Aggregate
     over: Tenure | Funnel
-    at: Count | None = None
-    """The only tenure that is shown."""
+    at: Count | None = None  # The only tenure that is shown.
 
 
 class Movement(Tagged, frozen=True):
@@ -374,8 +373,7 @@ class Block(Tagged, frozen=True):
     """Values of the only group that no row has, and that are shown all the same."""
     every: str | None = None
     """A source of the groups, whose rows are shown even where there is nothing to count."""
-    total: bool = False
-    """Whether a last row has the figures over all groups."""
+    total: bool = False  # A last row has the figures over all groups.
     terms: tuple[Term, ...] | None = None
     """For its headings and its reading. None for SQL that someone wrote, which has its own."""
 

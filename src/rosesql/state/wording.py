@@ -1,5 +1,8 @@
 """The English for operators, joins and common formulas."""
 
+import re
+
+from rosesql.catalog.names import singular, spoken
 from rosesql.state.operations.scalars import FISCAL, WHOLE_YEARS
 
 OPERATORS = {
@@ -54,3 +57,14 @@ FORMULAS = {
     FISCAL: "_1 (by the fiscal calendar)",
 }
 SAME_DAYS = " (a partial period against the same days)"
+
+
+def owner_of(source: str) -> str:
+    """One row of a source: `employees_2` gives employee 2."""
+    return re.sub(r"[^\W\d]+(?=[ \d]*$)", lambda word: singular(word[0]), spoken(source))
+
+
+def literal(value: object) -> str:
+    if isinstance(value, str):
+        return f"'{value}'"
+    return "missing" if value is None else str(value).lower()
