@@ -35,6 +35,11 @@ def as_text(cell: Any) -> str:
     return plain if isinstance(plain, str) else json.dumps(plain, ensure_ascii=False)
 
 
+def as_literal(cell: Any) -> Any:
+    """As a query would write it. JSON has a T between a date and its time."""
+    return str(cell) if isinstance(cell, date | time) else as_json(cell)
+
+
 def without_noise(cell: Any) -> Any:
     """469.5800000000003 is 469.58, and 0.1 + 0.2 - 0.3 is 0. A third keeps all its digits."""
     if not isinstance(cell, float) or not math.isfinite(cell) or cell == float(f"{cell:.13g}"):

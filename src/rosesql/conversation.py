@@ -58,9 +58,9 @@ class Conversation:
         """Run the `state` of a reply as a turn. No model is loaded."""
         return self.turn(lambda: self.commands.use_state(state))
 
-    def rows_behind(self, row: int | None = None) -> Reply:
-        """The rows that add up to the last answer, or to its row `row`, from 0. It is no turn."""
-        return self.turn(lambda: self.commands.rows_behind(row))
+    def rows_behind(self, row: int | None = None, column: int | str | None = None) -> Reply:
+        """The rows that add up to the last answer, or to one figure of it. It is no turn."""
+        return self.turn(lambda: self.commands.rows_behind(row, column))
 
     def undo(self) -> bool:
         """Forget the last answer, and any choice made for it. False if there is none."""

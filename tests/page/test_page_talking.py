@@ -131,22 +131,6 @@ def test_the_timeline_branches_and_goes_back(user):
     assert user.rows() == GERMANS
 
 
-def test_a_report_is_saved_run_with_a_new_value_and_deleted(user):
-    user.ask("customers in France")
-    user.press("Save report")
-    user.dialog.get_by_label("Name", exact=True).fill("by country")
-    user.press("Save")
-    user.press("Saved reports")
-    user.press("Open by country")
-    user.dialog.get_by_label("country").fill("germany")
-    user.press("Run")
-    expect(user.dialog.get_by_role("cell")).to_have_text([name for (name,) in GERMANS])
-    user.press("Close", user.dialog)
-    user.press("Delete by country")
-    user.press("Delete")
-    expect(user.page.get_by_text("No reports yet")).to_be_visible()
-
-
 def test_a_conversation_is_renamed_and_deleted(user):
     user.ask("List the products")
     user.press("Rename or delete List the products")

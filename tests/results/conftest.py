@@ -6,18 +6,13 @@ from scripted import ScriptedModel
 
 import rosesql
 
-GLOSSARY = """
-metric revenue = SUM(CASE WHEN invoices.status = 'paid' THEN invoices.amount ELSE 0 END)
-metric net billings = SUM(invoices.amount) - SUM(refunds.amount)
-metric fees = SUM(invoices.fee_cents) / 100.0
-filter live = customers.state = 'on'
-"""
+HERE = Path(__file__).parent
 
 
 @pytest.fixture
 def shop_file(make_database):
-    path = make_database(Path(__file__).with_name("shop.sql").read_text("utf-8"))
-    path.with_suffix(".sqlite.glossary").write_text(GLOSSARY)
+    path = make_database((HERE / "shop.sql").read_text("utf-8"))
+    path.with_suffix(".sqlite.glossary").write_bytes((HERE / "shop.glossary").read_bytes())
     return path
 
 

@@ -1,26 +1,35 @@
 """What steers a conversation and needs no model: given SQL, "undo", "why?" and the like."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
+from msgspec.structs import replace as with_fields
+
 from rosesql.answering.about import overview
+from rosesql.answering.audit.probe import Probe
 from rosesql.answering.notes import explain
-from rosesql.answering.presenting import probe_of
 from rosesql.answering.responder import Responder
 from rosesql.deciding.options import Alternative
 from rosesql.editing.confirmed import Teaching
-from rosesql.editing.detail import asks_for_detail, row_named, rows_behind
+from rosesql.editing.detail import rows_behind, summed_up
+from rosesql.editing.detail.naming import asks_for_detail, column_named, row_named
 from rosesql.editing.given_sql import suggesting_names, turn_of_query, turn_of_sql, turn_of_state
-from rosesql.errors import InputError
+from rosesql.editing.pointing.blocks import plain
+from rosesql.editing.pointing.sorting import sorted_by
+from rosesql.errors import InexpressibleError, InputError
 from rosesql.indexing.glossary_saving import save_metric
 from rosesql.linking.lexicon import COMMANDS
 from rosesql.linking.mentions import Cue, Inclusion
 from rosesql.linking.words import Question
-from rosesql.reply import Reply
+from rosesql.reply import Reply, say_cut
+from rosesql.sources.base import Result
 from rosesql.sources.guard import check_read_only
 from rosesql.state.describe import describe
+from rosesql.state.query import Block
+from rosesql.state.tree import aggregates, first_block
 from rosesql.turns.context import Context, Dependency
 from rosesql.turns.history import Asked, Turn
 from rosesql.verifying.exclusions import without_excluded_rows
@@ -42,8 +51,12 @@ class Commands:
         if command := COMMANDS.get(message.folded(0, len(message.words))):
             return self._obey(command)
         if self.responder.memory.turns and asks_for_detail(message):
-            result = self.responder.last_answer().result
-            return self.rows_behind(row_named(message, result.rows if result else []))
+            result = self.responder.last_answer().result or Result([], [])
+            shown = first_block(self.responder.memory.turns[-1].state.query).shown
+            pairs = zip(result.columns, shown, strict=False)
+            column = column_named(message, [name * aggregates(item) for name, item in pairs])
+            heading = "" if column is None else result.columns[column]
+            return self.rows_behind(row_named(message, result.rows, heading), column)
         return self._save_metric(message.text) if _SAVING.search(message.text) else None
 
     def include(self, context: Context) -> Reply | None:
@@ -98,20 +111,36 @@ class Commands:
             self.teaching.choose(responder.memory.turns[-1], memory.chosen, chosen.preferences)
         return reply
 
-    def rows_behind(self, row: int | None) -> Reply:
-        responder = self.responder
-        if not (probe := probe_of(responder.last_answer(), responder.verifier)):
+    def rows_behind(
+        self,
+        row: int | None,
+        column: int | str | None = None,
+        seen: Result | None = None,
+        order: tuple[int, bool] | None = None,
+    ) -> Reply:
+        """`seen` is the answer as it was given. `order` is a column, and whether it descends."""
+        responder, verifier = self.responder, self.responder.verifier
+        last = responder.last_answer()
+        query, seen = last.turn.state.query, seen or last.result
+        if not isinstance(block := plain(query), Block) or not block.sources or not seen:
             raise InputError("The last answer lists rows already. Ask for a figure first.")
-        before = responder.memory
+        block = with_fields(block, empty_periods=first_block(query).empty_periods)
+        probe = Probe(block, seen, verifier.source, verifier.knowledge)
+        behind, before = rows_behind(probe, row, column), responder.memory
+        query = behind.detail.query
+        query = sorted_by(query, *order, probe.knowledge.catalog) if order else query
         try:
-            reply = responder.take(turn_of_query(rows_behind(probe, row), "", 0, probe.knowledge))
+            reply = responder.take(turn_of_query(query, "", 0, probe.knowledge))
         finally:
             responder.memory = before
         if reply.kind != "answer":
             return reply
-        cut = f" The result was cut after {len(reply.rows):,} rows." * reply.truncated
-        whose = "the last answer" if row is None else f"row {row + 1}"
-        message = f"The rows behind {whose}.{cut}"
+        said = [f"The rows behind {behind.whose}."]
+        with suppress(InexpressibleError):
+            said += [] if verifier.holds_back else [summed_up(behind, reply.columns, probe)]
+        message = " ".join(
+            filter(None, [*said, behind.change, say_cut(reply.rows) * reply.truncated])
+        )
         return replace(reply, message=message, changes={action: [] for action in reply.changes})
 
     def _obey(self, command: str) -> Reply:

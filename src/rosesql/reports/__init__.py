@@ -73,7 +73,9 @@ def rerun(
     reply = conversation.use_state(to_json(state_of_sql(query)))
     if reply.kind == "answer":
         kept = (f"When it was saved: {w}" for w in report.warnings if w not in reply.message)
-        reply = replace(reply, message=" ".join([reply.message, *setter.notes, *notes, *kept]))
+        notes = [*setter.notes, *notes, *kept]
+        conversation.responder.notes = [*conversation.responder.notes, *notes]
+        reply = replace(reply, message=" ".join([reply.message, *notes]))
     reply = exportable(reply, source, report.question, today, report.warnings)
     return charted(reply, knowledge.catalog)
 

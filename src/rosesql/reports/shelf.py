@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from rosesql.atomic_file import replacing
-from rosesql.errors import InputError
+from rosesql.errors import InputError, NotFoundError
 from rosesql.home import home
 from rosesql.reports.file import Report, as_toml, from_toml
 from rosesql.state.describe import describe
@@ -23,6 +23,12 @@ def named(name: str, owner: str = "") -> Path:
     if not _NAME.fullmatch(name):
         raise InputError("Name a report with up to 60 letters, digits, spaces, _ and -.")
     return _folder(owner) / f"{name}.toml"
+
+
+def existing(name: str, owner: str) -> Path:
+    if not (path := named(name, owner)).exists():
+        raise NotFoundError(f"There is no report called {name}. Choose one from the list.")
+    return path
 
 
 def _folder(owner: str = "") -> Path:

@@ -44,11 +44,21 @@ class Point(_Action, frozen=True):
     keep: bool = True
 
 
+class Sort(_Action, frozen=True):
+    column: _Index
+    descending: bool = False
+
+
+class Report(_Action, frozen=True):
+    name: _Text
+    values: dict[_Text, Any] = {}
+
+
 class Revisit(_Action, frozen=True):
     pass
 
 
-Action = Ask | Choose | Sql | Remove | Edit | Point | Revisit
+Action = Ask | Choose | Sql | Remove | Edit | Point | Sort | Report | Revisit
 
 
 def read_action(data: Any) -> Action:
@@ -58,7 +68,7 @@ def read_action(data: Any) -> Action:
     except (msgspec.ValidationError, UnicodeError) as error:
         raise InputError(
             f"This is not an action ({shorten(str(error), _LONGEST_REASON)}). Send one of type "
-            "ask, choose, sql, remove, edit, point or revisit, with its fields."
+            "ask, choose, sql, remove, edit, point, sort, report or revisit, with its fields."
         ) from error
     if isinstance(action, Revisit) and action.after is None:
         raise InputError("Say in `after` which turn to go back to.")

@@ -14,13 +14,16 @@ from rosesql.deciding import fit
 from rosesql.deciding.fit import Outline, Place
 from rosesql.deciding.memory import Memory
 from rosesql.editing.message import checked
+from rosesql.editing.pointing import Gesture
 from rosesql.editing.pointing.blocks import plain
 from rosesql.editing.pointing.cells import Seen, point_at
 from rosesql.editing.pointing.editing import edit
 from rosesql.editing.pointing.removing import remove
+from rosesql.editing.pointing.sorting import sorted_by
 from rosesql.errors import InputError
 from rosesql.pipeline import Pipeline
 from rosesql.reply import Option, Reply
+from rosesql.reports.file import Report
 from rosesql.saved import actions
 from rosesql.saved.pieces import Pieces
 from rosesql.saved.records import Record
@@ -28,12 +31,14 @@ from rosesql.saved.redact import redacted
 from rosesql.saved.resumed import Resumed
 from rosesql.saved.store import Store, Summary, now
 from rosesql.saved.turns import SavedTurn
+from rosesql.sources import base
 from rosesql.state.roles import from_json, to_json
 from rosesql.turn_control import check_stopped, controlled, holding
 
 Approve = Callable[[str], bool]
 Open = Callable[[dict[str, Any]], tuple[Pipeline, dict[str, Any]]]
 """From the settings that were saved to the database as it is now, and the settings in force."""
+Reports = Callable[[str], Report]
 
 
 @dataclass(frozen=True)
@@ -59,10 +64,11 @@ class _Start:
 class SavedChat:
     """Get one from a `Library`."""
 
-    def __init__(self, id: str, store: Store, opened: Open) -> None:
+    def __init__(self, id: str, store: Store, opened: Open, reports: Reports) -> None:
         self.id = id
         self._store = store
         self._open = opened
+        self._reports = reports
         self._acting = threading.Lock()
         self._seen: _View | None = None
         self._latest: tuple[str, _Start] | None = None
@@ -107,11 +113,19 @@ class SavedChat:
             return conversation.again(record.question)
         return conversation.use_state(record.reply["state"])
 
-    def rows_behind(self, number: int, row: int | None = None) -> Reply:
+    def rows_behind(
+        self,
+        number: int,
+        row: int | None = None,
+        column: int | None = None,
+        order: tuple[int, bool] | None = None,
+    ) -> Reply:
         if not (record := self._answer(number)).stands:
             raise InputError("This answer lists rows already. Ask for a figure first.")
-        seen = None if row is None else Seen(record.reply["rows"], row)
-        return self._start(number).conversation.rows_behind_seen(seen)
+        seen = base.Result(*(record.reply[part] for part in ("columns", "rows", "truncated")))
+        if row is not None:
+            Seen(seen.rows, row)  # A row that was never there is the caller's mistake.
+        return self._start(number).conversation.rows_behind_seen(seen, row, column, order)
 
     def confirm(self, number: int | None = None) -> str:
         """The question to which it now belongs. Without `number`, the answer that stands."""
@@ -152,8 +166,8 @@ class SavedChat:
             number = record.parent
         return number
 
-    def _view(self) -> _View:
-        built, settings = self._open(self._store.settings(self.id))
+    def _view(self, more: dict[str, Any] | None = None) -> _View:
+        built, settings = self._open((more or {}) | self._store.settings(self.id))
         if (seen := self._seen) and seen.built.knowledge is built.knowledge:
             return seen
         self._seen = view = _View(built, fit.outline_of(built.knowledge), settings)
@@ -172,9 +186,11 @@ class SavedChat:
         approve: Approve | None = None,
         today: date | None = None,
         latest: tuple[str, _Start] | None = None,
+        report: Report | None = None,
     ) -> _Start:
         """A turn that goes on from the `latest` reads and checks none of the history again."""
         head, view = self._store.head(self.id), self._view()
+        view = self._view(report.settings_for(view.built.source.location)) if report else view
         if number is None and head.summary.turns:
             number = head.summary.turns - 1
         record = None if number is None else self._store.record(self.id, number)
@@ -199,7 +215,8 @@ class SavedChat:
             checked(action.text)
         with holding(self._acting):
             latest, self._latest = self._latest, None
-            start = self._start(action.after, approve, latest=latest)
+            report = self._reports(action.name) if isinstance(action, actions.Report) else None
+            start = self._start(action.after, approve, latest=latest, report=report)
             responder = start.conversation.responder
             answers = len(responder.memory.turns)
             reply, said = self._perform(action, start)
@@ -209,6 +226,7 @@ class SavedChat:
                 confirms=self._standing(start) if responder.has_confirmed else None,
                 undoes=self._standing(start) if len(responder.memory.turns) < answers else None,
             )
+            record = replace(record, question=report.question) if report else record
             if isinstance(action, actions.Revisit) and start.record:
                 chart = start.record.chart if record.stands else None
                 record = replace(record, question=start.record.question, chart=chart)
@@ -240,6 +258,9 @@ class SavedChat:
                 return conversation.use_sql(sql), sql.strip()
             case actions.Choose(option=option):
                 return conversation.choose(option)
+            case actions.Report(name=name):
+                reply = conversation.run_report(self._reports(name), action.values)
+                return reply, f"Report “{name}” on {built.source.name}"
             case actions.Revisit(after=int(after)) if start.record:
                 return self._revisit(start.record, start), f"Back to turn {after + 1}"
         record = self._pointed_at(start)
@@ -252,6 +273,11 @@ class SavedChat:
             case actions.Point(row=row, column=column, keep=keep):
                 seen = Seen(record.reply["rows"], row)
                 gesture = point_at(query, seen, column, keep, built.source, built.knowledge)
+            case actions.Sort(column=column, descending=descending):
+                query = sorted_by(query, column, descending, built.knowledge.catalog)
+                way = "highest" if descending else "lowest"
+                said = f"Sorted by {record.reply['columns'][column]}, {way} first"
+                return conversation.point(Gesture(query, said), corrects=False), said
         corrects = not (isinstance(action, actions.Point) and action.keep)
         return conversation.point(gesture, corrects), gesture.said
 

@@ -13,6 +13,7 @@ from rosesql.editing.confirmed import Teaching
 from rosesql.editing.confirmed.store import ConfirmedAnswers
 from rosesql.indexing import Knowledge
 from rosesql.pipeline import Pipeline
+from rosesql.reports import shelf
 from rosesql.saved.chat import SavedChat
 from rosesql.saved.overview import schema_of
 from rosesql.saved.starters import starters
@@ -26,6 +27,7 @@ class Library:
         self._database = database
         # What one owner confirms must neither reach nor steer another's questions.
         self._confirmed = ConfirmedAnswers(f"{identity(database)}\n{owner}") if owner else None
+        self._reports = lambda name: shelf.read(shelf.existing(name, owner))
         self._store = Store(owner, identity(database))
         # One object for each conversation, so that its turns wait for each other.
         self._chats: WeakValueDictionary[str, SavedChat] = WeakValueDictionary()
@@ -40,7 +42,9 @@ class Library:
     def open(self, id: str) -> SavedChat:
         self._store.head(id)
         with self._lock:
-            chat = self._chats.setdefault(id, SavedChat(id, self._store, self._opened))
+            chat = self._chats.setdefault(
+                id, SavedChat(id, self._store, self._opened, self._reports)
+            )
             if chat not in self._recent:
                 self._recent.append(chat)
             return chat

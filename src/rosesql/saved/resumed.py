@@ -1,15 +1,19 @@
 """A conversation that starts from a saved memory, and can be pointed at as well as talked to."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date
 
 from msgspec.structs import replace as with_fields
 
 from rosesql.answering.presenting import seen_base, with_empty_periods
 from rosesql.conversation import Conversation
 from rosesql.editing.pointing import Gesture, turn_after
-from rosesql.editing.pointing.cells import Seen
 from rosesql.errors import InputError
 from rosesql.reply import Reply
+from rosesql.reports import rerun
+from rosesql.reports.file import Report
+from rosesql.sources.base import Result
 from rosesql.state.query import Block, Query
 from rosesql.turns.history import Asked, Turn
 from rosesql.verifying.verifier import Candidate
@@ -62,18 +66,19 @@ class Resumed(Conversation):
         finally:
             responder.memory = replace(memory, last=responder.memory.last or last)
 
-    def rows_behind_seen(self, seen: Seen | None) -> Reply:
-        """The row that the user saw may stand elsewhere by now."""
-
+    def rows_behind_seen(
+        self, seen: Result, row: int | None, column: int | None, order: tuple[int, bool] | None
+    ) -> Reply:
         def work() -> Reply:
-            responder, saved = self.responder, self.responder.memory.last
-            last = self._afresh(saved) if saved else responder.last_answer()
-            responder.memory = replace(responder.memory, last=last)
-            assert last.result
-            row = seen.among(last.result.rows, last.turn.state.query) if seen else None
-            return self.commands.rows_behind(row)
+            if saved := self.responder.memory.last:
+                self.responder.memory = replace(self.responder.memory, last=self._afresh(saved))
+            return self.commands.rows_behind(row, column, seen, order)
 
         return self.turn(work)
+
+    def run_report(self, report: Report, values: Mapping[str, object]) -> Reply:
+        source, knowledge = self._pipeline.source, self._pipeline.knowledge
+        return rerun(report, values, self._today or date.today(), source, knowledge, self)
 
     def _afresh(self, candidate: Candidate) -> Candidate:
         """Which periods are empty is a fact about the data of the day."""

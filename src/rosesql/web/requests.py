@@ -14,6 +14,7 @@ from rosesql.sources.reading_options import (
     DecimalMark,
     TotalRows,
 )
+from rosesql.web.downloads import Format
 
 MAX_INDEX = 10**9
 
@@ -86,6 +87,22 @@ class Point(_Action):
     keep: bool = True
 
 
+class Sort(_Action):
+    """Sorts the whole result in the database."""
+
+    type: Literal["sort"]
+    column: Index
+    descending: bool = False
+
+
+class RunReport(_Action):
+    """Runs one of your saved reports, with other values for its parameters."""
+
+    type: Literal["report"]
+    name: Text
+    values: dict[Text, Value | list[Value]] = {}
+
+
 class Revisit(_Action):
     """Makes the turn `after` current again, as a new turn."""
 
@@ -93,8 +110,22 @@ class Revisit(_Action):
 
 
 Action = Annotated[
-    Ask | Choose | Sql | Remove | Edit | Point | Revisit, Field(discriminator="type")
+    Ask | Choose | Sql | Remove | Edit | Point | Sort | RunReport | Revisit,
+    Field(discriminator="type"),
 ]
+
+
+class Figure(BaseModel):
+    """Left out, `row` is the whole answer and `column` its first figure."""
+
+    row: Index | None = None
+    column: Index | None = None
+    sort: Index | None = Field(None, description="The column of the rows behind to sort by.")
+    descending: bool = False
+
+
+class FigureExport(Figure):
+    format: Format = "csv"
 
 
 class Chart(_Sent):

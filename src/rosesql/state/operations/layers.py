@@ -58,7 +58,7 @@ def in_layers(block: Block) -> Block:
     _check(block, windows)
     # A value's first group may be one that a filter drops, so those are counted before any is.
     late = [c for c in block.group_filters if _windows([c]) or any(map(_is_distinct, windows))]
-    filters, first_shown = _reaching_back(block, windows)
+    filters, first_shown = reaching_back(block, windows)
     early = tuple(condition for condition in block.group_filters if condition not in late)
     figures = Block(block.shown, block.sources, filters, block.groups, early, every=block.every)
     stack = _Stack(block, figures)
@@ -201,7 +201,7 @@ def _when_empty(figure: Expression) -> Value:
     return Value(0 if adds else None)
 
 
-def _reaching_back(
+def reaching_back(
     block: Block, windows: list[Expression]
 ) -> tuple[tuple[Expression, ...], Comparison | None]:
     """Filters that let in the periods to compare with, and the condition that hides them again."""

@@ -1,12 +1,6 @@
 """What can be done with the answer of a saved turn."""
 
-import os
-import re
-from collections.abc import Iterator
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Annotated, Literal
-from urllib.parse import quote
+from typing import Annotated
 
 from fastapi import APIRouter, Query
 from fastapi import Path as InPath
@@ -16,67 +10,63 @@ from rosesql.errors import InputError
 from rosesql.reply import Reply
 from rosesql.saved import SavedChat
 from rosesql.web import responses
+from rosesql.web.downloads import GIVES_A_FILE, Format, download
 from rosesql.web.failures import Json
-from rosesql.web.requests import MAX_INDEX, Chart
+from rosesql.web.requests import MAX_INDEX, Chart, Figure, FigureExport
 from rosesql.web.site import Own, ThisSite
 
 router = APIRouter(prefix="/conversations/{conversation}/turns/{number}", tags=["answers"])
 
 Number = Annotated[int, InPath(ge=0, le=MAX_INDEX)]
-
-_MEDIA_TYPES = {
-    "csv": "text/csv",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "json": "application/json",
-    "parquet": "application/vnd.apache.parquet",
-}
-_CHUNK_BYTES = 2**18
+Ending = Annotated[Format, Query(alias="format")]
 
 
-@router.get(
-    "/export",
-    response_class=StreamingResponse,
-    responses={200: {"content": {media_type: {} for media_type in _MEDIA_TYPES.values()}}},
-)
+@router.get("/export", **GIVES_A_FILE)
 async def export_answer(
     conversation: str,
     number: Number,
     own: Own,
     site: ThisSite,
-    ending: Annotated[Literal["csv", "xlsx", "json", "parquet"], Query(alias="format")] = "csv",
+    ending: Ending = "csv",
 ) -> StreamingResponse:
     """The whole result as it is now, past the rows that the turn holds."""
 
     def write() -> StreamingResponse:
         _, chat = own.chat(conversation)
-        # If the file is never sent, the folder removes itself when it is dropped.
-        folder = TemporaryDirectory(prefix="rosesql-")
-        path = Path(folder.name) / f"answer.{ending}"
-        live_answer(chat, number).export(path)
-        headers = {
-            "Content-Disposition": _attachment(chat.summary().title, ending),
-            "Content-Length": str(os.path.getsize(path)),
-        }
-        return StreamingResponse(_read(path, folder), 200, headers, _MEDIA_TYPES[ending])
+        return download(chat.summary().title, ending, answered(chat.reply(number)).export)
 
     return await site.work.run(own.owner, write)
 
 
 @router.get("/rows", response_model=responses.Reply)
 async def read_rows_behind(
+    conversation: str, number: Number, own: Own, site: ThisSite, figure: Annotated[Figure, Query()]
+) -> Json:
+    """The rows that add up to the answer, or to one figure of it. `message` has their total."""
+
+    def read() -> Json:
+        reply = _rows_behind(own.chat(conversation)[1], number, figure)
+        return Json(site.discretion.reply(reply.to_dict()))
+
+    return await site.work.run(own.owner, read)
+
+
+@router.get("/rows/export", **GIVES_A_FILE)
+async def export_rows_behind(
     conversation: str,
     number: Number,
     own: Own,
     site: ThisSite,
-    row: Annotated[int | None, Query(ge=0, le=MAX_INDEX)] = None,
-) -> Json:
-    """The rows that add up to the answer, or to one row of it."""
+    figure: Annotated[FigureExport, Query()],
+) -> StreamingResponse:
+    """All of those rows."""
 
-    def read() -> Json:
+    def write() -> StreamingResponse:
         _, chat = own.chat(conversation)
-        return Json(site.discretion.reply(chat.rows_behind(number, row).to_dict()))
+        reply = answered(_rows_behind(chat, number, figure))
+        return download(f"Rows behind {chat.summary().title}", figure.format, reply.export)
 
-    return await site.work.run(own.owner, read)
+    return await site.work.run(own.owner, write)
 
 
 @router.post("/confirm")
@@ -94,21 +84,12 @@ def set_chart(conversation: str, number: Number, chart: Chart, own: Own) -> Json
     return Json(chat.set_chart(number, chart.model_dump()).to_dict())
 
 
-def live_answer(chat: SavedChat, number: int) -> Reply:
-    reply = chat.reply(number)
-    if reply.kind == "error":
+def answered(reply: Reply) -> Reply:
+    if reply.kind != "answer":
         raise InputError(reply.message)
     return reply
 
 
-def _read(path: Path, folder: TemporaryDirectory[str]) -> Iterator[bytes]:
-    with folder, path.open("rb") as file:
-        while chunk := file.read(_CHUNK_BYTES):
-            yield chunk
-
-
-def _attachment(title: str, ending: str) -> str:
-    """Only a title's letters and digits reach the header."""
-    stem = "-".join(re.findall(r"\w+", title.lower()))[:60].strip("-") or "answer"
-    plain = f'attachment; filename="{stem if stem.isascii() else "answer"}.{ending}"'
-    return plain if stem.isascii() else f"{plain}; filename*=UTF-8''{quote(stem)}.{ending}"
+def _rows_behind(chat: SavedChat, number: int, figure: Figure) -> Reply:
+    order = None if figure.sort is None else (figure.sort, figure.descending)
+    return chat.rows_behind(number, figure.row, figure.column, order)

@@ -1,4 +1,4 @@
-// Cells as they are read, shown and ordered, with no digit lost.
+// Cells as they are read, shown and ordered, with no stored decimal lost.
 
 import { el } from "./dom.js";
 
@@ -7,6 +7,7 @@ const BIG_INTEGER = `integer ${Math.random()}`;
 // A decimal that a float cannot hold arrives as text.
 const LONG_DECIMAL = /^-?(?=[\d.]{17,}$)\d+\.\d+$/;
 const PLAIN_NUMBER = /^(-?\d+)(?:\.(\d+))?$/;
+const ENDLESS = /^-?(?=[\d.]{16,}$)\d+\.\d{6,}$/;
 const NOT_A_QUANTITY = /(id|year|code|zip|phone|no|number|key)$/i;
 const MOST_ALIGNED_PLACES = 4;
 const collator = new Intl.Collator(undefined, { numeric: true });
@@ -43,7 +44,14 @@ export function cellText(cell) {
 
 export const cellLabel = (cell) => (cell === "" ? "(empty)" : cellText(cell));
 
-const digitsOf = (cell) => PLAIN_NUMBER.exec(String(cell))?.slice(1);
+/** A float whose digits never end, as a third or a long sum has, is rounded and not cut. */
+function rounded(cell) {
+  const isEndless = typeof cell === "number" && ENDLESS.test(String(cell));
+  if (!isEndless) return cell;
+  return Number(Math.abs(cell) < 1 ? cell.toPrecision(4) : cell.toFixed(MOST_ALIGNED_PLACES));
+}
+
+const digitsOf = (cell) => PLAIN_NUMBER.exec(String(rounded(cell)))?.slice(1);
 
 export function numberText(cell, { places = 0, grouped = true } = {}) {
   const digits = digitsOf(cell);
@@ -65,6 +73,7 @@ export function cellContent(cell, style) {
   if (cell === null) return el("span", { class: "null" }, "NULL");
   if (!style) return cellText(cell);
   const text = numberText(cell, style);
+  if (rounded(cell) !== cell) return el("span", { title: String(cell) }, text);
   const [, head, tail] = /^(.*\.0*\d\d)(\d{3,})$/.exec(text) ?? [];
   return tail ? [head, el("span", { class: "tail" }, tail)] : text;
 }

@@ -97,7 +97,7 @@ byId("new-conversation").onclick = () => goTo({ source: currentSource() });
 byId("add-file").onclick = pickFiles;
 byId("show-files").onclick = () => editFiles(currentSource());
 byId("show-confirmed").onclick = () => showConfirmed(currentSource());
-byId("show-reports").onclick = () => showReports(currentSource());
+byId("show-reports").onclick = showReports;
 byId("show-schema").onclick = () => showSchema(currentSource());
 byId("sign-out").onclick = signOut;
 conversationEvents.addEventListener("change", onChange);

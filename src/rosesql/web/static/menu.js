@@ -34,7 +34,8 @@ export function openMenu(anchor, title, items, click) {
     dismiss();
   });
   rove(menu, "button", { ArrowDown: 1, ArrowUp: -1 });
-  document.body.append(menu);
+  // Whatever is outside an open dialog is inert.
+  (anchor.closest("dialog") ?? document.body).append(menu);
   menu.showPopover();
   place(menu, click ? new DOMRect(click.clientX, click.clientY) : anchor.getBoundingClientRect());
   menu.querySelector("button").focus();

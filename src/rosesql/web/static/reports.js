@@ -1,12 +1,13 @@
 // Saved reports: save an answer, list them, run one with new values, delete one.
 
-import { call, path } from "./api.js";
+import { goTo } from "./address.js";
+import { call, fetchFile, path } from "./api.js";
 import { button, checkbox, field, iconButton, select } from "./controls.js";
 import { confirmDeletion, formDialog, openDialog } from "./dialogs.js";
 import { el } from "./dom.js";
+import { download } from "./download.js";
 import { load, toast } from "./notices.js";
-import { sources } from "./sources.js";
-import { plainReplyView } from "./table.js";
+import { sourceOf, sources } from "./sources.js";
 
 export function saveReport(conversation, turn) {
   const name = el("input", { required: true, maxlength: 60, autocomplete: "off" });
@@ -23,7 +24,7 @@ export function saveReport(conversation, turn) {
   formDialog({ title: "Save as a report", content, verb: "Save", submit });
 }
 
-export function showReports(source) {
+export function showReports() {
   const content = el("div", {});
   const refresh = () =>
     load(content, async () => {
@@ -31,18 +32,20 @@ export function showReports(source) {
       if (!reports.length) {
         return el("p", { class: "empty" }, "No reports yet. Choose “Save report” on an answer.");
       }
-      return el(
-        "ul",
-        { class: "reports" },
-        reports.map((report) => entry(report, source, refresh)),
-      );
+      const ready = reports.filter(({ source }) => source);
+      const entries = reports.map((report) => entry(report, refresh, () => dialog.close()));
+      return [
+        el("ul", { class: "reports" }, entries),
+        ready.length > 1 && button("Run as one review", () => showReview(ready), { icon: "download" }),
+      ];
     });
-  openDialog("Saved reports", content);
+  const dialog = openDialog("Saved reports", content);
   refresh();
 }
 
-function entry(report, source, refresh) {
+function entry(report, refresh, close) {
   const { name, reading, error } = report;
+  const data = error ? "" : `Data: ${sourceOf(report.source)?.label ?? "not here"}`;
   const remove = () =>
     confirmDeletion(`Delete “${name}”?`, "The report cannot be brought back.", async () => {
       await call("DELETE", path`/reports/${name}`);
@@ -51,8 +54,8 @@ function entry(report, source, refresh) {
   return el(
     "li",
     {},
-    el("div", {}, el("strong", {}, name), el("small", {}, error ?? reading)),
-    !error && button("Open", () => showReport(report, source), { "aria-label": `Open ${name}` }),
+    el("div", {}, el("strong", {}, name), el("small", {}, error ?? reading), el("small", {}, data)),
+    !error && button("Open", () => showReport(report, close), { "aria-label": `Open ${name}` }),
     iconButton("trash", `Delete ${name}`, remove),
   );
 }
@@ -72,30 +75,42 @@ function parameterField([name, saved]) {
   };
 }
 
-function showReport({ name, parameters, source: savedFrom }, source) {
+/** The result is the first turn of a new conversation, so it has all that an answer has. */
+function showReport({ name, parameters, source: savedFrom }, close) {
   const fields = Object.entries(parameters).map(parameterField);
-  const data = select(
-    sources.map(({ id, label }) => [id, label]),
-    savedFrom ?? source,
-  );
-  const result = el("div", { class: "stack", "aria-live": "polite" });
+  const choices = sources.map(({ id, label }) => [id, label]);
+  const data = select(savedFrom ? choices : [["", "Choose…"], ...choices], savedFrom ?? "", {
+    required: true,
+  });
 
-  function run(event) {
-    event?.preventDefault();
+  async function submit() {
     const values = Object.fromEntries(fields.map(({ change }) => change()).filter(Boolean));
-    const request = { source: data.value, values };
-    load(result, async () =>
-      plainReplyView(await call("POST", path`/reports/${name}/run`, request)),
-    );
+    const { id } = await call("POST", "/conversations", { source: data.value });
+    try {
+      await call("POST", path`/conversations/${id}/turns`, { type: "report", name, values });
+    } catch (error) {
+      await call("DELETE", path`/conversations/${id}`);
+      throw error;
+    }
+    close();
+    goTo({ conversation: id });
   }
 
-  const form = el(
-    "form",
-    { class: "parameters", onsubmit: run },
-    fields.map(({ view }) => view),
-    sources.length > 1 && field("Data", data),
-    el("button", { class: "primary" }, "Run"),
-  );
-  openDialog(name, el("div", { class: "stack" }, form, result), { wide: true });
-  run();
+  const hint = !savedFrom && "The data that this report was saved from is not here.";
+  const content = [...fields.map(({ view }) => view), field("Data", data, hint)];
+  formDialog({ title: name, content, verb: "Run", submit });
+}
+
+function showReview(reports) {
+  const boxes = reports.map(({ name }) => checkbox(name, { value: name, checked: true }));
+
+  async function submit() {
+    const chosen = boxes.map(({ control }) => control).filter(({ checked }) => checked);
+    if (!chosen.length) throw new Error("Choose one report or more.");
+    const names = new URLSearchParams(chosen.map(({ value }) => ["name", value]));
+    download(await fetchFile(`/reports/review?${names}`), "Review", "xlsx");
+  }
+
+  const about = el("p", { class: "muted" }, "Each runs on its own data, and gets a sheet.");
+  formDialog({ title: "One workbook", content: [about, boxes], verb: "Download", submit });
 }

@@ -1,25 +1,27 @@
 // The result of a turn as a chart, a table and SQL, with what can be done with it.
 
-import { call, fetchFile } from "./api.js";
+import { call } from "./api.js";
 import { chartPanel } from "./chart/panel.js";
 import { button } from "./controls.js";
 import { el, put, rove } from "./dom.js";
-import { download } from "./download.js";
-import { opensMenu } from "./menu.js";
+import { opensExports } from "./download.js";
 import { toast, toasting } from "./notices.js";
-import { pointingAt, showRowsBehind } from "./pointing.js";
+import { pointingAt } from "./pointing.js";
 import { saveReport } from "./reports.js";
+import { showRowsBehind } from "./rows-behind.js";
 import { nativePanel, nativeTitle, sqlDraft, sqlPanel } from "./sql.js";
 import { tableView } from "./table.js";
-
-const FORMATS = { csv: "CSV", xlsx: "Excel workbook", json: "JSON", parquet: "Parquet" };
 
 export function resultView(conversation, turn, act) {
   const route = `${conversation.route}/turns/${turn.number}`;
   const pointing = pointingAt(turn, route, act);
+  // Only an answer that the conversation stands on has chips, and can be changed.
+  const sortAll =
+    turn.chips.length > 0 &&
+    ((column, descending) => act({ type: "sort", column, descending }, "Sorting"));
   const views = {
     ...(turn.vega_lite && { Chart: () => chartPanel(turn, route, pointing) }),
-    Table: () => tableView(turn, pointing),
+    Table: () => tableView(turn, { pointing, sortAll }),
     ...(turn.sql && { SQL: () => sqlPanel(turn.sql, act, route) }),
     ...(nativeTitle(turn) && { [nativeTitle(turn)]: () => nativePanel(turn.query) }),
   };
@@ -51,15 +53,6 @@ function tabs(views, initial) {
 }
 
 function toolRow(conversation, turn, route) {
-  const exportAs = ([format, label]) => ({
-    label,
-    async run() {
-      toast("Exporting…");
-      download(await fetchFile(`${route}/export?format=${format}`), turn.said, format);
-      toast(`Exported as ${label}.`);
-    },
-  });
-
   async function confirm() {
     const { saved, question } = await call("POST", `${route}/confirm`);
     if (!saved) return toast("There is no typed question here to remember the answer for.");
@@ -75,7 +68,7 @@ function toolRow(conversation, turn, route) {
 
   const tool = (label, icon, onclick, more) =>
     button(el("span", {}, label), onclick, { icon, class: "quiet", title: label, ...more });
-  const formats = opensMenu("Every row, as", Object.entries(FORMATS).map(exportAs));
+  const formats = opensExports(`${route}/export`, turn.said);
   const title = "This answer is right: remember it";
   const confirmation = tool("Confirm", "check", toasting(confirm), { title });
   if (turn.confirmed) markConfirmed();

@@ -3,17 +3,16 @@
 import * as cells from "./cells.js";
 import { button, icon, iconButton } from "./controls.js";
 import { el, pressable, put, redraw, rove } from "./dom.js";
-import { nativeTitle } from "./sql.js";
+import { opensMenu } from "./menu.js";
 
 const PAGE_ROWS = 12;
 const NEXT_ORDER = { none: "ascending", ascending: "descending", descending: "none" };
 
-export function truncationNote({ rows, truncated }) {
-  return truncated && `Only the first ${cells.counted(rows.length, "row")} of a longer result.`;
-}
-
-/** `pointing.open` gets a row's index in the reply, whatever the order on the screen. */
-export function tableView(reply, pointing) {
+/**
+ * `pointing.open` gets a row's index in the reply, whatever the order on the screen.
+ * `sortAll` has the database sort a result that was cut, since its first rows are not enough.
+ */
+export function tableView(reply, { pointing, sortAll }) {
   const { columns, rows } = reply;
   const styles = columns.map(
     (name, column) =>
@@ -46,11 +45,16 @@ export function tableView(reply, pointing) {
 
   function heading(name, column) {
     const order = column === sorting.column && sorting.order !== "none" && sorting.order;
-    const attributes = { "data-key": `sort ${column}`, title: name };
+    const choice = (label, descending) => ({ label, run: () => sortAll(column, descending) });
+    const choices = [choice("Lowest first", false), choice("Highest first", true)];
+    const menu = reply.truncated && sortAll && opensMenu(`Sort all rows by ${name}`, choices);
+    const attributes = { "data-key": `sort ${column}`, title: name, ...menu };
     return el(
       "th",
       { scope: "col", class: styles[column] && "number", "aria-sort": order },
-      button([el("span", {}, name), icon("send")], () => sortBy(column), attributes),
+      reply.truncated && !sortAll
+        ? name
+        : button([el("span", {}, name), icon("send")], () => sortBy(column), attributes),
     );
   }
 
@@ -103,22 +107,12 @@ export function tableView(reply, pointing) {
   }
 
   showPage(0);
-  put(foot, range, reply.truncated && el("strong", {}, truncationNote(reply)), pager);
+  const cut = `Only the first ${cells.counted(rows.length, "row")} of a longer result.`;
+  put(foot, range, reply.truncated && el("strong", {}, cut), pager);
   return el(
     "div",
     {},
     scroller,
     rows.length ? foot : el("p", { class: "empty" }, "No rows match."),
   );
-}
-
-/** A reply that is not a turn, such as the rows behind a figure or a report's result. */
-export function plainReplyView(reply) {
-  const folded = (title, code) => el("details", {}, el("summary", {}, title), el("pre", {}, code));
-  return [
-    el("p", { class: "reading" }, reply.message),
-    reply.columns.length > 0 && el("div", { class: "card" }, tableView(reply)),
-    reply.sql && folded("SQL", reply.sql),
-    nativeTitle(reply) && folded(nativeTitle(reply), reply.query),
-  ];
 }

@@ -20,7 +20,7 @@ export function chartPanel(turn, turnRoute, pointing) {
     const { x } = turn.vega_lite.usermeta.chart;
     const target = [column, x].find((each) => turn.pointable.includes(each)) ?? column;
     if (row === null || !pointing.offers(target)) return null;
-    return (anchor, click) => pointing.open(anchor, row, target, click, name);
+    return (anchor, click) => pointing.open(anchor, row, target, click, name, column);
   }
 
   async function draw() {
