@@ -29,7 +29,7 @@ def test_conversations_belong_to_one_owner_and_one_database(library, make_databa
     for elsewhere in (opened(owner="ann"), opened(make_database(SHOP))):
         with elsewhere as other:
             assert other.list() == []
-            for use in (other.open, other.delete, lambda id: other.rename(id, "Mine")):
+            for use in (other.open, other.delete, lambda id: other._store.rename(id, "Mine")):
                 with pytest.raises(NotFoundError):
                     use(id)
 

@@ -1,6 +1,5 @@
 """Reads a state aloud in plain English."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from rosesql.catalog.names import spoken
 from rosesql.state import wording
 from rosesql.state.analysis_reading import briefly, remarks_on, say_analysis
 from rosesql.state.as_table import PREVIOUS
+from rosesql.state.formula_reading import say_formula
 from rosesql.state.join_reading import has_unjoined_sources, unexpected_conditions
 from rosesql.state.operations.labels import FUNCTION_NAMES
 from rosesql.state.path_reading import say_path
@@ -59,7 +59,6 @@ from rosesql.state.wording import literal, owner_of
 
 _MOST_WORDS = 40
 _DERIVED = (Share, Running, Change, Difference, Rate)
-_TEXT_OR_SLOT = re.compile(r"'[^']*'|\b_(\d+)\b")
 
 
 def describe(query: Query) -> str:
@@ -220,7 +219,7 @@ class _Reader:
                 lead = "sum of" if is_sum_of else FUNCTION_NAMES[function]
                 return f"{lead} {'distinct ' * distinct}{measured}"
             case Formula():
-                return self._formula(node)
+                return say_formula(node, self.say, self._operand)
             case Nested(query):
                 return f"({_query(query)})"
             case Comparison():
@@ -340,31 +339,6 @@ class _Reader:
         if names and field.source not in names:
             return f"that {owner}'s {column}"
         return column if len(names) == 1 or column.startswith(owner) else f"{owner} {column}"
-
-    def _formula(self, formula: Formula) -> str:
-        first = next(iter(find(Field, formula)), None)
-
-        def fill(found: re.Match[str]) -> str:
-            if not found[1]:
-                return found[0]
-            argument = formula.arguments[int(found[1]) - 1]
-            # After WHEN or WHERE, a condition has keywords to set it apart.
-            apart = found.string[: found.start()].endswith(("WHEN ", "WHERE "))
-            is_worded = isinstance(argument, Formula) and argument.template in wording.FORMULAS
-            computed = isinstance(argument, Formula) and not (
-                (is_worded and "*" not in argument.template) or not argument.dialect
-            )
-            if (
-                isinstance(argument, Field)
-                and len(sources_used(formula)) == 1
-                and argument is not first
-            ):
-                return spoken(argument.column)
-            if computed and not apart:
-                return f"({self.say(argument)})"
-            return self.say(argument) if apart else self._operand(argument)
-
-        return _TEXT_OR_SLOT.sub(fill, wording.FORMULAS.get(formula.template, formula.template))
 
     def _operand(self, node: Expression) -> str:
         is_condition = isinstance(node, Comparison | Exists | Reachable | Negation | AllOf | AnyOf)

@@ -69,7 +69,7 @@ def rows_behind(probe: Probe, row: int | None, column: int | str | None) -> Behi
         plain = replace(plain, shown=tuple(item for item in plain.shown if aggregates(item)))
     detail = _detail(figure, plain, keys, cell is not None and bool(keys), probe)
     whose = "the last answer" if row is None else f"row {row + 1}"
-    whose = f"{seen.columns[at]} in {whose}" if figures[1:] and at is not None else whose
+    whose = f"{whose}, column {seen.columns[at]}" if figures[1:] and at is not None else whose
     change = ""
     if own and at is not None and _said(as_json(own[at])) != _said(as_json(picked.cells[at])):
         change = f"The data has changed since the answer, which had {_said(picked.cells[at])}."
