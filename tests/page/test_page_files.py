@@ -112,7 +112,7 @@ def test_next_months_file_is_added_or_replaces_and_a_report_follows(user):
     assert reported()["rows"] == [[700]]
 
     user.pick({"sales.csv": OCTOBER})
-    settle(user)
+    expect(user.dialog.locator(".preview")).to_be_visible()
     role(user, "Add its rows")
     user.use_files("5 rows")
     assert reported()["rows"] == [[730]]

@@ -5,7 +5,8 @@ import { call, path } from "../api.js";
 import { button, field, select } from "../controls.js";
 import { formDialog } from "../dialogs.js";
 import { el, put, redraw } from "../dom.js";
-import { sourceOf, sources } from "../sources.js";
+import { toasting } from "../notices.js";
+import { refreshSources, sourceOf, sources } from "../sources.js";
 import { pickFiles } from "../upload.js";
 import { fileCard } from "./card.js";
 import { FileDraft, filesOf } from "./draft.js";
@@ -17,8 +18,15 @@ let addToOpenEditor = null;
 const sameName = (one) => (other) => one.name.toLowerCase() === other.name.toLowerCase();
 
 /** `shown` is the source on the screen, and `locals` are files from this computer, if any. */
-export function editFiles(shown, locals = []) {
-  if (addToOpenEditor) return addToOpenEditor(locals);
+export const editFiles = (shown, locals = []) =>
+  toasting(async () => {
+    // Saving names every file, so one that another tab has added must not be missed.
+    await refreshSources();
+    if (addToOpenEditor) addToOpenEditor(locals);
+    else openEditor(shown, locals);
+  })();
+
+function openEditor(shown, locals) {
   const uploads = sources.filter((source) => source.uploaded).reverse();
   const holdsNamesake = ({ files }) => locals.some((local) => files.some(sameName(local)));
   const own = uploads.filter(({ id }) => id === shown);
