@@ -15,6 +15,15 @@ from rosesql.saved import Library
 ANN, BOB = "the-first-token-of-this-test", "the-other-token-of-this-test"
 TERMINAL = re.compile(r"(?<![\w-])--[a-z]+|(`|: )rosesql [a-z]+|pip install|ROSESQL_")
 IN_PAGE_WORDS = "async (all) => all.map((await import('./static/advice.js')).inPageWords)"
+LOSE_NEXT_TURN = """() => {
+    const send = fetch;
+    window.fetch = async (url, request) => {
+        if (!url.endsWith("/turns")) return send(url, request);
+        window.fetch = send;
+        await (await send(url, request)).text();
+        throw new TypeError("The line broke.");
+    };
+}"""
 REWORDED = {
     "The query was stopped after 30 s. Narrow it, or raise --timeout.": (
         "The query was stopped after 30 s. Narrow it."
@@ -82,13 +91,8 @@ def test_a_bad_value_stays_in_the_chip_editor(user):
 
 
 def test_trying_again_after_a_lost_reply_saves_one_turn(user):
-    def lose_reply(route):
-        route.fetch()
-        route.abort()
-
-    user.expected_failures = ["ERR_FAILED"]
     user.ask("customers in Germany")
-    user.page.route("**/turns", lose_reply, times=1)
+    user.page.evaluate(LOSE_NEXT_TURN)
     user.send("how many?")
     with user.new_turn():
         user.press("Try again")

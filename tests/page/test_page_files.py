@@ -12,6 +12,14 @@ CUSTOMERS = "customer_id,city\n1,Oslo\n2,Bern\n"
 OCTOBER = "day,amount\n2024-10-01,10\n2024-10-02,20\n"
 NOVEMBER = "day,amount\n2024-11-01,100\n2024-11-02,200\n2024-11-03,400\n"
 MESSY = "Stock list,,\nplace,code,amount\nKöln,007,10\nOslo,12,32\nTest,1,500\nTotal,,542\n"
+HOLD_PREVIEWS = """() => {
+    const send = fetch;
+    const hold = ({signal}) => new Promise((_, reject) => {
+        document.body.dataset.preview = "held";
+        signal.onabort = () => reject(document.body.dataset.preview = "aborted");
+    });
+    window.fetch = (url, request) => url.endsWith("/preview") ? hold(request) : send(url, request);
+}"""
 
 
 @pytest.fixture
@@ -125,17 +133,14 @@ def test_next_months_file_is_added_or_replaces_and_a_report_follows(user):
 
 
 def test_closing_the_dialog_cancels_the_reading(user):
-    held = []
-    user.page.route("**/files/preview", lambda route: held.append(route))
-    with user.page.expect_request("**/files/preview"):
-        user.pick({"sales.csv": OCTOBER})
+    user.page.evaluate(HOLD_PREVIEWS)
+    user.pick({"sales.csv": OCTOBER})
+    expect(user.page.locator("body")).to_have_attribute("data-preview", "held")
     expect(user.dialog).to_contain_text("Reading the file…")
     user.press("Use these files")
-    with (
-        user.page.expect_event("requestfailed"),
-        user.page.expect_response(lambda response: response.request.method == "DELETE"),
-    ):
+    with user.page.expect_response(lambda response: response.request.method == "DELETE"):
         user.press("Close")
+    expect(user.page.locator("body")).to_have_attribute("data-preview", "aborted")
     user.ask("How many orders are there?")
     assert user.rows() == [["12"]]
     assert len(user.page.request.get(f"{user.url}/api/v1/sources").json()) == 1

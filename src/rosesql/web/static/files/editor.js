@@ -101,8 +101,7 @@ function openEditor(shown, locals) {
   function onkeydown(event) {
     if (event.key !== "Enter" || event.target.tagName !== "INPUT") return;
     event.preventDefault();
-    event.target.blur();
-    event.target.focus();
+    event.target.dispatchEvent(new Event("change"));
   }
 
   async function submit() {

@@ -91,16 +91,17 @@ export function previewTable(draft, table, may) {
 }
 
 function rowFields({ header_row, keep_rows, drop_rows }, found, { correct, setKept, key }) {
-  const numberIn = ({ target }) => (target.value === "" ? null : Math.trunc(target.value));
+  const numberIn = ({ target }) => (/^\s*\d+\s*$/.test(target.value) ? Number(target.value) : null);
+  // A number field's arrows would apply each number that they pass.
   const header = el("input", {
-    type: "number",
+    inputmode: "numeric",
     value: header_row ?? found,
     title: "0 if there is none",
     onchange: (event) => correct(() => ({ header_row: numberIn(event) })),
     ...key("header"),
   });
   const drop = el("input", {
-    type: "number",
+    inputmode: "numeric",
     onchange: (event) => numberIn(event) > 0 && setKept(numberIn(event), false),
     ...key("drop"),
   });
