@@ -99,6 +99,12 @@ class Responder:
         """Answer with a state that the user gave."""
         return self.accept(self._given(turn), self.memory.chosen)
 
+    def aside(self, turn: Turn) -> Reply:
+        """Rows that are no turn, and so are neither audited nor remembered."""
+        if not self._is_approved(candidate := self._given(turn)):
+            return Reply("chat", "The query was not run.", candidate.sql)
+        return answer(self.verifier.release(candidate), (), (), ())
+
     def offer(
         self, kind: ReplyKind, message: str, options: Sequence[Alternative], unsettled: Turn | None
     ) -> Reply:

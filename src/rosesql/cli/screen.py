@@ -19,8 +19,8 @@ _CHANGE_STYLES = {"kept": "dim", "added": "green", "changed": "yellow", "dropped
 _MESSAGE_STYLES = {"clarify": "yellow", "unanswerable": "yellow", "refused": "yellow"}
 _LEXERS = {"mongodb": "javascript"}
 _NEVER_WRAPPED = 100_000
-# A line break inside quotes is part of a value, and is shown as an escape.
-_SQL_LINE = re.compile(r"""(?:'[^']*'|"[^"]*"|`[^`]*`|.)+""")
+# A line break inside quotes is part of a value. It is shown as an escape, as a CR LF is.
+_SQL_LINE = re.compile(r"""(?:'[^']*'|"[^"]*"|`[^`]*`|\r\n|.)+""")
 
 
 class Screen(Output):

@@ -126,13 +126,10 @@ class Commands:
             raise InputError("The last answer lists rows already. Ask for a figure first.")
         block = with_fields(block, empty_periods=first_block(query).empty_periods)
         probe = Probe(block, seen, verifier.source, verifier.knowledge)
-        behind, before = rows_behind(probe, row, column), responder.memory
+        behind = rows_behind(probe, row, column)
         query = behind.detail.query
         query = sorted_by(query, *order, probe.knowledge.catalog) if order else query
-        try:
-            reply = responder.take(turn_of_query(query, "", 0, probe.knowledge))
-        finally:
-            responder.memory = before
+        reply = responder.aside(turn_of_query(query, "", 0, probe.knowledge))
         if reply.kind != "answer":
             return reply
         said = [f"The rows behind {behind.whose}."]
