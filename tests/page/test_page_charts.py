@@ -107,6 +107,14 @@ def test_the_keyboard_reaches_each_bar(sales):
     assert sales.rows() == [["Kland", "5,752.5"]]
 
 
+def test_a_conversation_opens_with_its_last_chart_in_view(user):
+    for _ in range(3):
+        user.ask("how many customers per country")
+    user.page.reload()
+    expect(user.page.locator(".chart:not([aria-busy])")).to_have_count(3)
+    expect(user.turn.get_by_role("button", name="Save image")).to_be_in_viewport(ratio=1)
+
+
 def test_a_changed_chart_outlasts_a_follow_up_and_a_reload(sales):
     sales.ask("total amount by country")
     change_chart(sales, "Waterfall")

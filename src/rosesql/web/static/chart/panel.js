@@ -10,6 +10,8 @@ import { editChart } from "./editor.js";
 import { asFile, forPage, plotHeight } from "./image.js";
 import { enliven } from "./marks.js";
 
+const LEGEND_AND_AXIS = 90;
+
 export function chartPanel(turn, turnRoute, pointing) {
   const frame = el("div", { class: "chart", role: "group", "aria-busy": "true" });
   const readout = el("span", { class: "readout", "aria-hidden": "true" });
@@ -47,8 +49,8 @@ export function chartPanel(turn, turnRoute, pointing) {
   });
   const formats = opensMenu("Save the chart as", ["svg", "png"].map(saveAs));
 
-  // So that the turn has about its height before the thread scrolls to it.
-  frame.style.minHeight = `${plotHeight(turn.vega_lite) + 40}px`;
+  // The thread scrolls to the turn before the chart is drawn. With too little, it would stop short.
+  frame.style.minHeight = `${plotHeight(turn.vega_lite) + LEGEND_AND_AXIS}px`;
   new ResizeObserver(([{ contentRect }]) => {
     const available = Math.floor(contentRect.width);
     if (available <= 0 || available === width) return;
