@@ -68,8 +68,11 @@ class ConfirmedAnswers:
         try:
             self.path.parent.mkdir(exist_ok=True)
             with FileLock(home() / "examples.lock"), replacing(self.path, 0o600) as file:
-                kept = (x for x in self._lines() if not ((e := self._read(x)) and is_unwanted(e)))
-                file.write(b"\n".join([*kept, *added]))
+                lines = self._lines()
+                # A new line outlives the older ones, so those that are out of use need no decoding.
+                start = max(len(lines) - _MOST_IN_USE, 0) if added else 0
+                kept = (x for x in lines[start:] if not ((e := self._read(x)) and is_unwanted(e)))
+                file.write(b"\n".join([*lines[:start], *kept, *added]))
         except OSError as error:
             raise unwritable(self.path.parent) from error
 
