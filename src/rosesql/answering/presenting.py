@@ -73,7 +73,9 @@ def all_notes(candidate: Candidate, history: Sequence[Turn], verifier: Verifier)
 def seen_base(candidate: Candidate, history: Sequence[Turn]) -> Query | None:
     """The changes are told against an answer that the user has seen."""
     base = candidate.base
-    return base.state.query if base and any(t.state == base.state for t in history) else None
+    return (
+        base.state.query if base and any(t.state == base.state for t in reversed(history)) else None
+    )
 
 
 def answer(
