@@ -1,6 +1,7 @@
 """What is learnt by reading a source."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -9,6 +10,7 @@ import msgspec
 from rosesql.catalog.joins import JoinGraph
 from rosesql.catalog.parts import assign_parts
 from rosesql.catalog.schema import Catalog, ForeignKey
+from rosesql.errors import QueryError
 from rosesql.indexing.cache import remembered
 from rosesql.indexing.compound_keys import with_compound_keys
 from rosesql.indexing.glossary import Glossary
@@ -76,7 +78,9 @@ def _build(source: Source, catalog: Catalog, joins: Sequence[ForeignKey]) -> _In
         catalog = assign_parts(with_compound_keys(catalog, reader))
         progress.step = "stored forms"
         reader = Reader(source, catalog, CHECKING_SECONDS)
-        views = source.view_definitions() if catalog.stored != catalog.tables else {}
+        views: Mapping[str, str] = {}
+        with suppress(QueryError):  # An account may read views, and not their definitions.
+            views = source.view_definitions() if catalog.stored != catalog.tables else {}
         catalog = profiled(with_json_fields(catalog, samples, reader), samples, reader, views)
         progress.step = "values"
         return _Index(catalog, list(samples.items()), index_spellings(catalog, samples))
