@@ -45,7 +45,8 @@ def test_full_asks_as_a_user_does(shop, monkeypatch, clarify):
 
     monkeypatch.setattr(Database, "conversation", spy)
     with Full(ScriptedModel("SELECT COUNT(*) FROM orders"), FREE, clarify)(shop) as start:
-        assert start()("How many orders are there?") == ("answer", "SELECT COUNT(*) FROM orders")
+        counted = "SELECT COUNT(*) AS order_count FROM orders"
+        assert start()("How many orders are there?") == ("answer", counted)
     assert started == [{"clarify": clarify}]
 
 
