@@ -24,7 +24,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from rosesql.evaluation.runner import Ask, Method
+from rosesql.evaluation.runner import Ask, Method, Said
 
 _REQUIREMENTS = {
     # Chroma's embedding function calls methods that tokenizers 1.0 lacks.
@@ -57,9 +57,9 @@ def peer(name: str, url: str, key: str, environments: Path) -> Method:
         with TemporaryDirectory() as folder, _running(python, script, folder) as process:
             send = partial(_exchange, name, process)
 
-            def ask(question: str) -> tuple[str, str | None]:
+            def ask(question: str) -> Said:
                 reply = send(question=question)
-                return reply["kind"], reply["sql"]
+                return Said(reply["kind"], reply["sql"])
 
             def start() -> Ask:
                 send(start=True)

@@ -18,9 +18,9 @@ def test_plain_sees_the_tables_and_its_own_earlier_replies(shop):
     model = ScriptedModel("SELECT nothing FROM orders", "SELECT 2;", UnfinishedError("cut"))
     with Plain(model)(shop) as start:
         ask = start()
-        assert ask("First?") == ("error", "SELECT nothing FROM orders")
-        assert ask("Second?") == ("answer", "SELECT 2")
-        assert start()("Anew?") == ("error", None)
+        assert ask("First?") == ("error", "SELECT nothing FROM orders", None)
+        assert ask("Second?") == ("answer", "SELECT 2", None)
+        assert start()("Anew?") == ("error", None, None)
     _, second, anew = model.requests
     assert (second.start, second.grammar, second.thinking_tokens) == ("SELECT", None, 0)
     assert [message["content"] for message in second.messages] == [
@@ -53,7 +53,7 @@ def test_full_asks_as_a_user_does(shop, monkeypatch, clarify):
 def test_a_model_that_is_down_stops_the_run_but_a_long_reply_is_only_wrong(shop):
     model = ScriptedModel(UnfinishedError("cut"), ModelError("down"))
     with Full(model, FREE, clarify=False)(shop) as start:
-        assert start()("How many orders are there?") == ("error", None)
+        assert start()("How many orders are there?") == ("error", None, None)
         with pytest.raises(ModelError, match="down"):
             start()("How many orders are there?")
 

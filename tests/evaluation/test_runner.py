@@ -5,7 +5,7 @@ import pytest
 
 from rosesql.errors import InputError, ModelError
 from rosesql.evaluation.dataset import read_dialogues
-from rosesql.evaluation.runner import evaluate
+from rosesql.evaluation.runner import Said, evaluate
 
 
 class Echo:
@@ -27,7 +27,7 @@ class Echo:
             if question == self._stop_at:
                 raise self._stop_with
             chat.append(question)
-            return "answer", f"SELECT {question}"
+            return Said("answer", f"SELECT {question}", "high")
 
         return ask
 

@@ -104,3 +104,16 @@ def test_a_set_without_queries_has_no_question_match():
     idle = scores([(Exchange("Hi", type="improper"), "chat", True)], typed=True)
     assert idle.summary(Path()).question_match is None
     assert idle.lift_over(idle).question_match is None
+
+
+def test_answers_are_counted_by_confidence_among_all_turns():
+    said = [("high", True), ("high", True), ("low", True), ("low", False), (None, False)]
+    outcomes = [
+        Outcome(0, number, "answer" if level else "error", None, right, 1, "?", "run", True, level)
+        for number, (level, right) in enumerate(said)
+    ]
+    found = Scores([Dialogue(0, Path(), (EASY,) * 5)], outcomes, 0).summary(Path("out.jsonl"))
+    by_level = {
+        level: (counts(a.right), counts(a.wrong)) for level, a in found.by_confidence.items()
+    }
+    assert by_level == {"high": ((2, 5), (0, 5)), "low": ((1, 5), (1, 5))}

@@ -11,7 +11,7 @@ from rosesql.editing.given_sql import turn_of_sql
 from rosesql.errors import ModelError, StateError, UnfinishedError
 from rosesql.evaluation.dataset import Exchange
 from rosesql.evaluation.plain import PlainChat
-from rosesql.evaluation.runner import Ask
+from rosesql.evaluation.runner import Ask, Said
 from rosesql.models.base import Model, Request
 from rosesql.sources import open_source
 from rosesql.state.parsing import close_operator_gaps
@@ -65,11 +65,11 @@ class Full:
                 chat = opened.conversation(clarify=self.clarify)
                 pending = _assume_gold(chat, earlier)
 
-                def ask(question: str) -> tuple[str, str | None]:
+                def ask(question: str) -> Said:
                     reply = chat.ask(pending + question)
                     if model.outage:
                         raise model.outage
-                    return reply.kind, reply.sql
+                    return Said(reply.kind, reply.sql, reply.confidence)
 
                 return ask
 

@@ -4,6 +4,7 @@ from sqlglot import exp
 
 from rosesql.catalog.schema import Catalog, Table
 from rosesql.errors import DeadlineError, QueryError, RefusedError, StateError, UnfinishedError
+from rosesql.evaluation.runner import Said
 from rosesql.models.base import Message, Model, Request
 from rosesql.models.replies import extract_sql
 from rosesql.sources.base import Source
@@ -19,20 +20,19 @@ class PlainChat:
         schema = "\n".join(_create_table(table, catalog) for table in catalog.tables)
         self._messages = [Message(role="system", content=f"{_INSTRUCTION}\n\n{schema}")]
 
-    def ask(self, question: str) -> tuple[str, str | None]:
-        """The kind of reply, and its SQL."""
+    def ask(self, question: str) -> Said:
         asked = Message(role="user", content=question)
         try:
             reply = self._model.complete(Request((*self._messages, asked), start="SELECT"))
         except UnfinishedError:
-            return "error", None
+            return Said("error", None)
         self._messages += [asked, Message(role="assistant", content=reply)]
         sql = extract_sql(reply)
         try:
             self._source.run(sql, max_rows=1000)
         except (QueryError, StateError, RefusedError, DeadlineError):
-            return "error", sql
-        return "answer", sql
+            return Said("error", sql)
+        return Said("answer", sql)
 
 
 def _create_table(table: Table, catalog: Catalog) -> str:

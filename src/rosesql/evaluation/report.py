@@ -18,6 +18,11 @@ def summary_lines(summary: Summary) -> list[str]:
         ("Queries that run, of those tried", summary.queries_that_run),
         ("Queries that run, of all turns", summary.turns_answered),
     ]
+    for level, answers in summary.by_confidence.items():
+        rows += [
+            (f"Right, at {level} confidence", answers.right),
+            (f"Wrong, at {level} confidence", answers.wrong),
+        ]
     lines = [
         summary.run,
         f"{summary.dialogues:,} dialogues, {summary.turns:,} turns, {summary.history} history",

@@ -22,6 +22,7 @@ class Outcome(msgspec.Struct, frozen=True):
     """The model, method and options, so that two runs are never mixed in one file."""
     timed: bool = False
     """Whether `seconds` is what a user would wait: no cache, and no other turn at once."""
+    confidence: str | None = None
 
 
 # Not strict, since a data frame writes whole numbers back as 1.0.

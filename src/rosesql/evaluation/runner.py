@@ -7,14 +7,21 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
+from typing import NamedTuple
 
 from rosesql.evaluation.dataset import Dialogue
 from rosesql.evaluation.results import Outcome, ResultsFile
 from rosesql.evaluation.verdict import is_correct
 from rosesql.sources import open_source
 
-Ask = Callable[[str], tuple[str, str | None]]
-"""Takes a question, and gives the kind of reply and its SQL."""
+
+class Said(NamedTuple):
+    kind: str
+    sql: str | None
+    confidence: str | None = None
+
+
+Ask = Callable[[str], Said]
 Method = Callable[[Path], AbstractContextManager[Callable[..., Ask]]]
 """Opens a database, and gives a way to start conversations with it, after any gold turns."""
 Progress = Callable[[str, int, int], AbstractContextManager[Callable[[int], object]]]
@@ -52,13 +59,11 @@ def evaluate(
                         return
                     ask = start(dialogue.turns[:number]) if gold_history else ask
                     began = time.perf_counter()
-                    kind, sql = ask(turn.utterance)
+                    kind, sql, confidence = ask(turn.utterance)
                     seconds = round(time.perf_counter() - began, 3)
                     correct = is_correct(judge, turn, kind, sql)
-                    place = (dialogue.position, number)
-                    outcomes.append(
-                        Outcome(*place, kind, sql, correct, seconds, turn.utterance, run, timed)
-                    )
+                    scored = (dialogue.position, number, kind, sql, correct, seconds)
+                    outcomes.append(Outcome(*scored, turn.utterance, run, timed, confidence))
                     advance(1)
                 results.add(outcomes)
 

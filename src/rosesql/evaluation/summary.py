@@ -28,6 +28,14 @@ class TypeScores:
 
 
 @dataclass(frozen=True)
+class Answers:
+    """Those given at one confidence, as shares of all turns."""
+
+    right: Share | None
+    wrong: Share | None
+
+
+@dataclass(frozen=True)
 class Timing:
     mean: float
     median: float
@@ -53,6 +61,7 @@ class Summary:
     tdex: Share | None
     macro_f1: Estimate | None
     by_type: dict[str, TypeScores]
+    by_confidence: dict[str, Answers]
 
 
 @dataclass(frozen=True)
@@ -99,6 +108,7 @@ class Scores:
         answered = self._count(lambda t: t.outcome.kind == "answer")
         failed = self._count(lambda t: t.outcome.kind == "error")
         types: tuple[QuestionType, ...] = get_args(QuestionType) if self._typed else ()
+        levels = sorted(filter(None, {turn.outcome.confidence for turn in self._turns}))
         return Summary(
             run=self._run,
             results=str(results),
@@ -115,6 +125,7 @@ class Scores:
             tdex=share(*self._all_turns()) if self._typed else None,
             macro_f1=self._macro_f1() if self._typed else None,
             by_type={name: self._type_scores(name) for name in types},
+            by_confidence={level: self._answers(level) for level in levels},
         )
 
     def lift_over(self, baseline: "Scores") -> Lift:
@@ -153,6 +164,11 @@ class Scores:
             return share(*self._right_among(lambda t: t.answerable and name_of(t) == name))
 
         return {name: found for name in names if (found := match(name))}
+
+    def _answers(self, confidence: str) -> Answers:
+        right, given = self._right_among(lambda t: t.outcome.confidence == confidence)
+        turns = self._count(lambda t: True)
+        return Answers(share(right, turns), share(given - right, turns))
 
     def _timing(self) -> Timing | None:
         if not all(turn.outcome.timed for turn in self._turns):
