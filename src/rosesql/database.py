@@ -259,9 +259,10 @@ class Database:
         # What is learnt serves every conversation, so no one turn may cut the reading short.
         with controlled(None, None):
             knowledge, settings = self._learn(), self._settings
-        model_reader = ModelReader(
-            knowledge, self._model, TrajectorySearch(self._trajectories), settings
-        )
+        # As with the index, nothing is kept of data that has no lasting place.
+        place = self._identity if self._live and self._source.fingerprint() else None
+        search = TrajectorySearch(self._trajectories)
+        model_reader = ModelReader(knowledge, self._model, search, settings, place)
         readers: dict[Switch, Reader] = {"reasoning": model_reader, "rules": RuleReader()}
 
         def read_ahead(today: date) -> None:

@@ -10,7 +10,7 @@ from platformdirs import user_data_path
 from rosesql.errors import InputError
 
 # Each holds questions, rows or values.
-_PRIVATE_FOLDERS = ("examples", "files", "glossaries", "index", "reports", "uploads")
+_PRIVATE_FOLDERS = ("examples", "files", "glossaries", "index", "prefixes", "reports", "uploads")
 
 
 def home() -> Path:

@@ -19,6 +19,7 @@ from huggingface_hub import constants
 from real_models import MAY_DOWNLOAD, TINY, llama_server_or_skip, model_file_or_skip, model_or_skip
 
 from rosesql.errors import ModelError, UnfinishedError
+from rosesql.home import home
 from rosesql.models import embedded
 from rosesql.models.base import Request
 from rosesql.models.endpoint import Endpoint
@@ -226,6 +227,25 @@ def test_what_was_read_ahead_is_not_read_again_and_stays_off_the_disk(load, read
     sizes = [path.stat().st_size for path in prefixes.iterdir()]
     assert len(sizes) == 2
     assert max(sizes) < 1.5 * min(sizes)
+
+
+def test_a_schema_is_read_once_and_kept_privately_until_it_changes(load, read, prefixes):
+    def tokens_read_by_a_new_start(schema):
+        read.clear()
+        request = replace(behind("Be brief.", schema), schema=("europe.db", schema))
+        assert load(model_file_or_skip(TINY)).complete(request) == PARIS
+        return sum(read)
+
+    schema, private = "Europe has many old cities.\n" * 30, home() / "prefixes"
+    assert tokens_read_by_a_new_start(schema) > 200
+    assert tokens_read_by_a_new_start(schema) < 25
+    [first] = private.iterdir()
+    assert tokens_read_by_a_new_start(schema.replace("old", "big")) > 200
+    [second] = private.iterdir()
+    assert first != second
+    assert private.stat().st_mode & 0o077 == 0
+    [shared] = prefixes.iterdir()
+    assert shared.stat().st_size < second.stat().st_size / 4
 
 
 def test_many_prefixes_only_cost_time_and_few_are_kept(load, prefixes):

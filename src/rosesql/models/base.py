@@ -1,7 +1,7 @@
 """What a language model must offer."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol, TypedDict, runtime_checkable
 
 
@@ -22,6 +22,8 @@ class Request:
     """How long a reasoning model may think, unconstrained, before it replies."""
     fixed_messages: int = 0
     """How many messages at the front are always the same, and hold nothing of the user's."""
+    schema: tuple[str, str] | None = field(default=None, repr=False)
+    """A database's place, and the text with which the next message begins on every turn there."""
 
     def grammar_with_start(self) -> str | None:
         """The grammar of the whole reply, for servers that cannot continue a started one."""

@@ -8,18 +8,19 @@ import sys
 import tempfile
 import threading
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from rosesql.errors import ModelError
+from rosesql.errors import InputError, ModelError
+from rosesql.home import home
 from rosesql.models.base import Message, Request
 from rosesql.models.endpoint import Endpoint
 from rosesql.models.llama_server import LlamaServer
-from rosesql.models.prefix_cache import PrefixCache
+from rosesql.models.prefix_cache import Prefix, PrefixCache
 from rosesql.models.shared_folder import shared_folder
 from rosesql.turn_control import holding
 
@@ -46,37 +47,48 @@ class Embedded(LlamaServer):
         key = secrets.token_urlsafe()
         running: list[Any] = []
         self._stop = weakref.finalize(self, _stop, running, folder)
-        prefixes = _folder_for_prefixes() if slots == 1 else None
-        running.append(_start(path, runtime_params(path, socket, key, slots, prefixes)))
+        transit = Path(folder) if slots == 1 else None
+        running.append(_start(path, runtime_params(path, socket, key, slots, transit)))
         url = "http://localhost" if socket else running[0].listening_address
         super().__init__(Endpoint(url, key, socket), name)
         self._endpoint.label = "The built-in runtime"
         stat = path.stat()
         identity = (str(path.resolve()), stat.st_size, stat.st_mtime_ns, version("xllamacpp"))
-        self._cache = PrefixCache(self._endpoint, prefixes, identity) if prefixes else None
+        self._cache = PrefixCache(self._endpoint, transit, identity) if transit else None
         self._in_use = threading.Lock()
 
     def complete(self, request: Request) -> str:
         if not self._cache:
             return super().complete(request)
         with holding(self._in_use):
-            self._cache.load(self._prefix(request))
+            self._cache.load(*self._prefixes(request))
             return super().complete(request)
 
     def read(self, opening: Request) -> None:
         """So that a request which begins the same way has less left to read."""
         if self._cache:
             with holding(self._in_use):
-                self._cache.load(self._prefix(opening))
+                self._cache.load(*self._prefixes(opening))
                 self._cache.read(self._begun(opening.messages, opening))
 
     def close(self) -> None:
         super().close()
         self._stop()
 
-    def _prefix(self, request: Request) -> str:
-        fixed = request.messages[: request.fixed_messages]
-        return self._begun((*fixed, Message(role="user", content="")), request) if fixed else ""
+    def _prefixes(self, request: Request) -> Iterator[Prefix]:
+        """The fixed one holds nothing of the user's, and so is kept with the models."""
+
+        def up_to(text: str) -> str:
+            fixed = request.messages[: request.fixed_messages]
+            return self._begun((*fixed, Message(role="user", content=text)), request)
+
+        if request.fixed_messages:
+            step = "Reading the worked examples, which happens once"
+            yield Prefix(up_to(""), shared_folder() / "prefixes", step)
+        if request.schema:
+            place, text = request.schema
+            with suppress(InputError):
+                yield Prefix(up_to(text), home() / "prefixes", "Reading the schema", place)
 
     def _begun(self, messages: Sequence[Message], request: Request) -> str:
         """The prompt up to the end of the last message's text."""
@@ -84,14 +96,6 @@ class Embedded(LlamaServer):
         unended = Message(role=last["role"], content=last["content"] + _WHERE_IT_GOES_ON)
         prompt = self._rendered([*before, unended], request.thinking_tokens > 0)
         return prompt.rpartition(_WHERE_IT_GOES_ON)[0]
-
-
-def _folder_for_prefixes() -> Path | None:
-    """Beside the models, since a prefix holds nothing of the user's."""
-    with suppress(OSError):
-        (folder := shared_folder() / "prefixes").mkdir(0o700, True, True)
-        return folder
-    return None
 
 
 def _check_is_gguf(path: Path) -> None:
@@ -127,7 +131,7 @@ def _import_runtime() -> Any:
 
 
 def runtime_params(
-    path: Path, socket: str | None, key: str, slots: int, prefixes: Path | None
+    path: Path, socket: str | None, key: str, slots: int, transit: Path | None
 ) -> Any:
     xllamacpp = _import_runtime()
     params = xllamacpp.CommonParams()
@@ -144,8 +148,8 @@ def runtime_params(
     params.cache_ram_mib = _PROMPT_CACHE_MIB_A_SLOT * slots
     # The weights are repacked for the CPU, so a mapped file would be in memory a second time.
     params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
-    if prefixes:
-        params.slot_save_path = f"{prefixes}{os.sep}"
+    if transit:
+        params.slot_save_path = f"{transit}{os.sep}"
         params.cache_idle_slots, params.cache_ram_mib = False, 0
     if limit := _cpu_limit():
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = limit

@@ -34,7 +34,10 @@ class ModelReader:
         model: Callable[[], Model],
         search: TrajectorySearch,
         settings: Settings,
+        place: str | None = None,
     ) -> None:
+        """With the database's `place`, the model may keep what it has read of the schema."""
+        self._place = place
         self._model = model
         self._search = search
         self._settings = settings
@@ -76,12 +79,14 @@ class ModelReader:
     def _request(self, messages: tuple[Message, ...], model: Model) -> Request:
         profile, settings = profile_for(model.name), self._settings
         decoding = profile.decoding if settings.decoding == "auto" else settings.decoding
+        place, whole = self._place, self._schema.whole
         return Request(
             messages,
             grammar=GRAMMAR if decoding == "constrained" and model.takes_grammar else None,
             max_tokens=_MOST_TOKENS,
             thinking_tokens=settings.thinking_tokens if profile.can_think else 0,
             fixed_messages=len(prompt.fixed_prefix()),
+            schema=(place, prompt.schema_front(whole)) if place and whole else None,
         )
 
     def _vocabulary(self, context: Context) -> Vocabulary:

@@ -48,8 +48,13 @@ def messages_of(
     return tuple(messages)
 
 
+def schema_front(schema: str) -> str:
+    """The date comes after it, so that what was read of it holds from day to day."""
+    return _said("user", f"New database.\n{schema}\n")["content"]
+
+
 def database_text(schema: str, today: date) -> str:
-    return f"New database. Today is {today}.\n{schema}\n"
+    return f"{schema_front(schema)}Today is {today}.\n"
 
 
 def extra_names_text(vocabulary: Vocabulary) -> list[str]:
