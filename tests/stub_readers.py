@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from datetime import date
 from functools import cache
 from importlib.resources import files
@@ -63,7 +64,8 @@ class StubReader:
 
     def __init__(self):
         self.written = []
+        self.probability = None
 
     def read(self, context, rejected=()):
         left = self.written[len(rejected) :]
-        return proposed(left[0], context) if left else None
+        return replace(proposed(left[0], context), probability=self.probability) if left else None

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from typing import Any
@@ -11,15 +10,13 @@ from rosesql.answering.failures import reply_of
 from rosesql.answering.responder import Approve, Responder
 from rosesql.charts.specification import charted
 from rosesql.deciding.decision import Decision
-from rosesql.deciding.stored_forms import unsaved_forms, with_forms
+from rosesql.deciding.stored_forms import with_forms
 from rosesql.editing.commands import Commands
 from rosesql.editing.confirmed.corrections import is_correction
 from rosesql.editing.confirmed.serving import served, with_remembered_choices
 from rosesql.editing.message import checked
 from rosesql.editing.replies import read_pick
-from rosesql.errors import InputError
 from rosesql.export import exportable
-from rosesql.indexing.glossary_saving import save_forms
 from rosesql.pipeline import Pipeline
 from rosesql.reply import Reply
 from rosesql.turn_control import announce
@@ -77,7 +74,8 @@ class Conversation:
             self._pipeline = self._current()
             self.responder.use(self._pipeline.verifier)
             before, reply = self.responder.memory.chosen.forms, work()
-            return reply if self.responder.memory.chosen.forms == before else self._noted(reply)
+            has_chosen = self.responder.memory.chosen.forms != before
+            return self.commands.save_forms(reply) if has_chosen else reply
 
         began = time.perf_counter()
         reply = reply_of(up_to_date, bool(question))
@@ -86,15 +84,6 @@ class Conversation:
         warnings = self.responder.warnings
         reply = exportable(reply, self._pipeline.source, question, self._today, warnings)
         return charted(reply, self._pipeline.knowledge.catalog)
-
-    def _noted(self, reply: Reply) -> Reply:
-        """Where the glossary cannot take them, the forms still hold for this conversation."""
-        knowledge = self._pipeline.knowledge
-        if self._pipeline.may_edit_glossary:
-            with suppress(InputError):
-                path = save_forms(unsaved_forms(knowledge, self.responder.memory.chosen), knowledge)
-                return replace(reply, message=f"{reply.message} Your answer is saved in {path}.")
-        return reply
 
     def _respond(self, text: str) -> Reply:
         """The message may choose an option or give a command. Otherwise it is a question."""

@@ -277,6 +277,7 @@ class Database:
             Verifier(self._source, knowledge, settings, self._max_rows),
             Teaching(self._confirmed, self._source, knowledge, linker) if self._confirmed else None,
             read_ahead,
+            model_reader.plain_names if settings.uses("reasoning") else lambda _: {},
         )
 
     def _model(self) -> Model:

@@ -8,8 +8,11 @@ from rosesql.deciding.attempts import attempts, without_inventions
 from rosesql.deciding.decision import Decision, decide, stands_in
 from rosesql.editing.confirmed import Teaching
 from rosesql.indexing import Knowledge
+from rosesql.indexing.glossary import Subject
 from rosesql.linking import Linker
 from rosesql.linking.links import Links
+from rosesql.linking.meanings import with_alike_names
+from rosesql.linking.mentions import Loose
 from rosesql.models.embedder import load_embedder
 from rosesql.reading.dependency_analysis import analyse
 from rosesql.sources.base import Source
@@ -30,6 +33,7 @@ class Pipeline:
     verifier: Verifier
     teaching: Teaching | None
     read_ahead: Callable[[date], None]
+    plain_names: Callable[[Context], dict[Subject, str]]
     may_edit_glossary: bool = True
 
     @property
@@ -54,6 +58,7 @@ class Pipeline:
     def decide(self, context: Context, verifier: Verifier) -> Decision:
         """Read, verify and compare."""
         first, *others = self.readers
+        context = self._with_meanings(context) if verifier.settings.uses("linking") else context
         verifier, settings = replace(verifier, results={}), verifier.settings
         own = attempts(first, context, verifier, 1)
         is_about_data = all(each.proposal.intent in ("query", "missing") for each in own)
@@ -64,3 +69,12 @@ class Pipeline:
             if own[1:] and all(len(each.candidates) < 2 for each in second):
                 own += without_inventions(own[-1], context, verifier)
         return decide(own, second, context, verifier)
+
+    def _with_meanings(self, context: Context) -> Context:
+        """These links need a model, so they wait until a message is known to be a question."""
+        # The first round may link a table, and so bring its columns into the second.
+        for _ in range(2):
+            if context.links.all(Loose) and (readings := self.plain_names(context)):
+                links = self.linker.with_plain_names(context.links, readings)
+                context = replace(context, links=links)
+        return replace(context, links=with_alike_names(context.links, context.knowledge.catalog))

@@ -36,7 +36,7 @@ def test_a_measurement_can_follow_the_gold_history():
     with method(demo_path()) as start:
         assert "'Sales'" in start([counted])("only Sales")[1]
         counted = "SELECT COUNT(*) AS customer_count FROM customers"
-        assert start([unclear])("Yes") == ("answer", counted)
+        assert start([unclear])("Yes") == ("answer", counted, "high")
     first, second = (request.messages for request in model.requests)
     assert "GROUP BY departments.id" in previous_in(first)
     assert question_in(second) == f"Customers | {unclear.query} | Yes"

@@ -18,6 +18,7 @@ def test_what_is_decided(case):
     chat = Conversation(lambda: pipeline, True, TODAY)
     for turn in case["turns"]:
         model.written, rules.written = turn.get("model", []), turn.get("rules", [])
+        model.probability = turn.get("probability")
         reply = chat.use_sql(turn["given"]) if "given" in turn else chat.ask(turn["ask"])
         assert reply.kind == turn.get("kind", "answer"), reply.message
         assert reply.rows == turn.get("rows", []), reply.message

@@ -46,7 +46,7 @@ def test_full_asks_as_a_user_does(shop, monkeypatch, clarify):
     monkeypatch.setattr(Database, "conversation", spy)
     with Full(ScriptedModel("SELECT COUNT(*) FROM orders"), FREE, clarify)(shop) as start:
         counted = "SELECT COUNT(*) AS order_count FROM orders"
-        assert start()("How many orders are there?") == ("answer", counted)
+        assert start()("How many orders are there?") == ("answer", counted, "high")
     assert started == [{"clarify": clarify}]
 
 

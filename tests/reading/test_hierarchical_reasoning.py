@@ -7,9 +7,10 @@ from scripted import ScriptedModel, previous_in, text_of
 
 import rosesql
 from rosesql.errors import ModelError, UnfinishedError
-from rosesql.models.base import Request
+from rosesql.models.base import Request, Scored
 from rosesql.models.llama_server import LlamaServer
 from rosesql.models.replies import UNFINISHED
+from rosesql.reading.replies import flat_grammar
 
 SHOP = """
 CREATE TABLE buyers (id INTEGER PRIMARY KEY, name TEXT, town TEXT, passcode TEXT);
@@ -170,3 +171,12 @@ def test_a_hidden_column_never_reaches_a_prompt(make_database, model):
     assert len(model.requests) >= 6
     shown = "\n".join(map(text_of, model.requests))
     assert [word for word in ("passcode", "way_in", "swordfish", "tuna") if word in shown] == []
+
+
+def test_a_model_that_strays_into_its_own_joins_starts_anew_and_is_held_to_one_table(shop, model):
+    strayed = "SELECT name FROM buyers WHERE id IN (SELECT id FROM buyers WHERE id > id)"
+    model.replies = [Scored(strayed, [0.1, 0.1]), Scored("SELECT name FROM buyers", [0.9])]
+    assert shop.conversation().ask("Who buys?").rows == [["Ann"], ["Bob"], ["Cat"]]
+    first, second = model.requests
+    assert first.messages == second.messages
+    assert second.grammar == flat_grammar(may_filter=False) != first.grammar

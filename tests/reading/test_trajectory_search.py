@@ -26,14 +26,18 @@ def found(question, embedder, *history, supplied=(), confirmed=()):
 @pytest.mark.parametrize(
     ("question", "form"),
     [
-        ("customers who never placed an order", "NOT IN"),
-        ("which products were never sold", "NOT IN"),
+        ("running total of sales by month", "running("),
+        ("median price per category", "median("),
     ],
 )
 def test_the_bank_shows_the_form_that_a_question_needs(embedder, question, form):
     examples = found(question, embedder)
     assert any(form in example.reply for example in examples), examples
     assert not any(example.follows for example in examples)
+
+
+def test_a_form_that_the_fixed_examples_show_is_not_shown_again(embedder):
+    assert found("customers who never placed an order", embedder) == []
 
 
 @pytest.mark.parametrize("ours", [LISTED, COUNTED])

@@ -2,19 +2,32 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from five_engines import plain
 from stub_readers import context_for, pipeline_on, turn_of, verified
 
-DATA = tomllib.loads(Path(__file__).with_name("findings.toml").read_text("utf-8"))
+from rosesql.errors import StateError
+
+FILES = [Path(__file__).with_name(name) for name in ("findings.toml", "mends.toml")]
+CASES = {
+    name: case | {"setup": data["setup"]}
+    for data in (tomllib.loads(file.read_text("utf-8")) for file in FILES)
+    for name, case in data["cases"].items()
+}
 
 
-@pytest.mark.parametrize("name", DATA["cases"])
+@pytest.mark.parametrize("name", CASES)
 def test_a_proposal_is_mended_or_found_wanting(name):
-    case, pipeline = DATA["cases"][name], pipeline_on(DATA["setup"])
+    case = CASES[name]
+    pipeline = pipeline_on(case["setup"])
     history = [turn_of(*case["after"], pipeline)] if "after" in case else []
     context = context_for(case["ask"], pipeline, *history, is_sure=case.get("surely", False))
+    if "fault" in case:
+        with pytest.raises(StateError, match=case["fault"]):
+            verified(case["proposal"], context, pipeline)
+        return
     candidate = verified(case["proposal"], context, pipeline)
     if "rows" in case:
-        assert sorted(candidate.result.rows) == case["rows"]
+        assert plain(candidate.result.rows, False) == plain(case["rows"], False)
     if "finds" not in case:
         assert candidate.problems == ()
         return

@@ -6,7 +6,7 @@ from dataclasses import replace
 from rosesql.catalog.names import is_family_name, singular, words
 from rosesql.catalog.schema import Catalog, Column, Holds, Part, Table
 
-_TIME_WORDS = frozenset({"date", "year", "time", "datetime", "timestamp"})
+TIME_WORDS = frozenset({"date", "year", "time", "datetime", "timestamp"})
 _GRAINS = frozenset({"year", "quarter", "month", "week", "day"})
 _SURROGATES = frozenset({"key", "sk"})
 _ONLY_END_IN_ID = ("paid", "valid", "_bid", "acid", "liquid")
@@ -57,7 +57,7 @@ def _part(column: Column, table: Table, foreign: set[str]) -> Part:
     is_id = is_id or (len(name) > 1 and name[-1] in _SURROGATES and column.is_numeric)
     if column.name in foreign or table.primary_key == (column.name,) or is_id:
         return Part.KEY
-    if column.holds is Holds.DATE or column.part is Part.TIME or _TIME_WORDS & set(name):
+    if column.holds is Holds.DATE or column.part is Part.TIME or TIME_WORDS & set(name):
         return Part.TIME
     if is_calendar(table) and column.name.lower() in _GRAINS:
         return Part.TIME

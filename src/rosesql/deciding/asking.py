@@ -23,7 +23,7 @@ from rosesql.linking.mentions import Loose, Name
 from rosesql.linking.names import STRONG
 from rosesql.state.query import Block, Field, Node, Source, Star
 from rosesql.state.roles import Kind
-from rosesql.state.tree import rewrite
+from rosesql.state.tree import find, first_block, rewrite
 from rosesql.turns.context import Context
 from rosesql.turns.history import Plan
 from rosesql.verifying.verifier import Candidate, Verifier
@@ -105,8 +105,15 @@ def lacks_a_measure(best: Candidate, context: Context) -> bool:
         not name.tables for name in links.all(Name)
     )
     ranking = [trace for trace in best.turn.state.roles if trace.role is Kind.ORDERED]
+    order = first_block(best.turn.plan.query).order
+    # Words that name no column may name a measure that is worked out, as "gross profit" does.
+    is_worked_out = bool(links.all(Loose)) and len(set(find(Field, order))) > 1
     is_settled = context.preferences.meanings or (best.base and not links.all(Loose))
-    return bool(ranking and any(map(is_vague, links.mentions)) and not is_said and not is_settled)
+    return bool(
+        ranking
+        and any(map(is_vague, links.mentions))
+        and not (is_said or is_worked_out or is_settled)
+    )
 
 
 def choice_of_route(best: Candidate, context: Context, verifier: Verifier) -> Choice | None:

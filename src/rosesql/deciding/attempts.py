@@ -16,7 +16,7 @@ from rosesql.verifying.joins import NoJoinError, with_sources
 from rosesql.verifying.verifier import Candidate, Verifier
 
 # A model that has run on like this does so again.
-_RUNAWAY_CHARACTERS = 600
+_RUNAWAY_CHARACTERS = 330
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,8 @@ class Attempt:
 
     @property
     def is_worth_a_repair(self) -> bool:
+        if self.proposal.has_strayed and not isinstance(self.fault, DeadlineError):
+            return bool(self.findings) or self.proposal.is_unsure
         has_run_on = len(self.proposal.text) > _RUNAWAY_CHARACTERS
         return bool(self.findings) and not has_run_on and not isinstance(self.fault, DeadlineError)
 

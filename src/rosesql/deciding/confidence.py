@@ -7,17 +7,19 @@ from rosesql.deciding.results import agree, same_result
 from rosesql.state.describe import listing
 from rosesql.state.operations import analyses_in
 from rosesql.state.roles import Kind
+from rosesql.turns.proposal import Proposal
 from rosesql.verifying.analyses import word_for_analysis
 from rosesql.verifying.grounding import described_traces
 from rosesql.verifying.verifier import Candidate
 
+_UNSURE = "The model was not sure how to read this."
 
-def rated(best: Candidate, others: Sequence[Candidate]) -> Candidate:
+
+def rated(best: Candidate, proposal: Proposal, others: Sequence[Candidate]) -> Candidate:
     """`others` are what the other readers made of the same words."""
-    doubt = _doubt(best, others)
-    return (
-        doubted(best, doubt) if doubt else replace(best, turn=replace(best.turn, confidence="high"))
-    )
+    if doubt := _doubt(best, proposal, others):
+        return doubted(best, doubt)
+    return replace(best, turn=replace(best.turn, confidence="high"))
 
 
 def doubted(candidate: Candidate, doubt: str) -> Candidate:
@@ -29,9 +31,11 @@ def is_complete(candidate: Candidate) -> bool:
     return not (candidate.problems or candidate.unused or _guesses(candidate))
 
 
-def _doubt(best: Candidate, others: Sequence[Candidate]) -> str:
+def _doubt(best: Candidate, proposal: Proposal, others: Sequence[Candidate]) -> str:
     if best.problems:
         return best.problems[0].message
+    if proposal.is_sure and best.has_room and not best.is_partial:
+        return _inherited(best)
     if best.unused:
         words = listing((f'"{text}"' for text in dict.fromkeys(best.unused)), "or")
         return f"I may not have taken account of {words}."
@@ -45,7 +49,7 @@ def _doubt(best: Candidate, others: Sequence[Candidate]) -> str:
     others = () if is_kept or word_for_analysis(plan, best.turn.question) else others
     if any(is_complete(other) and not same_result(best, other) for other in others):
         return "The question can be read in another way, which gives other rows."
-    return next(iter(_guesses(best)), _inherited(best))
+    return next(iter(_guesses(best)), _UNSURE if proposal.is_unsure else _inherited(best))
 
 
 def _inherited(best: Candidate) -> str:

@@ -18,6 +18,7 @@ from rosesql.deciding.options import Alternative, differing, whole_label
 from rosesql.deciding.results import same_result
 from rosesql.errors import ModelError
 from rosesql.short_sql.lifter import MissingNameError
+from rosesql.state.operations import has_operations
 from rosesql.state.query import Block
 from rosesql.state.tree import aggregates, first_block
 from rosesql.turns.context import Context
@@ -52,10 +53,10 @@ def decide(
     ran = [attempt for attempt in own if attempt.best]
     if not ran or own[-1].proposal.intent == "missing":
         return Decision(proposal=_why_not(own))
-    chosen = min(ran, key=lambda attempt: len(attempt.findings))
+    chosen = min(ran, key=lambda each: (len(each.findings), -(each.proposal.probability or 0)))
     assert chosen.best
     second = [attempt.best for attempt in others if attempt.best]
-    best = rated(_narrowest(chosen.best, second), second)
+    best = rated(_narrowest(chosen.best, second), _with_first_doubt(chosen, own), second)
     stand_in = _complete_among(others)
     if stand_in and stand_in.best and _is_outdone(best, stand_in.best, chosen):
         rival = Alternative(whole_label(best), best, context.preferences)
@@ -89,7 +90,8 @@ def stands_in(
             fault.name if isinstance(fault, MissingNameError) and fault.kind == "column" else ""
         )
         is_a_gap = column and said.issuperset(map(singular, words(column)))
-        if is_a_gap or isinstance(fault, ModelError) or not attempt.findings:
+        is_firm = attempt.best and attempt.proposal.is_sure
+        if is_a_gap or is_firm or isinstance(fault, ModelError) or not attempt.findings:
             return None
     return _complete_among(others)
 
@@ -99,8 +101,16 @@ def _complete_among(others: Sequence[Attempt]) -> Attempt | None:
 
 
 def _is_outdone(best: Candidate, other: Candidate, attempt: Attempt) -> bool:
-    """It passes over a name or has a part with no evidence, where the other has neither."""
-    return best.is_partial and len(attempt.candidates) == 1 and not same_result(best, other)
+    """Only where the model wavered: much, or a little and it passes over a name or adds a part."""
+    is_in_doubt = attempt.proposal.probability is not None and not attempt.proposal.is_sure
+    is_weak = (is_in_doubt and best.is_partial) or attempt.proposal.is_unsure
+    is_plain = len(attempt.candidates) == 1 and not has_operations(best.turn.plan.query)
+    return is_weak and is_plain and not same_result(best, other)
+
+
+def _with_first_doubt(chosen: Attempt, own: Sequence[Attempt]) -> Proposal:
+    """A repair makes the model no surer than it was."""
+    return own[0].proposal if own[0].proposal.is_unsure else chosen.proposal
 
 
 def _asked(choice: Choice) -> Decision:

@@ -13,6 +13,7 @@ from rosesql.answering.audit.probe import Probe
 from rosesql.answering.notes import explain
 from rosesql.answering.responder import Responder
 from rosesql.deciding.options import Alternative
+from rosesql.deciding.stored_forms import unsaved_forms
 from rosesql.editing.confirmed import Teaching
 from rosesql.editing.detail import rows_behind, summed_up
 from rosesql.editing.detail.naming import asks_for_detail, column_named, row_named
@@ -20,7 +21,7 @@ from rosesql.editing.given_sql import suggesting_names, turn_of_query, turn_of_s
 from rosesql.editing.pointing.blocks import plain
 from rosesql.editing.pointing.sorting import sorted_by
 from rosesql.errors import InexpressibleError, InputError
-from rosesql.indexing.glossary_saving import save_metric
+from rosesql.indexing.glossary_saving import save_forms, save_metric
 from rosesql.linking.lexicon import COMMANDS
 from rosesql.linking.mentions import Cue, Inclusion
 from rosesql.linking.words import Question
@@ -45,6 +46,15 @@ class Commands:
     responder: Responder
     teaching: Teaching | None
     may_edit_glossary: bool
+
+    def save_forms(self, reply: Reply) -> Reply:
+        """Where the glossary cannot take them, the forms still hold for this conversation."""
+        knowledge, chosen = self.responder.verifier.knowledge, self.responder.memory.chosen
+        if self.may_edit_glossary:
+            with suppress(InputError):
+                path = save_forms(unsaved_forms(knowledge, chosen), knowledge)
+                return replace(reply, message=f"{reply.message} Your answer is saved in {path}.")
+        return reply
 
     def obey(self, message: Question) -> Reply | None:
         """None if the message is no command."""

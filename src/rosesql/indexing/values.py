@@ -117,7 +117,8 @@ class ValueIndex:
         key = search_key(text)
         keys = self._spellings.keys_by_digits.get(_NOT_DIGITS.sub("", key), ())
         close = process.extractOne(key, keys, scorer=fuzz.ratio, score_cutoff=_TYPO_SIMILARITY)
-        return self._places(close[0]) if close else {}
+        # A word with more at its front is another word: "unresolved" is no slip for 'resolved'.
+        return self._places(close[0]) if close and not key[2:].endswith(close[0]) else {}
 
     def containing(self, text: str) -> Places:
         """Values that have these words among theirs."""

@@ -7,8 +7,9 @@ from functools import lru_cache
 
 from rapidfuzz.distance import OSA
 
+from rosesql.catalog.schema import Catalog
 from rosesql.indexing import Knowledge
-from rosesql.indexing.glossary import Glossary
+from rosesql.indexing.glossary import Glossary, Subject
 from rosesql.linking.comments import CommentLinker
 from rosesql.linking.compounds import join_compounds
 from rosesql.linking.cues import find_cues
@@ -28,6 +29,7 @@ from rosesql.linking.words import Question
 from rosesql.state.query import Expression
 
 _CLEAR_NAME = 0.75
+_NEAR_NAME = 0.6
 _MOST_IN_PLAY = 6
 _MOST_NEIGHBOURS = 8
 
@@ -65,6 +67,21 @@ class Linker:
                 self._surveyed.cache_clear()
                 return self._read(text, today, earlier, glossary)
         return links
+
+    def with_plain_names(self, links: Links, readings: dict[Subject, str]) -> Links:
+        """Loose words may spell out a cryptic name. What is linked surely stays as it is."""
+        tables = tuple(self._catalog[name] for name in dict.fromkeys(t for t, _ in readings))
+        spelled_out = Glossary(synonyms={subject: (text,) for subject, text in readings.items()})
+        found = NameLinker(Catalog(tables), spelled_out, False).find(links.question, ())
+        names = [
+            name
+            for name in found
+            if name.score >= _NEAR_NAME
+            and any(isinstance(m, Loose) for m in links.within(name.start, name.end))
+            and all(isinstance(m, Loose | Name) for m in links.within(name.start, name.end))
+        ]
+        new = segment(links.question, names)
+        return replace(links, mentions=tuple(_in_order([*new, *_apart_from(new, links.mentions)])))
 
     def _read(self, text: str, today: date, earlier: Sequence[str], glossary: Glossary) -> Links:
         question, stored, relevant = self._surveyed(text)
@@ -178,6 +195,8 @@ def _left_over(question: Question, mentions: list[Mention]) -> list[int]:
         is_letter = question.is_capitalised(start) and len(question.folded(start, end)) == 1
         said = question.folded(start, end)
         is_a_slip = len(said) == 3 and OSA.distance(said, "the") == 1 and said[0] == "t"
-        if (said in FILLER or (is_a_slip and not question.is_capitalised(start))) and not is_letter:
+        is_a_reply = question.words[start].opens_sentence and "reject" in CUES.get(said, ())
+        is_a_slip = is_a_slip and not question.is_capitalised(start)
+        if (said in FILLER or is_a_slip or is_a_reply) and not is_letter:
             taken.update(range(start, end))
     return [index for index in range(len(question.words)) if index not in taken]

@@ -114,4 +114,7 @@ class Period(Mention):
 
 @dataclass(frozen=True, eq=False)
 class Loose(Mention):
-    """A content word that links to nothing."""
+    """A content word that is spelled like no name or value."""
+
+    alike: tuple[str | Column, ...] = ()
+    """The tables and columns whose names mean nearly the same."""

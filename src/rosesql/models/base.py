@@ -1,8 +1,9 @@
 """What a language model must offer."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, TypedDict, runtime_checkable
+from typing import Literal, Protocol, Self, TypedDict, runtime_checkable
 
 
 class Message(TypedDict):
@@ -30,6 +31,17 @@ class Request:
         if not self.grammar or not self.start:
             return self.grammar
         return self.grammar.replace("root ::=", f"root ::= {json.dumps(self.start)}", 1)
+
+
+class Scored(str):
+    """A reply from a runtime that also says how likely the model found each of its tokens."""
+
+    probabilities: tuple[float, ...]
+
+    def __new__(cls, text: str, probabilities: Iterable[float]) -> Self:
+        scored = super().__new__(cls, text)
+        scored.probabilities = tuple(probabilities)
+        return scored
 
 
 @runtime_checkable

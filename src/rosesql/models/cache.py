@@ -1,12 +1,13 @@
 """Remembers completions on disk, so that a rerun of an evaluation pays only for what changed."""
 
 import hashlib
+import json
 import sqlite3
 import threading
 from pathlib import Path
 
 from rosesql.errors import InputError
-from rosesql.models.base import Model, Request
+from rosesql.models.base import Model, Request, Scored
 
 
 class CachedModel:
@@ -18,7 +19,7 @@ class CachedModel:
         try:
             self._store = sqlite3.connect(path, check_same_thread=False, isolation_level=None)
             self._store.execute(
-                "CREATE TABLE IF NOT EXISTS completions (request TEXT PRIMARY KEY, reply TEXT)"
+                "CREATE TABLE IF NOT EXISTS replies (request PRIMARY KEY, reply, probabilities)"
             )
         except sqlite3.Error as error:
             raise InputError(f"{path} cannot hold a cache ({error}). Name another.") from error
@@ -27,13 +28,18 @@ class CachedModel:
         key = hashlib.sha256(repr((self.name, request)).encode()).hexdigest()
         with self._lock:
             known = self._store.execute(
-                "SELECT reply FROM completions WHERE request = ?", (key,)
+                "SELECT reply, probabilities FROM replies WHERE request = ?", (key,)
             ).fetchone()
         if known:
-            return str(known[0])
+            return Scored(known[0], json.loads(known[1]))
         reply = self._model.complete(request)
+        row = (
+            key,
+            str(reply),
+            json.dumps(reply.probabilities if isinstance(reply, Scored) else ()),
+        )
         with self._lock:
-            self._store.execute("INSERT OR REPLACE INTO completions VALUES (?, ?)", (key, reply))
+            self._store.execute("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", row)
         return reply
 
     def close(self) -> None:

@@ -16,6 +16,7 @@ from rosesql.errors import ModelError
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _LONGEST_TOKENS = 128
 _BUCKETS = 1024
+_LONGEST_PLAIN_WORD = 7
 
 Vectors = NDArray[np.float32]
 _log = logging.getLogger(__name__)
@@ -26,6 +27,9 @@ class Embedder(Hashable, Protocol):
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A row for each text."""
+
+    def knows(self, word: str) -> bool:
+        """Whether it is an English word, as far as the embedder can tell."""
 
 
 @cache
@@ -61,6 +65,10 @@ class _MiniLM:
         """One at a time, since a quantised model's output depends on the rest of its batch."""
         return _unit(np.array([self._mean(text) for text in texts], np.float32))
 
+    def knows(self, word: str) -> bool:
+        """A long word may be a stem and an ending. Two more pieces mark the start and the end."""
+        return len(self._tokenizer.encode(word).ids) <= 3 + (len(word) > _LONGEST_PLAIN_WORD)
+
     def _mean(self, text: str) -> Vectors:
         ids = np.array([self._tokenizer.encode(text).ids], np.int64)
         inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
@@ -77,6 +85,9 @@ class BagOfWords:
             for feature in (*words, *map(" ".join, pairwise(["", *words]))):
                 counts[row, zlib.crc32(feature.encode()) % _BUCKETS] += 1
         return _unit(counts)
+
+    def knows(self, word: str) -> bool:
+        return bool(re.search("[aeiouy]", word))
 
 
 def _unit(vectors: Vectors) -> Vectors:

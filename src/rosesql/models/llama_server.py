@@ -1,11 +1,12 @@
 """llama.cpp's own API, which takes both a grammar and a started reply."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import Any
 
 from rosesql.errors import UnfinishedError
-from rosesql.models.base import Message, Request
+from rosesql.models.base import Message, Request, Scored
 from rosesql.models.endpoint import Endpoint
 from rosesql.models.profiles import GREEDY, LOCAL_SAMPLING, WHILE_THINKING
 from rosesql.models.replies import UNFINISHED, without_reasoning
@@ -25,7 +26,7 @@ class LlamaServer:
 
     def complete(self, request: Request) -> str:
         prompt = self._prompt(request)
-        body: dict[str, Any] = {"n_predict": request.max_tokens, **GREEDY}
+        body: dict[str, Any] = {"n_predict": request.max_tokens, "n_probs": 1, **GREEDY}
         if request.grammar:
             body["grammar"] = request.grammar
         elif request.start:
@@ -33,7 +34,9 @@ class LlamaServer:
         reply = self._generate(prompt + request.start, body)
         if reply.get("stop_type") == "limit" or reply.get("truncated"):
             raise UnfinishedError(UNFINISHED)
-        return request.start + without_reasoning(reply["content"])
+        tokens = reply.get("completion_probabilities") or ()
+        text = request.start + without_reasoning(reply["content"])
+        return Scored(text, (math.exp(token["logprob"]) for token in tokens if "logprob" in token))
 
     def close(self) -> None:
         self._endpoint.close()

@@ -11,7 +11,7 @@ import numpy as np
 
 from rosesql.linking.links import Links
 from rosesql.linking.masking import masked_by_links
-from rosesql.linking.mentions import Mention, Name, Text
+from rosesql.linking.mentions import Cue, Mention, Name, Text
 from rosesql.models.embedder import Embedder, Vectors
 from rosesql.reading.question_index import bank_index
 from rosesql.state.query import Field
@@ -27,6 +27,7 @@ _NEARNESS = 0.9
 _RIDGE = 0.7
 _NO_TABLE_NAMED = 0.2
 _OTHER_TABLES_NAMED = -0.1
+_POINTS_OUTSIDE = 0.2
 
 
 def analyse(links: Links, history: Sequence[Turn], embedder: Embedder) -> Dependency:
@@ -43,10 +44,18 @@ def leaning_on(turn: Turn, links: Links, embedder: Embedder) -> float:
     """About 1 for a question that cannot stand alone, and about 0 for one that can."""
     vector = embedder.embed([masked_by_links(links)])[0]
     by_wording = float(np.append(vector, 1) @ _probe(embedder))
+    by_wording += _POINTS_OUTSIDE * _has_no_antecedent(links)
     tables = [name.tables for name in links.all(Name) if name.table and not name.is_verb]
     if not tables:
         return by_wording + _NO_TABLE_NAMED
     return by_wording + _OTHER_TABLES_NAMED * all(map(turn.tables.isdisjoint, tables))
+
+
+def _has_no_antecedent(links: Links) -> bool:
+    """A pronoun that comes before any word for which it could stand."""
+    pointing = links.cues("pronoun", "pointer", "possessive")
+    things = [mention for mention in links.mentions if not isinstance(mention, Cue)]
+    return bool(pointing) and all(thing.start > pointing[0].start for thing in things)
 
 
 @cache

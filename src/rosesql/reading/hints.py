@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import get_args
 
 from rosesql.catalog.names import words
-from rosesql.catalog.schema import Column
+from rosesql.catalog.schema import Column, Part
 from rosesql.errors import StateError
 from rosesql.linking.mentions import Inclusion, Name, Period, Term, Text
 from rosesql.linking.period_words import write_period
@@ -37,8 +37,12 @@ def _values(context: Context, vocabulary: Vocabulary) -> Iterator[str]:
         focus = vocabulary.focus
         return focus.index(column.table) if column.table in focus else len(focus)
 
-    # The month of "by month" is no value, though some column may hold that word.
-    for text in (text for text in context.links.all(Text) if text.noun not in get_args(Grain)):
+    # The agent of "by agent" is no value, though some column may hold that word.
+    links = context.links
+    groups = [text for cue in links.cues("by", "each") for text in links.after(cue, 1)]
+    for text in links.all(Text):
+        if text.noun in get_args(Grain) or (text in groups and text.text.islower()):
+            continue
         # "Dr Osei" may be stored as 'OSEI, KOFI'.
         stored = text.places or context.knowledge.values.containing(text.text.rpartition(" ")[2])
         places = sorted(stored, key=distance)[:_MOST_PLACES]
@@ -51,12 +55,13 @@ def _values(context: Context, vocabulary: Vocabulary) -> Iterator[str]:
 
 
 def _names(context: Context, vocabulary: Vocabulary) -> Iterator[str]:
-    """Only where the word is not the name itself: a slip, an abbreviation or a synonym."""
+    """Only for a slip or an abbreviation. The model knows synonyms better than a list does."""
     for name in context.links.all(Name):
         best = [column for column, score in name.columns.items() if score == name.score]
-        if name.score < _CLEAR_NAME or name.tables or len(best) != 1:
+        if name.score < _CLEAR_NAME or name.tables or len(best) != 1 or best[0].part is Part.KEY:
             continue
-        if set(map(stem, words(name.text))).isdisjoint(map(stem, words(best[0].name))):
+        said, stored = (set(map(stem, words(text))) for text in (name.text, best[0].name))
+        if said.isdisjoint(stored) and {word[0] for word in said} & {word[0] for word in stored}:
             yield f'"{name.text}" is {print_part(field(best[0]), vocabulary)}'
 
 

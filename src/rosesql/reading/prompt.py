@@ -33,6 +33,10 @@ def fixed_prefix() -> tuple[Message, ...]:
     return tuple(messages)
 
 
+def fixed_text() -> str:
+    return "\n".join(message["content"] for message in fixed_prefix())
+
+
 def messages_of(
     background: Sequence[str], previous: str, question: Sequence[str], rejected: Rejected = ()
 ) -> tuple[Message, ...]:
@@ -55,6 +59,11 @@ def schema_front(schema: str) -> str:
 
 def database_text(schema: str, today: date) -> str:
     return f"{schema_front(schema)}Today is {today}.\n"
+
+
+def plain_names_text(readings: dict[str, str]) -> list[str]:
+    said = "; ".join(f"{name} is {reading}" for name, reading in readings.items())
+    return [f"Tables: {said}\n"] if said else []
 
 
 def extra_names_text(vocabulary: Vocabulary) -> list[str]:

@@ -15,11 +15,19 @@ GRAMMAR = r"""root ::= (query | "MISSING " line | "DEFINE " line | "CHAT" | "ABO
 query ::= ("SELECT " | "EITHER SELECT ") line
 line ::= [^\n`;]+
 """
+_FLAT_GRAMMAR = r"""root ::= "SELECT " part+ "FROM " [a-z0-9_]+ (" " clause (part | clause)+)?
+clause ::= "WHERE " | "GROUP BY " | "HAVING " | "ORDER BY " | "LIMIT "
+part ::= [^\n`;'(A-Z] | "(" ([^\n`;' s(A-Z] | "s" [^e] | "se" [^l] | text | word) | text | more
+more ::= word | "FILTER (WHERE "
+text ::= "'" [^\n']* "'"
+word ::= "AND" | "OR " | "NOT" | "IN" | "IS" | "NULL" | "LIKE" | "DISTINCT" | "ASC" | "DESC"
+"""
 NONSENSE = "The model's reply was no query that I can read. Ask in other words, or give it as SQL."
 
 _KEYWORD = re.compile(
     r"\W*(?:sql\s)?\s*(MISSING|DEFINE|EITHER|CHAT|ABOUT|WRITE)\b:?(.*)", re.DOTALL
 )
+_OWN_JOIN = re.compile(r"\bJOIN\b|\bFROM \w+,|(?<!NOT )IN \(SELECT|= \(SELECT \w+ FROM")
 _SAYS_NOTHING_MORE: dict[str, Intent] = {"CHAT": "chat", "ABOUT": "about", "WRITE": "write"}
 _MOST_READINGS = 4
 _LONGEST_WORDS = 60
@@ -43,6 +51,15 @@ def proposal_of(text: str, previous: PreviousState) -> Proposal:
         return Proposal(plans=_plans(written[:_MOST_READINGS], previous), text=text)
     except (StateError, ModelError) as error:
         return Proposal(fault=error, text=text)
+
+
+def flat_grammar(may_filter: bool) -> str:
+    """One table after FROM, and no query within the query."""
+    return _FLAT_GRAMMAR if may_filter else _FLAT_GRAMMAR.replace('"WHERE " | ', "")
+
+
+def writes_own_joins(text: str) -> bool:
+    return bool(_OWN_JOIN.search(text))
 
 
 def _plans(written: list[str], previous: PreviousState) -> tuple[Plan, ...]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from rosesql.catalog.names import singular, words
 from rosesql.catalog.schema import Column, Holds, Part, Table
 from rosesql.indexing import Knowledge
-from rosesql.linking.mentions import Name, Term, Text
+from rosesql.linking.mentions import Loose, Name, Term, Text
 from rosesql.linking.relevance import WIDE
 from rosesql.short_sql.handles import Handles
 from rosesql.short_sql.periods import is_date
@@ -71,6 +71,8 @@ class SchemaText:
     def _holds(self, column: Column, handle: str) -> str:
         profile, stored = column.profile, self._knowledge.values.of(column)
         if is_date(column):
+            if profile.missing or self._knowledge.values.may_be_null(column):
+                return " date|NULL"
             return "" if "date" in handle.split("_") else " date"
         if profile.true:
             return " 0|1"
@@ -80,9 +82,14 @@ class SchemaText:
         if profile.unit and handle.rpartition("_")[2][0:1] != profile.unit.value[0]:
             return f" in {profile.unit.value}"
         texts = [str(v) for v in column.choices or stored if 0 < len(str(v)) <= _LONGEST_VALUE]
-        if column.holds is not Holds.TEXT or not texts:
+        if column.holds is not Holds.TEXT or not texts or handle.rpartition("_")[2] == "id":
             return ""
-        is_a_category = column.repeats or column.choices or column.part is Part.LABEL
+        is_a_look_up = (
+            len(self._knowledge.catalog[column.table].columns) == 2 and column.part is not Part.KEY
+        )
+        is_a_category = (
+            column.repeats or column.choices or column.part is Part.LABEL or is_a_look_up
+        )
         if is_a_category and len(column.choices or stored) <= _MOST_LISTED:
             return " " + "|".join(_shown(text, column) for text in texts)
         return f" e.g. {_shown(texts[0], column)}"
@@ -102,6 +109,7 @@ def tables_in_focus(context: Context) -> tuple[str, ...]:
         *(name.table for name in names if name.table),
         *(table for term in links.all(Term) for table in sources_used(term.expression)),
         *(sorted(earlier.tables) if earlier else ()),
+        *(a if isinstance(a, str) else a.table for word in links.all(Loose) for a in word.alike),
         *links.relevant[:6],
         *(column.table for text in links.all(Text) for column in list(text.places)[:3]),
         *(column.table for name in names for column in _likeliest(name)),

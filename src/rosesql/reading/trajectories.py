@@ -27,10 +27,7 @@ from rosesql.state.query import Query
 
 MOST_TURNS_IN_A_FILE = 20_000
 _LITERAL = re.compile(r"'([^']*)'")
-_RARE_FORM = re.compile(
-    r"^(?!SELECT)[A-Z]+|\(SELECT|FILTER|HAVING|INTERSECT|EXCEPT|UNION|\d BY |DISTINCT|/"
-    r"|\b(?!count|sum|avg|min|max|during)[a-z_]+\("
-)
+_FORM = re.compile(r"^(?!SELECT)[A-Z]+|INTERSECT|EXCEPT|UNION|ROLLUP|TOTALS|\d BY |\b[a-z_]+\(")
 # Any day will do, since only the shape of a worked turn's state is compared.
 _SOME_DAY = date(2025, 6, 18)
 
@@ -57,11 +54,11 @@ class Trajectory:
     def asks_back(self) -> bool:
         return self.reply.startswith("EITHER")
 
-    @cached_property
-    def is_plain(self) -> bool:
-        """Whether it brings in only forms that any model writes unaided."""
-        earlier = _RARE_FORM.findall(self.previous) if self.follows else []
-        return not set(_RARE_FORM.findall(self.reply)).difference(earlier)
+    def teaches(self, known: str) -> bool:
+        """Whether it brings in a form that the text `known` lacks."""
+        earlier = self.previous if self.follows else ""
+        forms = _FORM.findall(self.reply)
+        return self.asks_back or any(form not in f"{known} {earlier} min( max(" for form in forms)
 
     def previous_state(self, otherwise: Vocabulary) -> Query | None:
         """`otherwise` serves where it brings no schema of its own."""

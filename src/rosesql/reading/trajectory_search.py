@@ -4,7 +4,6 @@ They are found by their questions, and then weighed by whether their previous st
 isomorphic to ours, or how near to that it comes.
 """
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,6 +17,7 @@ from rosesql.linking.masking import masked_by_links
 from rosesql.linking.mentions import Name
 from rosesql.linking.names import STRONG
 from rosesql.models.embedder import Embedder, Vectors
+from rosesql.reading.prompt import fixed_text
 from rosesql.reading.question_index import QuestionIndex, bank_index, index_of
 from rosesql.reading.trajectories import Trajectory
 from rosesql.short_sql.printer import print_short_sql
@@ -33,10 +33,10 @@ _RESEMBLING = 0.15
 # A team's own turns use its names and its meanings.
 _THE_USERS_OWN = 0.15
 # The model reads an example anew on every turn, and may borrow its names. One that fits less
-# well than this misleads more than it guides, and a plain one only helps as a follow-up's twin.
+# well than this misleads more than it guides, and a plain one adds nothing to the fixed ones.
 _LEAST_FIT = 0.66
-_LEAST_FIT_IF_PLAIN = 0.92
 _COST_A_CHARACTER = 0.0006
+_NAMED_FORM = 0.1
 _MOST_CONFIRMED = 2
 
 _Found = tuple[float, Trajectory, Query | None]
@@ -59,17 +59,20 @@ class TrajectorySearch:
             *self._supplied(masked, context, vocabulary, embedder),
             *self._confirmed(plain, context, vocabulary, embedder),
         ]
-        fits = [(_fit(each, ours) + _THE_USERS_OWN, _LEAST_FIT, each[1]) for each in own]
+        fits = [(_fit(each, ours) + _THE_USERS_OWN, True, each[1]) for each in own]
         # Who names a column or a figure has said by what to measure.
         links = context.links
         has_a_measure = links.cues("by", "count", "sum", "average", "money", "common") or any(
             not name.tables and name.score >= STRONG for name in links.all(Name)
         )
+        rare = [word for word in words(context.question) if word not in fixed_text()]
         for each in (e for e in bank if not (has_a_measure and e[1].asks_back)):
-            least = _least_fit(each[1])
-            fits.append((_fit(each, ours), least, each[1]))
-        fit, least, best = max(fits, key=lambda found: found[0], default=(0, 1, None))
-        return [best] if best and fit >= least else []
+            is_named = any(f" {word}(" in each[1].reply for word in rare)
+            fits.append(
+                (_fit(each, ours) + _NAMED_FORM * is_named, each[1].teaches(fixed_text()), each[1])
+            )
+        fit, teaches, best = max(fits, key=lambda found: found[0], default=(0, False, None))
+        return [best] if best and teaches and fit >= _LEAST_FIT else []
 
     def _supplied(
         self, vector: Vectors, context: Context, vocabulary: Vocabulary, embedder: Embedder
@@ -121,12 +124,6 @@ def _kinship(ours: Query | None, theirs: Query | None) -> float:
     if not ours or not theirs:
         return _RESEMBLING * (ours is theirs) / 2
     return _ISOMORPHIC if isomorphic(ours, theirs) else _RESEMBLING * resemblance(ours, theirs)
-
-
-def _least_fit(trajectory: Trajectory) -> float:
-    if not trajectory.is_plain:
-        return _LEAST_FIT
-    return _LEAST_FIT_IF_PLAIN if trajectory.follows else math.inf
 
 
 def _fit(found: _Found, ours: Query | None) -> float:

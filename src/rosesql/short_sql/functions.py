@@ -14,7 +14,7 @@ from rosesql.linking.period_words import read_period
 from rosesql.short_sql import DIALECT
 from rosesql.short_sql.vocabulary import Vocabulary
 from rosesql.state.lift_expressions import ExpressionLifter
-from rosesql.state.operations.scalars import WHOLE_YEARS, formula
+from rosesql.state.operations.scalars import WHOLE_YEARS, formula, percentage
 from rosesql.state.periods import Span
 from rosesql.state.query import (
     Aggregate,
@@ -51,6 +51,7 @@ TEMPLATES = {
 }
 ALONG_THE_GROUP = Value(None)
 """Stands for the series of a running total or a change, until the query's groups are known."""
+ALWAYS = Comparison(Value(1), "=", (Value(1),))
 
 _OTHER_NAMES = {"date": "day", "day_of_week": "weekday", "dayname": "weekday"}
 _GRAINS = _OTHER_NAMES | {grain: grain for grain in get_args(Grain)}
@@ -149,6 +150,8 @@ class FunctionLifter(ExpressionLifter):
 
     def _operation(self, name: str, arguments: list[Expression]) -> Expression | None:
         match name, arguments:
+            case "during", [_, Value(str(text))] if text.lower().startswith("all"):
+                return ALWAYS
             case "during", [time, Value(text)]:
                 if span := read_period(str(text).lower(), self.vocabulary.today):
                     return Span(time, *span).condition
@@ -162,6 +165,10 @@ class FunctionLifter(ExpressionLifter):
                 return self._operation(name, [time, Value(f"{first}..{last}")])
             case "percent", [Subtotal(figure, condition)]:
                 return Rate(figure, condition)
+            case "percent", [Ratio(part, whole)] if aggregates(whole):
+                return percentage(part if aggregates(part) else Aggregate("sum", part), whole)
+            case "percent", [part, whole] if aggregates(part) and aggregates(whole):
+                return percentage(part, whole)
             case "percent" | "share", [figure, *within] if aggregates(figure):
                 return Share(figure, tuple(within))
             case "percent" | "share", [condition]:

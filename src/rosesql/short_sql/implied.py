@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from rosesql.catalog.schema import Part
 from rosesql.errors import StateError
-from rosesql.short_sql.functions import ALONG_THE_GROUP
+from rosesql.short_sql.functions import ALONG_THE_GROUP, ALWAYS
 from rosesql.short_sql.vocabulary import Vocabulary
 from rosesql.state.columns import column_of
 from rosesql.state.query import (
@@ -31,6 +31,9 @@ from rosesql.state.tree import aggregates, find, rewrite
 
 def with_implied_parts(block: Block, has_joins: bool, vocabulary: Vocabulary) -> Block:
     """`has_joins` says that the SQL wrote its joins out, and so counts as SQL does."""
+    match block.shown:
+        case (Shown(Subtotal(figure, condition)),) if not block.groups:
+            block = replace(block, shown=(Shown(figure),), filters=(*block.filters, condition))
     block = _with_groups(_with_conditions_in_place(block))
     return _with_series(_with_counted_rows(block, has_joins, vocabulary))
 
@@ -46,7 +49,7 @@ def _with_conditions_in_place(block: Block) -> Block:
             return replace(node, condition=condition(node.condition))
         return node
 
-    every = [rewrite(condition(c), inner, nested=False) for c in block.filters]
+    every = [rewrite(condition(c), inner, nested=False) for c in block.filters if c != ALWAYS]
     block = rewrite(block, inner, nested=False)
     if aggregates(every) and not block.groups:
         raise StateError("A row can only be compared with a figure of a nested SELECT. Write one.")

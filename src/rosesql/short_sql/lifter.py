@@ -1,12 +1,13 @@
 """Lifts short SQL to a plan, binding near misses to the names that they must have meant."""
 
 import re
+from collections.abc import Sequence
 from difflib import get_close_matches
 
 from msgspec.structs import replace
 from sqlglot import exp
 
-from rosesql.catalog.names import singular
+from rosesql.catalog.names import singular, table_words, words
 from rosesql.catalog.schema import Table
 from rosesql.errors import StateError
 from rosesql.short_sql import DIALECT
@@ -26,14 +27,16 @@ from rosesql.state.tree import find, sources_used
 # sqlglot takes some of these for keywords, or for functions of its own.
 _TEXT_OR_CALL = re.compile(rf"('[^']*')|\b(percent|{NAMES})(?:age)?\s*\(", re.IGNORECASE)
 _SAME_NAME = 0.88
+_MOST_ALIKE = 3
 _INVENTED = Field("", "")
 
 
 class MissingNameError(StateError):
     """The model wrote a table or column that is not there, so the data may lack it."""
 
-    def __init__(self, kind: str, name: str) -> None:
-        super().__init__(f"There is no {kind} {name}.")
+    def __init__(self, kind: str, name: str, alike: Sequence[str] = ()) -> None:
+        there_is = f" There is {' and '.join(alike[:_MOST_ALIKE])}." if alike else ""
+        super().__init__(f"There is no {kind} {name}.{there_is}")
         self.kind, self.name = kind, name
 
 
@@ -52,6 +55,12 @@ class _ShortSqlLifter(Lifter):
         forms = (name, singular(name), f"{name}s", name.rstrip("_23"))
         if table := next(filter(None, map(self._handles.find_table, forms)), None):
             return table
+        # A warehouse's tables are easily given the wrong prefix.
+        alike = [
+            table for table in self.catalog.tables if table_words(table.name) == table_words(name)
+        ]
+        if len(alike) == 1:
+            return alike[0]
         raise MissingNameError("table", name)
 
     def bind(self, column: exp.Column, scope: Scope) -> Expression:
@@ -76,6 +85,11 @@ class _ShortSqlLifter(Lifter):
         owner = self._owner(column.table)
         if owner and (name := self._handles.find_column(owner.name, column.name)):
             return Field(self._entry_for(owner, scope).source.name, name)
+        rows = owner or self.catalog.table(
+            scope.entries[0].source.table or "" if scope.entries else ""
+        )
+        if column.name.lower() == "id" and rows and len(rows.identity) == 1:
+            return Field(self._entry_for(rows, scope).source.name, rows.identity[0].name)
         # "plans.name" is never the name of a customer, though "plans.seats" may be a slip.
         if not (owner and owner.labels and column.name.lower() == "name"):
             if field := self._field_among(visible, column.name):
@@ -87,11 +101,13 @@ class _ShortSqlLifter(Lifter):
             return Field(self._entry_for(owner, scope).source.name, owner.labels[0].name)
         if may_be_quoted_text(column):
             return super().unbound(column, scope)
+        alike = []
         for entry in named + scope.entries:
             known = {self._handles.column(entry.source.table or "", c): c for c in entry.columns}
             if close := get_close_matches(column.name.lower(), known, 1, _SAME_NAME):
                 return Field(entry.source.name, known[close[0]])
-        raise MissingNameError("column", column.name)
+            alike += [name for name in known if {*words(column.name)} < {*words(name)}]
+        raise MissingNameError("column", column.name, list(dict.fromkeys(alike)))
 
     def _expressions(self, scope: Scope) -> AnalysisLifter:
         return AnalysisLifter(

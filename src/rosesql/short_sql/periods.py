@@ -6,16 +6,19 @@ from datetime import date, timedelta
 
 from msgspec.structs import replace
 
-from rosesql.catalog.schema import Catalog, Column, Holds
+from rosesql.catalog.parts import TIME_WORDS, has_word
+from rosesql.catalog.schema import Catalog, Column, Holds, Part
 from rosesql.errors import StateError
 from rosesql.linking.period_words import read_period
 from rosesql.short_sql.functions import TEMPLATES
+from rosesql.short_sql.handles import handle_of
 from rosesql.state.columns import column_of
 from rosesql.state.operations.scalars import DAYS, formula
-from rosesql.state.periods import Span, as_day, shift, with_whole_periods
+from rosesql.state.periods import Span, as_day, as_span, shift, with_whole_periods
 from rosesql.state.query import (
     Active,
     Aggregate,
+    AllOf,
     AnyOf,
     Block,
     Bucket,
@@ -27,7 +30,7 @@ from rosesql.state.query import (
     Node,
     Value,
 )
-from rosesql.state.tree import rewrite
+from rosesql.state.tree import find, rewrite
 
 _FIRST_OF_A_YEAR = re.compile(r"(\d{4})-01-01")
 _NUMBERED = {
@@ -39,12 +42,26 @@ _OLDEST_AGE = 200
 
 
 def with_exact_periods(block: Block, catalog: Catalog, today: date) -> Block:
+    for span in filter(
+        None, map(as_span, find(AllOf, (block, *with_whole_periods(block.filters))))
+    ):
+        _check_holds_dates(column_of(span.time, block, catalog), catalog)
     block = rewrite(block, _Calendar(block, catalog, today).exact, nested=False)
     return replace(block, filters=with_whole_periods(block.filters))
 
 
 def is_date(column: Column) -> bool:
     return column.holds is Holds.DATE or column.profile.is_date
+
+
+def _check_holds_dates(column: Column | None, catalog: Catalog) -> None:
+    """Any number may be a year, unless it is a key."""
+    if not column or is_date(column) or has_word(column, TIME_WORDS):
+        return
+    if column.part is Part.KEY or column.holds is Holds.TEXT:
+        dates = [handle_of(c.name) for c in catalog[column.table].columns if is_date(c)]
+        advice = f" Use {' or '.join(dates)}." if dates else ""
+        raise StateError(f"{handle_of(column.name)} holds no dates.{advice}")
 
 
 @dataclass(frozen=True)

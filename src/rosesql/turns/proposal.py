@@ -12,6 +12,10 @@ from rosesql.turns.preferences import Meaning
 
 Intent = Literal["query", "missing", "chat", "about", "write", "define"]
 
+# On tuning data, four replies in five are right above the first, and one in ten below the second.
+_SURE_FROM = 0.25
+_UNSURE_BELOW = 0.05
+
 
 @dataclass(frozen=True)
 class Proposal:
@@ -29,6 +33,18 @@ class Proposal:
     """Why what the reader wrote is no plan."""
     text: str = ""
     """What the reader wrote."""
+    has_strayed: bool = False
+    """Whether it ran on or wrote its own joins, and its reader can be kept from doing so again."""
+    probability: float | None = None
+    """With which the model wrote just that, where its runtime says."""
+
+    @property
+    def is_sure(self) -> bool:
+        return self.probability is not None and self.probability >= _SURE_FROM
+
+    @property
+    def is_unsure(self) -> bool:
+        return self.probability is not None and self.probability < _UNSURE_BELOW
 
 
 Rejected = Sequence[tuple[Proposal, Sequence[str]]]

@@ -30,7 +30,7 @@ from rosesql.state.query import (
     Star,
     Value,
 )
-from rosesql.state.roles import Kind, RoleState
+from rosesql.state.roles import Kind, RoleState, roles
 from rosesql.state.tree import aggregates, find, first_block
 from rosesql.turns.context import Context
 from rosesql.verifying.carrying import dropped_conditions
@@ -69,9 +69,14 @@ def is_partial(plan: Query, state: RoleState, spare: list[Mention], context: Con
 
 
 def _conditions_without_evidence(state: RoleState) -> Iterator[Problem]:
-    for trace, text in described_traces(state):
+    for role, (trace, text) in zip(roles(state.query), described_traces(state), strict=True):
         if trace.evidence.basis == "none" and trace.role in (Kind.FILTERED, Kind.EXCLUDED):
-            yield Problem(f"Nothing in the question asks for: {text}.")
+            # "Current" and "still" name no column, and are a missing end date.
+            is_a_fault = not (
+                isinstance(role.element, Comparison) and role.element.operator == "is"
+            )
+            said = f"Nothing in the question asks for: {text}."
+            yield Problem(said, is_grave=is_a_fault, is_a_fault=is_a_fault)
 
 
 def _ignored_mentions(plan: Query, context: Context) -> Iterator[Problem]:
@@ -181,6 +186,8 @@ def _trivial_figures(plan: Query, context: Context) -> Iterator[Problem]:
             is_named = any(names_a_column(name, figure) for name in context.links.all(Name))
             if column and column.part is Part.KEY and not is_named:
                 yield Problem(f"{spoken(column.name)} only tells rows apart, and is no amount.")
+        for test in (c for c in find(Comparison, block) if find(Field, c) and c.right == (c.left,)):
+            yield Problem(f"A column is compared with itself: {describe_part(test, block)}.")
         for rate in find(Rate, block):
             if rate.condition in block.filters:
                 said = describe_part(rate.condition, block)

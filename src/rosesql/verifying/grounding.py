@@ -27,7 +27,7 @@ from rosesql.state.query import (
     Value,
 )
 from rosesql.state.roles import Evidence, Kind, Role, RoleState, Trace
-from rosesql.state.tree import find, first_block
+from rosesql.state.tree import find, first_block, sources_used
 from rosesql.turns.context import Context
 from rosesql.turns.history import Turn
 from rosesql.verifying.analyses import mentions_met, word_for_analysis
@@ -73,7 +73,27 @@ def spare_mentions(plan: Query, context: Context) -> list[Mention]:
         and not (isinstance(mention, Name) and names(mention, plan))
     ]
     meant = mentions_met(plan, context)
-    return [mention for mention in spare if mention not in meant]
+    return [m for m in spare if m not in meant and not _is_taken_away(m, context)]
+
+
+def has_room_for(unused: list[Mention], plan: Query, context: Context) -> bool:
+    """ "Deals" may be the table of opportunities. Nothing is left for "vegetarian" customers."""
+    earlier, said = context.base, context.links.all(Name)
+    tables = set(sources_used(plan, nested=True)) - (earlier.tables if earlier else set())
+    fields = set(find(Field, plan, nested=True)) - (earlier.fields if earlier else set())
+    block, catalog = first_block(plan), context.knowledge.catalog
+    dates = {c for f in fields if (c := column_of(f, block, catalog)) and c.is_date}
+    tables.difference_update(*(name.tables for name in said))
+    dates.difference_update(*(name.columns for name in said))
+    return len({mention.noun for mention in unused}) <= len(tables) + len(dates)
+
+
+def _is_taken_away(mention: Mention, context: Context) -> bool:
+    """The month of "by region rather than by month"."""
+    if not context.base or not context.links.cues("remove", "again", "not", "all"):
+        return False
+    before = context.base.plan.query
+    return states(mention, before) or (isinstance(mention, Name) and names(mention, before))
 
 
 def _evidence(role: Role, plan: Query, context: Context) -> Evidence:
@@ -88,6 +108,8 @@ def _evidence(role: Role, plan: Query, context: Context) -> Evidence:
         return Evidence("key")
     if said := _said(role, plan, context):
         return said
+    if _keeps_live_rows(element, context):
+        return Evidence("key")
     is_part_of_one = analyses_in(element) or any(element == r.figure for r in find(Retained, plan))
     loose = [m.text for m in mentions_met(plan, context) if is_part_of_one and isinstance(m, Loose)]
     if is_part_of_one and (word := word_for_analysis(plan, context.question) or "".join(loose[:1])):
@@ -165,6 +187,15 @@ def _said(role: Role, plan: Query, context: Context) -> Evidence | None:
     ):
         return Evidence("question", amounts[0].text)
     return None
+
+
+def _keeps_live_rows(element: Node, context: Context) -> bool:
+    """Code would have added the same."""
+    match element:
+        case Comparison(Field(source, column), "is" | "=", (Value(None | 0),)):
+            table = context.knowledge.catalog.table(source)
+            return table is not None and table.deleted_marker == column
+    return False
 
 
 def _is_a_key(field: Field, context: Context) -> bool:

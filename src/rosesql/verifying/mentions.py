@@ -2,8 +2,9 @@
 
 import re
 
-from rosesql.catalog.names import fold
-from rosesql.linking.mentions import Cue, Mention, Name, Number, Period, Term, Text
+from rosesql.catalog.names import fold, words
+from rosesql.catalog.schema import Column
+from rosesql.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Term, Text
 from rosesql.state.operations import has_operations
 from rosesql.state.query import (
     Aggregate,
@@ -38,7 +39,13 @@ def literals_of(node: Node) -> list[str]:
 def states(mention: Mention, node: Node) -> bool:
     """Whether the mention's value, or what it is defined as, is in the node."""
     literals = literals_of(node)
+    if mention.text.isdigit() and any(
+        mention.text in words(f.column) for f in find(Field, node, True)
+    ):
+        return True
     match mention:
+        case Loose(alike=alike) if alike and any(_is_used(each, node) for each in alike):
+            return True
         case Term(expression=expression):
             return expression in find(type(expression), node, nested=True) or (
                 set(find(Field, expression)) <= set(find(Field, node, nested=True))
@@ -87,6 +94,12 @@ def names(name: Name, node: Node) -> bool:
 def names_a_column(name: Name, node: Node) -> bool:
     columns = {field.column for field in find(Field, node, nested=True)}
     return any(column.name in columns for column in name.columns)
+
+
+def _is_used(subject: str | Column, node: Node) -> bool:
+    if isinstance(subject, Column):
+        return Field(subject.table, subject.name) in find(Field, node, nested=True)
+    return subject in sources_used(node, nested=True)
 
 
 def _holds(literal: str, text: str) -> bool:

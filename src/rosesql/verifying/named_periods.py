@@ -5,7 +5,7 @@ from typing import get_args
 from msgspec.structs import replace
 
 from rosesql.catalog.names import singular
-from rosesql.linking.mentions import Number, Period
+from rosesql.linking.mentions import Cue, Number, Period
 from rosesql.state.periods import Span, as_day, as_span
 from rosesql.state.query import Block, Comparison, Expression, Grain, Query, Value
 from rosesql.turns.context import Context
@@ -22,8 +22,8 @@ def with_named_period(plan: Query, context: Context) -> Query:
         return plan
     [period] = periods
     beside = (*links.before(period, 2), *links.after(period, 1))
-    is_a_bound = any(mention in links.cues(*_BOUNDING) for mention in beside)
-    if is_a_bound or period.clock or period.year_is_guessed or period.first == context.today:
+    bounds = [cue for cue in links.cues(*_BOUNDING) if cue in beside]
+    if period.clock or period.year_is_guessed or period.first == context.today:
         return plan
     # "The week of 3 March" is not 3 March.
     words = links.question.words
@@ -41,8 +41,39 @@ def with_named_period(plan: Query, context: Context) -> Query:
     # "From last month" may have no end, so a bound that is the period's own stays.
     if not as_span(written) and states(period, written) and links.word_before(period) == "from":
         return plan
-    meant = Span(time, period.first, period.after).condition
+    meant = (
+        _bound(written, period, bounds)
+        if bounds
+        else Span(time, period.first, period.after).condition
+    )
     return replace(plan, filters=tuple(meant if c == written else c for c in plan.filters))
+
+
+def _bound(written: Expression, period: Period, cues: list[Cue]) -> Expression:
+    """Only its day is set, and only where it is no edge of the period."""
+    if not isinstance(written, Comparison) or cues[1:] or states(period, written):
+        return written
+    edges = {
+        ("<", "below"): period.first,
+        ("<", "at_most"): period.after,
+        (">=", "at_least"): period.first,
+        (">=", "above"): period.after,
+    }
+    days = (
+        day for (sign, way), day in edges.items() if sign == written.operator and cues[0].means(way)
+    )
+    return next((replace(written, right=(Value(day.isoformat()),)) for day in days), written)
+
+
+def without_an_unasked_today(plan: Query, context: Context) -> Query:
+    """What we have "now" is not what was dated today, though the prompt gives that day."""
+    links, earlier = context.links, context.dependency.turn
+    is_said = any(isinstance(mention, Period | Number) for mention in links.mentions)
+    if is_said or not isinstance(plan, Block) or (earlier and str(context.today) in earlier.values):
+        return plan
+    spans = {c: span for c in plan.filters if (span := as_span(c))}
+    today = [c for c, span in spans.items() if (span.first, span.unit) == (context.today, "day")]
+    return replace(plan, filters=tuple(c for c in plan.filters if c not in today))
 
 
 def _time_of(condition: Expression) -> Expression | None:

@@ -4,18 +4,21 @@ from msgspec.structs import replace
 
 from rosesql.catalog.names import singular
 from rosesql.linking.lexicon import UNITS
+from rosesql.linking.links import Links
+from rosesql.linking.mentions import Number, Period
+from rosesql.short_sql.functions import TEMPLATES
 from rosesql.state.columns import column_of
 from rosesql.state.operations.scalars import formula
 from rosesql.state.query import Aggregate, Block, Expression, Formula, Query, Value
+from rosesql.state.tree import rewrite
 from rosesql.turns.context import Context
 
+_ELAPSED = {UNITS[singular(name)]: TEMPLATES[name] for name in ("days", "hours", "minutes")}
 _FACTORS = {a / b for kind, a in UNITS.values() for same, b in UNITS.values() if kind == same}
 
 
 def in_the_named_unit(plan: Query, context: Context) -> Query:
-    question = context.links.question
-    after_in = (w.folded for at, w in enumerate(question.words) if question.folded(at - 1) == "in")
-    named = set(filter(None, (UNITS.get(singular(word)) for word in after_in)))
+    named = _units_asked_for(context.links)
     if len(named) != 1 or not isinstance(plan, Block):
         return plan
     [wanted] = named
@@ -24,6 +27,10 @@ def in_the_named_unit(plan: Query, context: Context) -> Query:
         figure = _unscaled(written)
         is_measured = isinstance(figure, Aggregate) and figure.function != "count"
         measured = figure.argument if isinstance(figure, Aggregate) and is_measured else figure
+        if isinstance(measured, Formula) and measured.template in _ELAPSED.values():
+            elapsed = replace(measured, template=_ELAPSED.get(wanted, ""))
+            in_unit = rewrite(figure, lambda node: elapsed if node == measured else node)
+            return in_unit if elapsed.template else written
         column = column_of(measured, plan, context.knowledge.catalog)
         stored = UNITS.get(singular(column.profile.unit or "")) if column else None
         if not stored or stored[0] != wanted[0]:
@@ -36,6 +43,20 @@ def in_the_named_unit(plan: Query, context: Context) -> Query:
 
     shown = (replace(item, expression=converted(item.expression)) for item in plan.shown)
     return replace(plan, shown=tuple(shown))
+
+
+def _units_asked_for(links: Links) -> set[tuple[str, int]]:
+    """ "In hours" and "how many hours" ask for one. "Over 2 hours" and "per hour" do not."""
+    words = links.question.words
+    amounts = {m.end for m in links.all(Number)}
+    amounts.update(at for m in links.all(Period) for at in range(m.start, m.end))
+    asked = (
+        word.folded
+        for at, word in enumerate(words)
+        if links.question.folded(at - 1) == "in"
+        or (singular(word.folded) != word.folded and at not in amounts)
+    )
+    return set(filter(None, (UNITS.get(singular(word)) for word in asked)))
 
 
 def _unscaled(node: Expression) -> Expression:

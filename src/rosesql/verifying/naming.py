@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from rosesql.catalog.names import singular, words
-from rosesql.catalog.schema import Column, ForeignKey, Part
+from rosesql.catalog.schema import Catalog, Column, ForeignKey, Part
 from rosesql.linking.mentions import Name
 from rosesql.state.columns import column_of, field
 from rosesql.state.query import Block, Expression, Field, Query, Shown, Source, Star
@@ -24,7 +24,14 @@ def with_names_for_keys(query: Query, context: Context) -> Query:
     for group in (g for g in query.groups if Shown(g) in query.shown and g not in earlier):
         column = column_of(group, query, catalog)
         key = catalog.key_from(column) if column else None
-        if column and not key and catalog[column.table].identity == (column,) and query.sources[1:]:
+        is_a_code = column and column.unique and column.part is not Part.LABEL
+        is_a_code = is_a_code and column and not _is_named(column, context)
+        if (
+            column
+            and not key
+            and query.sources[1:]
+            and (is_a_code or _is_identity(column, catalog))
+        ):
             key = ForeignKey("", (column.name,), column.table, (column.name,))
         if not column or not key or not said.isdisjoint({"id", "code", words(column.name)[-1]}):
             continue
@@ -45,6 +52,14 @@ def with_names_for_keys(query: Query, context: Context) -> Query:
         sources=(*query.sources, *(Source(table, table) for table in tables)),
         filters=query.filters,
     )
+
+
+def _is_named(column: Column, context: Context) -> bool:
+    return any(column in name.columns and not name.tables for name in context.links.all(Name))
+
+
+def _is_identity(column: Column, catalog: Catalog) -> bool:
+    return catalog[column.table].identity == (column,)
 
 
 def group_by_keys(block: Block, context: Context) -> Block:

@@ -1,6 +1,7 @@
 """Takes any reader's plan to a query that has been checked and run."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 
 from rosesql.errors import InexpressibleError
 from rosesql.indexing import Knowledge
@@ -17,12 +18,23 @@ from rosesql.verifying.checks import check_blocks
 from rosesql.verifying.checks.problem import Problem
 from rosesql.verifying.findings import findings, is_partial
 from rosesql.verifying.finish import finish
-from rosesql.verifying.grounding import ground, spare_mentions
+from rosesql.verifying.grounding import ground, has_room_for, spare_mentions
+from rosesql.verifying.line_items import with_named_things_counted, with_quantities
 from rosesql.verifying.metric_dates import by_own_dates
-from rosesql.verifying.named_periods import with_named_period
+from rosesql.verifying.named_periods import with_named_period, without_an_unasked_today
 from rosesql.verifying.named_units import in_the_named_unit
 from rosesql.verifying.naming import with_names_for_keys
 from rosesql.verifying.spelling import with_stored_spellings
+
+_MENDS = (
+    without_an_unasked_today,
+    with_named_period,
+    with_carried_roles,
+    in_the_named_unit,
+    with_asked_groups,
+    with_named_things_counted,
+    with_quantities,
+)
 
 
 @dataclass(frozen=True)
@@ -40,6 +52,8 @@ class Candidate:
     """Why its confidence is low."""
     is_partial: bool = False
     """Whether a plain query misses something that the words surely ask for, or adds to it."""
+    has_room: bool = False
+    """Whether each unused word could stand for a table or a date that no other word names."""
 
 
 @dataclass(frozen=True)
@@ -63,13 +77,14 @@ class Verifier:
         problems += findings(plan.query, state, context) if checks else []
         used = {trace.evidence.words for trace in state.roles}
         spare = spare_mentions(plan.query, context)
-        unused = (m.text for m in spare if m.text not in used)
+        unused = [mention for mention in spare if mention.text not in used]
         before = base.plan.query if base else None
         turn = Turn(context.number, context.question, plan, state, before, "low")
         return replace(
             self.given(turn, base),
             problems=tuple(problems),
-            unused=tuple(unused),
+            unused=tuple(mention.text for mention in unused),
+            has_room=has_room_for(unused, plan.query, context),
             is_partial=checks and is_partial(plan.query, state, spare, context),
         )
 
@@ -94,8 +109,7 @@ class Verifier:
         """These go into the plan, so that the next turn sees them too."""
         plan = with_stored_spellings(plan, self.knowledge)
         if self.settings.uses("repair"):
-            plan = with_carried_roles(with_named_period(plan, context), context)
-            plan = with_asked_groups(in_the_named_unit(plan, context), context)
+            plan = reduce(lambda mended, mend: mend(mended, context), _MENDS, plan)
         return with_names_for_keys(by_own_dates(plan, context), context)
 
 

@@ -1,0 +1,62 @@
+"""A table of order lines has more rows than orders, and its price is that of one unit."""
+
+from msgspec.structs import replace
+
+from rosesql.catalog.names import singular, table_words, words
+from rosesql.catalog.parts import has_word, own_words
+from rosesql.catalog.schema import Column, Table
+from rosesql.linking.mentions import Name
+from rosesql.state.columns import column_of, field
+from rosesql.state.operations.scalars import formula
+from rosesql.state.query import Aggregate, Block, Field, Node, Query, Star
+from rosesql.state.tree import find, rewrite
+from rosesql.turns.context import Context
+
+_IDENTIFYING = ("id", "no", "nbr", "num", "number", "key")
+_UNIT_PRICES = (["price"], ["unit", "price"])
+_QUANTITIES = (["quantity"], ["qty"])
+
+
+def with_quantities(plan: Query, context: Context) -> Query:
+    """What was "spent" is no sum of unit prices."""
+    links, catalog = context.links, context.knowledge.catalog
+    if not links.cues("money") or not isinstance(plan, Block):
+        return plan
+
+    def value(node: Node) -> Node:
+        if not isinstance(node, Aggregate) or node.function != "sum" or not node.argument:
+            return node
+        used = [c for f in find(Field, node) if (c := column_of(f, plan, catalog))]
+        for price in (c for c in used if own_words(c) in _UNIT_PRICES):
+            quantities = [c for c in catalog[price.table].columns if own_words(c) in _QUANTITIES]
+            if quantities and not any(has_word(column, ("quantity", "qty")) for column in used):
+                whole = formula("_1 * _2", field(quantities[0]), node.argument)
+                return replace(node, argument=whole)
+        return node
+
+    return rewrite(plan, value, nested=False)
+
+
+def with_named_things_counted(plan: Query, context: Context) -> Query:
+    """ "How many orders" counts their numbers."""
+    links, catalog = context.links, context.knowledge.catalog
+    counted = [name for cue in links.cues("count") for name in links.after(cue, 1)]
+    if len(counted) != 1 or not isinstance(counted[0], Name) or not isinstance(plan, Block):
+        return plan
+
+    def count(node: Node) -> Node:
+        match node:
+            case Aggregate("count", Star(str(rows))) if table := catalog.table(rows):
+                key = _key_of(counted[0].noun, table)
+                if key and field(key) not in plan.groups:
+                    return Aggregate("count", field(key), distinct=True)
+        return node
+
+    return rewrite(plan, count, nested=False)
+
+
+def _key_of(thing: str, table: Table) -> Column | None:
+    if singular(table_words(table.name)[-1]) == thing:
+        return None
+    names = [(thing, ending) for ending in _IDENTIFYING]
+    return next((c for c in table.columns if words(c.name) in names and not c.unique), None)
