@@ -16,6 +16,7 @@ from rosesql.sources.base import Source as DataSource
 from rosesql.state.columns import field
 from rosesql.state.lift import Lifter
 from rosesql.state.lift_expressions import ExpressionLifter
+from rosesql.state.operations.scalars import formula
 from rosesql.state.parsing import may_be_quoted_text
 from rosesql.state.query import (
     Aggregate,
@@ -160,4 +161,10 @@ class _Dividing(ExpressionLifter):
         named = map(self.terms.named_by, node.find_all(exp.Column))
         if isinstance(node, exp.Div) and any(term and term.keyword == "metric" for term in named):
             return Ratio(self.lift(node.this), self.lift(node.expression))
+        # Trino takes 100.0 for a decimal of one place, and would round the quotient to that.
+        is_by_a_decimal = (
+            isinstance(node, exp.Div) and node.expression.is_number and not node.expression.is_int
+        )
+        if is_by_a_decimal and self.dialect == "trino":
+            return formula("_1 / _2", self.lift(node.this), Value(float(node.expression.to_py())))
         return super()._structure(node)

@@ -26,6 +26,7 @@ from rosesql.state.tree import find, sources_used
 
 # sqlglot takes some of these for keywords, or for functions of its own.
 _TEXT_OR_CALL = re.compile(rf"('[^']*')|\b(percent|{NAMES})(?:age)?\s*\(", re.IGNORECASE)
+_TEXT_OR_FILTERED_NAME = re.compile(r"('[^']*')|\b([\w.]+)(?= FILTER \(WHERE)")
 _SAME_NAME = 0.88
 _MOST_ALIKE = 3
 _INVENTED = Field("", "")
@@ -42,6 +43,8 @@ class MissingNameError(StateError):
 
 def lift_short_sql(sql: str, vocabulary: Vocabulary) -> Query:
     renamed = _TEXT_OR_CALL.sub(lambda found: found[1] or f"{found[2]}_of(", sql)
+    # FILTER only parses after a call, and the sum of a metric is that metric.
+    renamed = _TEXT_OR_FILTERED_NAME.sub(lambda found: found[1] or f"sum({found[2]})", renamed)
     return _ShortSqlLifter(vocabulary).lift(renamed)
 
 

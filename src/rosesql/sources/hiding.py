@@ -3,6 +3,7 @@
 It goes by names, so where a name could mean a hidden column, it is taken to.
 """
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -104,6 +105,9 @@ class HiddenColumns:
         return addressed or namesakes
 
     def _reads(self, query: exp.Expr) -> Iterator[exp.Expr]:
+        operators = [name for name in self._functions if not re.search(r"\w", name)]
+        if operators and any(sign in query.sql("postgres") for sign in operators):
+            yield query
         for part in query.walk() if self._functions else ():
             is_known = isinstance(part, exp.Func) and not isinstance(part, exp.Anonymous)
             names = part.sql_names() if isinstance(part, exp.Func) and is_known else [part.name]

@@ -156,7 +156,11 @@ def _said(role: Role, plan: Query, context: Context) -> Evidence | None:
     """A value counts before a name, and a period before both: a report looks for its words."""
     links, element = context.links, role.element
     for term in links.all(Term):
-        if states(term, element):
+        own, defined = (set(find(Field, each, nested=True)) for each in (element, term.expression))
+        is_a_part = role.kind in _CONDITIONS and own and own <= defined and states(term, plan)
+        if states(term, element) or (
+            is_a_part and {*literals_of(element)} <= {*literals_of(term.expression)}
+        ):
             return Evidence("glossary", term.text)
     for kind in (Period, Text, Number, Loose):
         for mention in links.all(kind):

@@ -73,6 +73,21 @@ def test_a_stored_function_does_not_show_it(empty, opened):
     assert source.run("SELECT greeting(), word FROM pins", 9).rows == [["hello", "hello"]]
 
 
+@pytest.mark.parametrize("engine", ["postgres"])
+def test_an_operator_does_not_show_it(empty, opened):
+    empty.execute(
+        "CREATE TABLE staff (name TEXT, ssn TEXT)",
+        "CREATE FUNCTION pin(text, text) RETURNS text LANGUAGE sql AS 'SELECT max(ssn) FROM staff'",
+        "CREATE OPERATOR ^ (LEFTARG = text, RIGHTARG = text, FUNCTION = pin)",
+    )
+    source, sql = opened(empty.url), "SELECT name ^ name FROM staff"
+    assert source.run(sql, 9).rows == []
+    source.hide([("staff", "ssn")])
+    with pytest.raises(QueryError, match="glossary hides"):
+        source.run(sql, 9)
+    assert source.run("SELECT name FROM staff", 9).rows == []
+
+
 @pytest.mark.parametrize("engine", ["sqlite", *FUNCTIONS])
 def test_a_generated_column_does_not_show_it(empty, opened):
     kept = "" if empty.engine == "duckdb" else " STORED"

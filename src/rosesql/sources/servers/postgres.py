@@ -56,8 +56,9 @@ FROM pg_constraint k JOIN readable r ON r.oid = conrelid WHERE contype = 'c' ORD
 _VIEWS = f"""{_READABLE}
 SELECT nspname, relname, pg_get_viewdef(oid) FROM readable WHERE relkind IN ('v', 'm')"""
 _FUNCTIONS = """
-SELECT proname::text, CASE prokind WHEN 'f' THEN pg_get_functiondef(p.oid) ELSE '' END
-FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_language l ON l.oid = prolang
+SELECT name::text, CASE prokind WHEN 'f' THEN pg_get_functiondef(p.oid) ELSE '' END
+FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_language l ON l.oid = prolang,
+    LATERAL (SELECT proname UNION SELECT oprname FROM pg_operator WHERE oprcode = p.oid) n (name)
 WHERE p.oid >= 16384 AND lanname NOT IN ('c', 'internal')"""
 # xmin changes whenever a row of the system catalog does.
 _FINGERPRINT = f"""{_READABLE}
