@@ -248,6 +248,16 @@ def test_a_schema_is_read_once_and_kept_privately_until_it_changes(load, read, p
     assert shared.stat().st_size < second.stat().st_size / 4
 
 
+def test_a_gpu_is_named_where_the_runtime_has_one(monkeypatch):
+    runtime = pytest.importorskip("xllamacpp")
+    kinds = runtime.ggml_backend_dev_type
+    found = [{"description": "Any", "type": kinds.GGML_BACKEND_DEVICE_TYPE_CPU}]
+    monkeypatch.setattr(runtime, "get_device_info", lambda: found)
+    assert embedded.devices() == "the CPU"
+    found.append({"description": "Arc", "type": kinds.GGML_BACKEND_DEVICE_TYPE_GPU})
+    assert embedded.devices() == "the GPU (Arc)"
+
+
 def test_many_prefixes_only_cost_time_and_few_are_kept(load, prefixes):
     model = load(model_file_or_skip(TINY))
     for prefix in ("Be brief.", "Be kind.", "Be exact.", "Be quick.", "Be brief.", "Be quick."):

@@ -16,6 +16,7 @@ from rosesql.errors import ModelError, UnfinishedError
 from rosesql.home import home, unwritable
 from rosesql.models import load_model
 from rosesql.models.base import Message, Request
+from rosesql.models.embedded import Embedded, devices
 from rosesql.reply import Reply
 from rosesql.saved.overview import summary
 
@@ -75,4 +76,6 @@ def _model(choice: str | None, name: str | None) -> str:
         except ModelError as error:
             raise ModelError(f"{model.name}: {error}") from error
         grammar = "takes a grammar" if model.takes_grammar else "takes no grammar"
-        return f"{model.name} answered in {time.perf_counter() - began:.1f} s, and {grammar}"
+        seconds = time.perf_counter() - began
+        place = f" on {devices()}" if isinstance(model, Embedded) else ""
+        return f"{model.name} answered in {seconds:.1f} s{place}, and {grammar}"

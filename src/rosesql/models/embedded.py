@@ -118,6 +118,13 @@ def check_runtime() -> None:
         raise ModelError(f"The built-in runtime does not load ({error}). {advice}") from error
 
 
+def devices() -> str:
+    """Where the built-in runtime works. It takes every GPU that its build can use."""
+    found = _import_runtime().get_device_info()
+    gpus = [device["description"] for device in found if device["type"].name.endswith("GPU")]
+    return f"the GPU ({', '.join(gpus)})" if gpus else "the CPU"
+
+
 def _import_runtime() -> Any:
     """Ladybug lends its C++ library to the whole process, and binding to that would abort."""
     if sys.platform != "linux" or "ladybug" not in sys.modules:
