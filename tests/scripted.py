@@ -39,6 +39,8 @@ class ScriptedModel:
 
 def reply_to(messages, table=REPLIES):
     """A list holds the first reply and its repairs. `{where}` copies the previous state's."""
+    if "Spell out these" in messages[-1]["content"]:
+        return ""
     question, previous, attempt = _read(messages)
     assert question in table, f"No reply is scripted for {question or messages[-1]!r}."
     reply = table[question]

@@ -21,11 +21,11 @@ KILLED_EXPORT = f"""
 import os, sys, rosesql
 from rosesql.export.table import Table
 
-def rows(table):
-    yield from [[1]] * 5000
+def batches(table):
+    yield [[1]] * 5000
     os.kill(os.getpid(), 9)
 
-Table.rows = rows
+Table.batches = batches
 rosesql.connect().sql("{ROWS.format(5)}").export(sys.argv[1])
 """
 EXPORTS_WITHOUT_ROOM = f"""

@@ -82,11 +82,15 @@ class HiddenColumns:
         )
         return replace(catalog, tables=tuple(table for table in tables if table.columns))
 
-    def check(self, query: exp.Expr) -> None:
-        """Raise `QueryError` if the query may read a hidden column."""
+    def check(self, query: exp.Expr, sql: str = "") -> None:
+        """Raise `QueryError` if the query may read a hidden column.
+
+        An engine's own operators are sought in the text `sql`, as the parser renames some.
+        """
         if not self._hidden:
             return
-        if any(self._reads(query)):
+        operators = (name for name in self._functions if not re.search(r"\w", name))
+        if any(self._reads(query)) or any(sign in sql for sign in operators):
             raise QueryError(READS_HIDDEN)
         # Statistics and partitions hold the same values under other names.
         for node in named_tables(query):
@@ -105,9 +109,6 @@ class HiddenColumns:
         return addressed or namesakes
 
     def _reads(self, query: exp.Expr) -> Iterator[exp.Expr]:
-        operators = [name for name in self._functions if not re.search(r"\w", name)]
-        if operators and any(sign in query.sql("postgres") for sign in operators):
-            yield query
         for part in query.walk() if self._functions else ():
             is_known = isinstance(part, exp.Func) and not isinstance(part, exp.Anonymous)
             names = part.sql_names() if isinstance(part, exp.Func) and is_known else [part.name]

@@ -2,10 +2,20 @@
 
 from msgspec.structs import replace
 
-from rosesql.linking.mentions import Cue, Mention, Name, Term
+from rosesql.linking.mentions import Cue, Mention, Name, Period, Term
 from rosesql.linking.names import STRONG
 from rosesql.state.operations import analyses_in
-from rosesql.state.query import Block, Comparison, Expression, Field, Node, Query, Source, Value
+from rosesql.state.query import (
+    Aggregate,
+    Block,
+    Comparison,
+    Expression,
+    Field,
+    Node,
+    Query,
+    Source,
+    Value,
+)
 from rosesql.state.tree import aggregates, find, sources_used, with_tables
 from rosesql.turns.context import Context
 from rosesql.turns.history import Plan
@@ -65,7 +75,8 @@ def _with_carried_conditions(plan: Query, context: Context) -> Query:
     links = context.links
     refers_back = links.cues("pronoun", "pointer", "possessive", "narrow", "again")
     names_nothing = all(isinstance(mention, Cue) for mention in links.mentions)
-    leans = context.dependency.is_sure and (links.is_fragment or refers_back or names_nothing)
+    is_a_fragment = links.is_fragment and not _stands_alone(plan, context)
+    leans = context.dependency.is_sure and (is_a_fragment or refers_back or names_nothing)
     if not (base and base.plan.block and dropped and leans):
         return plan
     if not isinstance(plan, Block) or any(source.name != source.table for source in plan.sources):
@@ -78,6 +89,15 @@ def _with_carried_conditions(plan: Query, context: Context) -> Query:
         return plan
     sources = with_tables(plan.sources, sources_used(dropped))
     return replace(plan, sources=sources, filters=(*dropped, *plan.filters))
+
+
+def _stands_alone(plan: Query, context: Context) -> bool:
+    """ "Refunds in May" has no verb, but names a figure and a period of its own."""
+    links, known = context.links, context.base.fields if context.base else frozenset()
+    new = [a for a in find(Aggregate, plan) if find(Field, a) and known.isdisjoint(find(Field, a))]
+    is_named = any(names_a_column(name, figure) for name in links.all(Name) for figure in new)
+    is_a_metric = any(aggregates(term.expression) for term in links.all(Term))
+    return bool(links.all(Period)) and (is_named or is_a_metric)
 
 
 def _named_tables(conditions: list[Expression]) -> set[str]:

@@ -104,7 +104,7 @@ class ServerSource(Source):
 
     def _starter(self, sql: str, wanted: int | None) -> Callable[[Link], tuple[list[str], Batches]]:
         query = check_read_only(sql, self.dialect)
-        self._hidden.check(query)
+        self._hidden.check(query, sql)
         called, text = called_names(sql, query, self.dialect), as_checked(sql, self.dialect)
 
         def start(link: Link) -> tuple[list[str], Batches]:
