@@ -42,6 +42,7 @@ from rosesql.verifying.spelling import compared_texts
 
 _MOST_VALUES_NAMED = 12
 _FEW_VALUES = 30
+_MANY_IDS = 4
 # No question needs to state these.
 _PLAIN_NUMBERS = (0, 1)
 
@@ -138,6 +139,21 @@ def _invented_bounds(plan: Query, context: Context) -> Iterator[Problem]:
                 )
 
 
+def _invented_keys(plan: Query, context: Context) -> Iterator[Problem]:
+    """A model that may write no nested query lists ids in its place."""
+    earlier = context.dependency.turn
+    known = {number.value for number in context.links.all(Number)} | {
+        *(earlier.values if earlier else ())
+    }
+    for block in own_blocks(plan):
+        for condition in find(Comparison, block.filters):
+            column = column_of(condition.left, block, context.knowledge.catalog)
+            listed = [v.value for v in condition.right if isinstance(v, Value)]
+            ids = [value for value in listed if isinstance(value, int) and value not in known]
+            if column and column.part is Part.KEY and len(ids) >= _MANY_IDS:
+                yield Problem(f"The question gives no ids for: {describe_part(condition, block)}.")
+
+
 def _values_not_stored(plan: Query, context: Context) -> Iterator[Problem]:
     knowledge = context.knowledge
     for block in own_blocks(plan):
@@ -227,6 +243,7 @@ def _closed_periods(plan: Query, context: Context) -> Iterator[Problem]:
 _CHECKS = (
     _ignored_mentions,
     _invented_bounds,
+    _invented_keys,
     _closed_periods,
     _values_not_stored,
     _dropped_roles,
