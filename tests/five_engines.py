@@ -48,11 +48,15 @@ def copy_of(original, engine):
 
 
 @contextmanager
-def loaded_shop(engine):
+def loaded_script(path, engine):
     with closing(sqlite3.connect(":memory:")) as original:
-        original.executescript(SHOP.read_text(encoding="utf-8"))
+        original.executescript(path.read_text(encoding="utf-8"))
         with copy_of(original, engine) as loaded:
             yield loaded
+
+
+def loaded_shop(engine):
+    return loaded_script(SHOP, engine)
 
 
 def plain(rows, in_order):

@@ -1,15 +1,13 @@
 """Percentiles, cohorts, funnels and the like: asked for in short SQL, and run on each engine."""
 
-import sqlite3
 import tomllib
-from contextlib import closing
 from dataclasses import replace
 from datetime import date
 from functools import cache
 from pathlib import Path
 
 import pytest
-from five_engines import copy_of, plain
+from five_engines import loaded_script, plain
 from scratch import ENGINES
 
 import rosesql
@@ -34,10 +32,8 @@ CASES = {f"{kind}-{at}": case for kind in KINDS for at, case in enumerate(KINDS[
 
 
 def loaded(engine):
-    with closing(sqlite3.connect(":memory:")) as original:
-        original.executescript((FOLDER / "club.sql").read_text(encoding="utf-8"))
-        with copy_of(original, engine) as copy:
-            yield copy
+    with loaded_script(FOLDER / "club.sql", engine) as copy:
+        yield copy
 
 
 @pytest.fixture(scope="module", params=ENGINES)

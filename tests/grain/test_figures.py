@@ -1,14 +1,12 @@
 """Figures that plain SQL gets wrong, on each engine."""
 
-import sqlite3
 import tomllib
-from contextlib import closing
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 import pytest
-from five_engines import copy_of, plain
+from five_engines import loaded_script, plain
 from scratch import ALL_ENGINES
 
 import rosesql
@@ -37,10 +35,8 @@ CASES = {f"{kind}-{at}": case for kind in KINDS for at, case in enumerate(KINDS[
 
 
 def loaded(engine):
-    with closing(sqlite3.connect(":memory:")) as original:
-        original.executescript((FOLDER / "firm.sql").read_text(encoding="utf-8"))
-        with copy_of(original, engine) as copy:
-            yield copy
+    with loaded_script(FOLDER / "firm.sql", engine) as copy:
+        yield copy
 
 
 @pytest.fixture(scope="module", params=ALL_ENGINES)

@@ -1,7 +1,7 @@
 """Has the model spell out cryptic or foreign names, once: `cst_typ_cd` is "customer type code".
 
-About one reading in seven is wrong. So a column's reading only links the words that match it, and
-the model goes on seeing the name itself.
+Some readings are wrong. So a column's reading only links the words that match it, and the model
+goes on seeing the name itself.
 """
 
 import re
@@ -41,7 +41,9 @@ class PlainNames:
         return self._spelled_out(subjects, "tables", ask)
 
     def of_columns(self, table: Table, ask: Ask) -> dict[Subject, str]:
-        names = [c.name for c in table.columns if _is_cryptic(table) and _is_unknown(c.name)]
+        if not _is_cryptic(table):
+            return {}
+        names = [column.name for column in table.columns if _is_unknown(column.name)]
         subjects: dict[str, Subject] = {
             self._handles.column(table.name, name): (table.name, name) for name in names
         }

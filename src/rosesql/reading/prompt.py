@@ -33,6 +33,7 @@ def fixed_prefix() -> tuple[Message, ...]:
     return tuple(messages)
 
 
+@cache
 def fixed_text() -> str:
     return "\n".join(message["content"] for message in fixed_prefix())
 

@@ -110,10 +110,10 @@ def _evidence(role: Role, plan: Query, context: Context) -> Evidence:
         return said
     if _keeps_live_rows(element, context):
         return Evidence("key")
-    is_part_of_one = analyses_in(element) or any(element == r.figure for r in find(Retained, plan))
-    loose = [m.text for m in mentions_met(plan, context) if is_part_of_one and isinstance(m, Loose)]
-    if is_part_of_one and (word := word_for_analysis(plan, context.question) or "".join(loose[:1])):
-        return Evidence("question", word)
+    if analyses_in(element) or any(element == r.figure for r in find(Retained, plan)):
+        loose = (m.text for m in mentions_met(plan, context) if isinstance(m, Loose))
+        if word := word_for_analysis(plan, context.question) or next(loose, ""):
+            return Evidence("question", word)
     if any(movement.time in find(Node, element) for movement in find(Movement, plan)):
         return Evidence("inference", context.question)  # No period was named.
     if find(History, element) and (ends := links.cues("first", "last")):

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from rosesql.catalog.names import singular, words
-from rosesql.catalog.schema import Catalog, Column, ForeignKey, Part
+from rosesql.catalog.schema import Column, ForeignKey, Part
 from rosesql.linking.mentions import Name
 from rosesql.state.columns import column_of, field
 from rosesql.state.query import Block, Expression, Field, Query, Shown, Source, Star
@@ -24,14 +24,7 @@ def with_names_for_keys(query: Query, context: Context) -> Query:
     for group in (g for g in query.groups if Shown(g) in query.shown and g not in earlier):
         column = column_of(group, query, catalog)
         key = catalog.key_from(column) if column else None
-        is_a_code = column and column.unique and column.part is not Part.LABEL
-        is_a_code = is_a_code and column and not _is_named(column, context)
-        if (
-            column
-            and not key
-            and query.sources[1:]
-            and (is_a_code or _is_identity(column, catalog))
-        ):
+        if column and not key and query.sources[1:] and _stands_for_its_row(column, context):
             key = ForeignKey("", (column.name,), column.table, (column.name,))
         if not column or not key or not said.isdisjoint({"id", "code", words(column.name)[-1]}):
             continue
@@ -54,12 +47,11 @@ def with_names_for_keys(query: Query, context: Context) -> Query:
     )
 
 
-def _is_named(column: Column, context: Context) -> bool:
-    return any(column in name.columns and not name.tables for name in context.links.all(Name))
-
-
-def _is_identity(column: Column, catalog: Catalog) -> bool:
-    return catalog[column.table].identity == (column,)
+def _stands_for_its_row(column: Column, context: Context) -> bool:
+    """Its table's key does, and so does a unique code that the question does not name."""
+    is_named = any(column in name.columns and not name.tables for name in context.links.all(Name))
+    is_a_code = column.unique and column.part is not Part.LABEL and not is_named
+    return is_a_code or context.knowledge.catalog[column.table].identity == (column,)
 
 
 def group_by_keys(block: Block, context: Context) -> Block:
