@@ -136,7 +136,9 @@ class Database:
             source.catalog()  # A file that cannot be read fails here, not at the first question.
         self._source = source
         self._live = live
-        self._learn = live.knowledge if live else partial(study, source)
+        self._learn = (
+            live.knowledge if live else partial(study, source, (), settings.uses("profile"))
+        )
         self._identity = place or source.location
         self._confirmed = ConfirmedAnswers(place) if place else None
         self._trajectories = trajectories

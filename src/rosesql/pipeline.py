@@ -58,7 +58,8 @@ class Pipeline:
     def decide(self, context: Context, verifier: Verifier) -> Decision:
         """Read, verify and compare."""
         first, *others = self.readers
-        context = self._with_meanings(context) if verifier.settings.uses("linking") else context
+        if verifier.settings.uses("linking") and verifier.settings.uses("profile"):
+            context = self._with_meanings(context)
         verifier, settings = replace(verifier, results={}), verifier.settings
         own = attempts(first, context, verifier, 1)
         is_about_data = all(each.proposal.intent in ("query", "missing") for each in own)

@@ -11,9 +11,11 @@ from scratch import scratch_database
 from scripted import ScriptedModel
 
 import rosesql
+from rosesql.database import Database
 from rosesql.indexing import study
 from rosesql.saved import Library
 from rosesql.sources import open_source
+from rosesql.turns.settings import Settings
 
 HERE = Path(__file__).parent
 CASES = tomllib.loads((HERE / "questions.toml").read_text(encoding="utf-8"))
@@ -96,6 +98,15 @@ def test_a_form_is_asked_about_once(make_database, question, answer, client, lat
 def test_a_form_is_not_asked_about_where_it_changes_nothing(make_database):
     with rosesql.connect(make_database(BILLS), ScriptedModel(table=BILLED)) as database:
         assert database.conversation().ask(IN_2025).rows == [[2]]
+
+
+def test_the_profile_can_be_switched_off_and_the_index_keeps_it(make_database):
+    path, model = make_database(BILLS.replace("03/02", "13/01")), ScriptedModel(table=BILLED)
+    settings = Settings(without=frozenset({"profile"}))
+    with Database(open_source(path, 30), model, None, settings, 10) as database:
+        assert database.conversation().ask(BILLED_LAST).rows == [["Birch"]]
+    with rosesql.connect(path, model) as database:
+        assert database.conversation().ask(BILLED_LAST).rows == [["Alder"]]
 
 
 def test_a_guess_lowers_the_confidence(make_database):

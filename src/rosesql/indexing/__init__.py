@@ -18,7 +18,7 @@ from rosesql.indexing.glossary_joins import merge_joins
 from rosesql.indexing.json_fields import with_json_fields
 from rosesql.indexing.keys import CHECKING_SECONDS, infer_keys
 from rosesql.indexing.lookup import Lookup
-from rosesql.indexing.profiling import profiled
+from rosesql.indexing.profiling import profiled, unprofiled
 from rosesql.indexing.progress import Progress
 from rosesql.indexing.reading import Reader
 from rosesql.indexing.samples import Sample, Samples, describe_column, read_samples
@@ -46,9 +46,9 @@ class _Index(msgspec.Struct, frozen=True):
     spellings: Spellings
 
 
-def study(source: Source, joins: Sequence[ForeignKey] = ()) -> Knowledge:
+def study(source: Source, joins: Sequence[ForeignKey] = (), profile: bool = True) -> Knowledge:
     """From the rows as they are now. Nothing is saved."""
-    return _knowledge(source, _build(source, source.catalog(), joins))
+    return _knowledge(source, _build(source, source.catalog(), joins, profile))
 
 
 def recall(source: Source, declared: Catalog, joins: Sequence[ForeignKey]) -> Knowledge:
@@ -66,7 +66,9 @@ def _knowledge(source: Source, index: _Index) -> Knowledge:
     return Knowledge(catalog, JoinGraph(catalog), values, Lookup(source, catalog, values))
 
 
-def _build(source: Source, catalog: Catalog, joins: Sequence[ForeignKey]) -> _Index:
+def _build(
+    source: Source, catalog: Catalog, joins: Sequence[ForeignKey], profile: bool = True
+) -> _Index:
     with Progress() as progress:
         samples = read_samples(source, catalog, progress)
         catalog = _described(catalog, samples)
@@ -76,6 +78,10 @@ def _build(source: Source, catalog: Catalog, joins: Sequence[ForeignKey]) -> _In
         catalog = replace(catalog, foreign_keys=merge_joins(catalog, joins, inferred))
         reader = Reader(source, catalog, CHECKING_SECONDS)
         catalog = assign_parts(with_compound_keys(catalog, reader))
+        if not profile:
+            return _Index(
+                unprofiled(catalog), [*samples.items()], index_spellings(catalog, samples)
+            )
         progress.step = "stored forms"
         reader = Reader(source, catalog, CHECKING_SECONDS)
         views: Mapping[str, str] = {}

@@ -66,7 +66,7 @@ class ModelReader:
             self._search.find(context, vocabulary, load_embedder()) if uses("trajectories") else []
         )
         said = hints(context, vocabulary) if uses("linking") else []
-        tables = self._plain_tables(context) if uses("linking") else {}
+        tables = self._plain_tables(context) if uses("linking") and uses("profile") else {}
         background = [
             prompt.database_text(self._schema.for_question(context), context.today),
             *prompt.plain_names_text({self._handles.table(t): r for (t, _), r in tables.items()}),

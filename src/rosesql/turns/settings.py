@@ -7,7 +7,9 @@ from rosesql.errors import InputError
 
 Decoding = Literal["auto", "constrained", "free"]
 Effort = Literal["low", "normal", "high"]
-Switch = Literal["dependency", "trajectories", "reasoning", "rules", "linking", "checks", "repair"]
+Switch = Literal[
+    "dependency", "trajectories", "reasoning", "rules", "linking", "checks", "repair", "profile"
+]
 
 _ATTEMPTS = {"low": 1, "normal": 2, "high": 3}
 _THINKING_TOKENS = {"low": 0, "normal": 0, "high": 1024}

@@ -36,6 +36,13 @@ def profiled(
     return replace(catalog, tables=tuple(tables))
 
 
+def unprofiled(catalog: Catalog) -> Catalog:
+    """To measure what the profile is worth: it knows only the dates that need no conversion."""
+    columns = (column for table in catalog.tables for column in table.columns)
+    plain = {c: Profile(Form.DATE if c.holds is Holds.DATE else Form.PLAIN) for c in columns}
+    return replace(catalog, tables=tuple(with_profiles(table, plain) for table in catalog.tables))
+
+
 def _profile(column: Column, samples: Samples, lookups: Lookups, dialect: str) -> Profile:
     if column.profile.form is Form.JSON:
         return column.profile
