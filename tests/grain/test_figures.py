@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from five_engines import loaded_script, plain
 from scratch import ALL_ENGINES
+from scripted import ScriptedModel
 
 import rosesql
 from rosesql.charts.choice import chart_for
@@ -60,11 +61,11 @@ def chat(firm):
         yield database.conversation()
 
 
-def finished(sql, knowledge, **terms):
+def finished(sql, knowledge, ask="", **terms):
     """The state, and the problems that the checks find in it."""
     today, catalog = date(2025, 3, 30), knowledge.catalog
     plan = lift_short_sql(sql, Vocabulary(catalog, knowledge.graph, Handles(catalog), today, terms))
-    context = Context(Linker(knowledge).link("", today), knowledge, today)
+    context = Context(Linker(knowledge).link(ask, today), knowledge, today)
     return check_blocks(finish(plan, context), context, False)
 
 
@@ -74,7 +75,7 @@ def expected(case):
 
 @pytest.mark.parametrize("name", CASES)
 def test_a_plan_gives_the_right_rows(engine, knowledge, name):
-    state, problems = finished(CASES[name]["plan"], knowledge)
+    state, problems = finished(CASES[name]["plan"], knowledge, CASES[name].get("ask", ""))
     assert not problems
     catalog = replace(engine.catalog, foreign_keys=knowledge.catalog.foreign_keys)
     sql = engine.source.compile(state, catalog)
@@ -83,7 +84,8 @@ def test_a_plan_gives_the_right_rows(engine, knowledge, name):
 
 @pytest.mark.parametrize("name", CASES)
 def test_its_state_is_a_turn_with_a_reading_and_rows_behind(chat, knowledge, name):
-    case, (state, _) = CASES[name], finished(CASES[name]["plan"], knowledge)
+    case = CASES[name]
+    state, _ = finished(case["plan"], knowledge, case.get("ask", ""))
     reply = chat.use_state(to_json(state_of_sql(state)))
     assert plain(reply.rows, False) == expected(case), reply.message
     if "reading" in case:
@@ -97,6 +99,44 @@ def test_a_metric_of_two_tables(firm, knowledge):
     net = lift(sql, knowledge.catalog).shown[0].expression
     state, _ = finished("SELECT net FROM invoices WHERE customer_id = 1", knowledge, net=net)
     assert firm.rows(state) == [[369]]
+
+
+PER_CUSTOMER = "SELECT count(*) / count(DISTINCT customer_id) FROM tickets"
+
+
+@pytest.mark.parametrize(
+    ("ask", "line", "first", "then"),
+    [
+        ("average number of tickets per customer", "", 1.5, 0.5),
+        ("average number of tickets per customer who has any", "", 3, 1),
+        (
+            "average ticket burden per customer",
+            "metric burden = 1.0 * COUNT(tickets.id) / COUNT(DISTINCT tickets.customer_id)",
+            3,
+            1,
+        ),
+    ],
+)
+def test_a_follow_up_averages_over_the_same_parents(firm, tmp_path, ask, line, first, then):
+    plan = "SELECT burden FROM tickets" if line else PER_CUSTOMER
+    later = f"{plan} WHERE during(closed_on, '2025-02')"
+    table = {ask: plan, "just those closed in February 2025": later}
+    (glossary := tmp_path / "firm.glossary").write_text(line)
+    with rosesql.connect(firm.url, ScriptedModel(table=table), glossary=glossary) as database:
+        chat = database.conversation()
+        replies = [chat.ask(question) for question in table]
+    assert [reply.rows for reply in replies] == [[[first]], [[then]]], replies
+
+
+def test_parents_with_none_come_last_and_raise_no_doubt(firm):
+    ask = "number of invoices per customer in March 2025"
+    march = "during(issued_on, '2025-03')"
+    plan = f"SELECT customers.name, count(*) FROM invoices WHERE {march} GROUP BY 1"
+    with rosesql.connect(firm.url, ScriptedModel(table={ask: plan})) as database:
+        reply = database.conversation().ask(ask)
+    assert ([count for _, count in reply.rows], reply.confidence) == ([1, 1, 0, 0], "high"), (
+        reply.options
+    )
 
 
 def test_one_table_is_not_counted_in_the_months_of_another(knowledge):

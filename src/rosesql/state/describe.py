@@ -179,11 +179,12 @@ class _Reader:
         if asked := [condition for condition in block.filters if not isinstance(condition, Live)]:
             head += f" where {self._all(asked)}"
         parts = [f"{lead} {head.removeprefix('the ')}"]
+        none = " (including those with none)" if block.every else ""
         if block.groups:
-            none = " (including those with none)" if block.every else ""
             parts.append(f"for each {listing(map(self.key, block.groups))}{none}")
         if apart := {f.rows.source or "": 0 for f in find(Aggregate, block) if f.rows}:
-            parts.append(f"counting each {listing(map(owner_of, apart))} once")
+            each = listing(map(owner_of, apart))
+            parts.append(f"counting each {each} once{'' if block.groups else none}")
         if block.group_filters:
             parts.append(f"keeping those whose {self._all(block.group_filters)}")
         if derived:

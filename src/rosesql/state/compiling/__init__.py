@@ -17,7 +17,7 @@ from rosesql.state.compiling.clauses import (
 from rosesql.state.compiling.compiler import Compiler
 from rosesql.state.compiling.engines import engine_of
 from rosesql.state.compiling.grouping import group_by_dependants, sort_distinct_rows
-from rosesql.state.compiling.own_rows import over_own_rows
+from rosesql.state.compiling.own_rows import over_own_rows, with_none_last
 from rosesql.state.headings import headed
 from rosesql.state.operations import without_operations
 from rosesql.state.operations.history import with_histories
@@ -41,6 +41,7 @@ _BLOCK_PASSES = (
 
 def compile_query(query: Query, catalog: Catalog) -> str:
     dialect, terms = catalog.dialect, first_block(query).terms
+    query = with_none_last(query) if isinstance(query, Block) else query
     query = without_operations(headed(query, catalog))
     query = replace(query, terms=terms) if isinstance(query, Block) else query
     query = rewrite_blocks(query, lambda block: over_own_rows(block, catalog))

@@ -6,6 +6,7 @@ from typing import Self
 
 from sqlglot import exp
 
+from rosesql.catalog.profile import Form
 from rosesql.catalog.schema import Catalog
 from rosesql.state.compiling.arithmetic import aggregate
 from rosesql.state.compiling.comparisons import comparable, like, same
@@ -14,12 +15,14 @@ from rosesql.state.compiling.engines import Engine, filled
 from rosesql.state.compiling.formulas import Translator
 from rosesql.state.compiling.kinds import Kind, column_kind, common_kind, kind_of, typed
 from rosesql.state.compiling.walks import walk
+from rosesql.state.converting import json_field
 from rosesql.state.outputs import plain_names
 from rosesql.state.paths import one_step
 from rosesql.state.query import (
     Aggregate,
     Block,
     Combination,
+    Converted,
     Definition,
     Expression,
     Field,
@@ -69,6 +72,8 @@ class Compiler(Renderer):
             case Nested(query):
                 nested = self.query(query)
                 return typed(exp.Subquery(this=nested), _columns(nested)[0][1])
+            case Converted(cell, Form.JSON, path) if kind_of(self.expression(cell)) is Kind.OTHER:
+                return self.expression(json_field(cell, path, self.dialect))  # Its type vouches.
             case Reachable(value, edges, start, end):
                 first = one_step(node, edges)
                 steps = Block(tuple(Shown(Field(edges, c)) for c in (start, end)), first.sources)

@@ -8,11 +8,12 @@ from sqlglot import exp, parse_one
 
 from rosesql.errors import InexpressibleError
 from rosesql.state.compiling.kinds import Kind, typed
+from rosesql.state.converting.shapes import no_such_day
 from rosesql.state.render import enclosed
 
 _LEADING_NUMBER = "'^ *[-+]?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:[eE][-+]?[0-9]{1,2})?'"
 _WHOLE_NUMBER = "'^ *[-+]?[0-9]{1,27}([.][0-9]*)? *$'"
-_DAY = "'^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
+_DAY = f"'^{no_such_day('%Y-%m-%d')}[0-9]{{4}}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
 _MOMENT = _DAY + "([ T][0-9]{2}:[0-9]{2}(:[0-9]{2}([.][0-9]+)?)?(Z|[-+][0-9]{2}:[0-9]{2})?)?$'"
 
 # In DuckDB's SQL, from which sqlglot translates for an engine that has no wording of its own.

@@ -29,6 +29,7 @@ from rosesql.state.query import (
     Field,
     Live,
     Node,
+    Ordering,
     Query,
     Shown,
     Source,
@@ -40,7 +41,7 @@ from rosesql.state.tree import find, free_sources, rewrite
 def over_own_rows(block: Block, catalog: Catalog) -> Block:
     figures = list(dict.fromkeys(find(Aggregate, block)))
     is_apart = any(figure.rows for figure in figures)
-    if block.every and not (block.groups and block.every in _names(block)):
+    if block.every and not ((block.groups or is_apart) and block.every in _names(block)):
         block = replace(block, every=None)  # Its groups were removed by pointing.
     if not (is_apart or block.every):
         return block
@@ -59,12 +60,20 @@ def over_own_rows(block: Block, catalog: Catalog) -> Block:
         alone = figure if identity and len(free_sources(figure)) > 1 else None
         alike[rows.sources, identity, alone].append(figure)
     parts: list[Query] = [_totals(own, keys, columns, block, catalog) for own in alike.values()]
-    if block.every:
+    if block.every and block.groups:
         none = tuple(Shown(part if part in keys else _of_no_rows(part)) for part in columns)
         parts.append(cut_to(parents, Block(none, block.sources, block.filters)))
     whole = reduce(lambda left, right: Combination("union all", left, right), parts)
     groups = tuple(Field("totals", columns[key]) for key in keys) if block.groups else ()
     return replace(above, sources=(Source("totals", query=whole),), groups=groups, every=None)
+
+
+def with_none_last(block: Block) -> Block:
+    """Under a filter most parents may have none, and would bury the others."""
+    counts = [figure for figure in find(Aggregate, block.shown) if figure.function == "count"]
+    is_filtered = not all(isinstance(condition, Live) for condition in block.filters)
+    is_due = block.every and block.groups and is_filtered and not (block.order or block.distinct)
+    return replace(block, order=(Ordering(counts[0], True),)) if is_due and counts else block
 
 
 def own_rows(figure: Aggregate, block: Block, catalog: Catalog) -> tuple[Block, tuple[Field, ...]]:
@@ -76,14 +85,16 @@ def own_rows(figure: Aggregate, block: Block, catalog: Catalog) -> tuple[Block, 
     asked = (
         c
         for c in block.filters
-        if free_sources(c) <= parents or not _is_on_markers(c, block, catalog)
+        if free_sources(c) <= parents
+        or not (own == block.every or _is_on_markers(c, block, catalog))
     )
     roles = replace(block, sources=(), filters=tuple(asked))
     others = rewrite(roles, lambda n: Value(0) if isinstance(n, Aggregate) else n, nested=False)
     partners = Counter(one for one, _ in {(a.source, b.source) for a, b in join_pairs(block)})
     # A table at the end of a chain that nothing names is there so that a row needs a partner.
     required = {s.name for s in block.sources if s.join == "inner" and partners[s.name] == 1}
-    needed = (required - free_sources(roles)) | free_sources(figure, others)
+    required = set() if own == block.every else required - free_sources(roles)
+    needed = required | free_sources(figure, others) | {block.every or own}
     rows = cut_to({name for end in needed for name in path(block, own, end)}, block)
     if ignores_repeats(figure) or own not in repeated_sources(rows, catalog):
         return rows, ()

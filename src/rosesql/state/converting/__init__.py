@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from rosesql.catalog.profile import DATES, FAR_YEAR, Form
 from rosesql.errors import StateError
 from rosesql.state.converting.dates import as_date, as_stored_bound
+from rosesql.state.converting.shapes import IS_JSON
 from rosesql.state.operations.scalars import formula
 from rosesql.state.query import Comparison, Converted, Expression, Formula, Value
 
@@ -19,10 +20,15 @@ _NUMBER_OR_NULL = {
     "postgres": f"CASE WHEN _1 ~ {_NUMBER} THEN CAST(_1 AS DOUBLE PRECISION) END",
     "mysql": f"CASE WHEN REGEXP_INSTR(_1, {_NUMBER}) > 0 THEN CAST(_1 AS DOUBLE) END",
 }
+_JSON_OR_NULL = {
+    "duckdb": "TRY_CAST(_1 AS JSON)",
+    "postgres": f"CASE WHEN {IS_JSON} THEN _1 END",
+    "trino": "TRY(JSON_PARSE(_1))",
+}
 _JSON_TEXT = {
-    "sqlite": "CASE WHEN JSON_VALID(_1) THEN JSON_EXTRACT(_1, '{path}') END",
-    "duckdb": "JSON_EXTRACT_STRING(TRY_CAST(_1 AS JSON), '{path}')",
-    "postgres": "JSON_EXTRACT_PATH_TEXT(CAST(NULLIF(CAST(_1 AS TEXT), '') AS JSON), {keys})",
+    "sqlite": "JSON_EXTRACT(_1, '{path}')",
+    "duckdb": "JSON_EXTRACT_STRING(_1, '{path}')",
+    "postgres": "JSON_EXTRACT_PATH_TEXT(CAST(_1 AS JSON), {keys})",
     "mysql": "NULLIF(JSON_UNQUOTE(JSON_EXTRACT(_1, '{path}')), 'null')",
 }
 _ORDERS = ("<", "<=", ">", ">=", "between", "not between")
@@ -36,7 +42,10 @@ def written_out(node: Converted, dialect: str) -> Expression:
         return as_date(value, node, dialect)
     if node.form is Form.NUMBER_TEXT:
         return formula("CAST(_1 AS REAL)", _digits(value, node.pattern, dialect))
-    return _json_field(value, node.pattern, dialect) if node.form is Form.JSON else value
+    if node.form is not Form.JSON:
+        return value
+    valid = _JSON_OR_NULL.get(dialect, "CASE WHEN JSON_VALID(_1) THEN _1 END")
+    return json_field(Formula(valid, (value,), dialect), node.pattern, dialect)
 
 
 def on_stored_values(comparison: Comparison) -> Comparison:
@@ -73,7 +82,9 @@ def _digits(text: Expression, pattern: str, dialect: str) -> Expression:
     return Formula(_NUMBER_OR_NULL.get(dialect, "TRY_CAST(_1 AS DOUBLE)"), (text,), dialect)
 
 
-def _json_field(document: Expression, path: str, dialect: str) -> Expression:
+def json_field(document: Expression, path: str, dialect: str) -> Expression:
+    if not path:
+        return document
     keys = path.split(".")
     if not all(map(JSON_KEY.fullmatch, keys)):
         raise StateError(f"{path!r} is no path to a JSON field. Write its keys with dots between.")

@@ -8,8 +8,9 @@ from sqlglot import exp
 
 from rosesql.catalog.profile import DATE_PATTERNS, OR, TICKS_A_SECOND, Form
 from rosesql.errors import StateError
+from rosesql.state.converting.shapes import date_shape
 from rosesql.state.converting.zones import in_zone, zone_named
-from rosesql.state.operations.scalars import formula
+from rosesql.state.operations.scalars import formula, is_known
 from rosesql.state.query import Converted, Expression, Formula, Value
 
 _SERIAL_ZERO = datetime(1899, 12, 30)
@@ -35,14 +36,6 @@ _SQLITE_PARTS = {
 _HOUR = "CAST(SUBSTR(_1, INSTR(_1, ':') - 2) AS INTEGER)"
 _MINUTE = "CAST(SUBSTR(_1, INSTR(_1, ':') + 1) AS INTEGER)"
 _SECOND = "CAST(SUBSTR(_1, INSTR(_1, ':') + 4) AS INTEGER)"
-_SHAPES = {
-    "%d": "(0?[1-9]|[12][0-9]|3[01])",
-    "%m": "(0?[1-9]|1[0-2])",
-    "%Y": "[0-9]{4}",
-    "%b": "[A-Za-z]{3}",
-    "%B": "[A-Za-z]+",
-    "%p": "[AaPp][Mm]",
-}
 _GLOBS = {"%Y": "[0-9]" * 4, "%y": "[0-9]" * 2, "%b": "???", "%B": "[A-z]*", "%p": "?[Mm]"}
 _POSTGRES_PARTS = dict(
     zip("dmYybBHIMSp", "DD MM YYYY YY Mon Month HH24 HH12 MI SS AM".split(), strict=True)
@@ -66,6 +59,12 @@ def as_date(value: Expression, node: Converted, dialect: str) -> Expression:
         parsed = (Formula(_parsing(each, dialect), (value,), dialect) for each in pattern.split(OR))
         value = reduce(partial(formula, "COALESCE(_1, _2)"), (formula(typed, p) for p in parsed))
     elif pattern == "%z" and node.zone:
+        if form is Form.ISO_TIME and dialect != "sqlite":
+            value = formula(
+                "CASE WHEN _2 THEN _1 END",
+                value,
+                is_known(formula("DATE(SUBSTR(_1, 1, 10))", value)),
+            )
         value = formula("DATETIME(_1)", Formula(_AS_UTC.get(dialect, "_1"), (value,), dialect))
     elif form is Form.ISO_TIME:
         value = formula("DATETIME(SUBSTR(_1, 1, 19))" if pattern else "DATETIME(_1)", value)
@@ -96,15 +95,15 @@ def _parsing(pattern: str, dialect: str) -> str:
     if dialect == "sqlite":
         shape = re.sub("%.", lambda part: _GLOBS.get(part[0], "[0-9]*"), pattern)
         return f"CASE WHEN TRIM(_1) GLOB '{shape}' THEN {_parsing_by_hand(pattern)} END"
-    shape = re.sub("%.", lambda part: _SHAPES.get(part[0], "[0-9]{1,2}"), pattern)
+    shape = date_shape(pattern)
     if dialect == "postgres":
         own = re.sub("%(.)", lambda part: _POSTGRES_PARTS[part[1]], pattern)
-        return f"CASE WHEN TRIM(_1) ~ '^{shape}$' THEN TO_TIMESTAMP(_1, '{own}') END"
+        return f"CASE WHEN TRIM(_1) ~ '{shape}' THEN TO_TIMESTAMP(_1, '{own}') END"
     if dialect == "mysql" and "%d" not in pattern:  # It would give the day 0.
         return _parsing(f"%d {pattern}", dialect).replace("_1", "CONCAT('1 ', _1)")
     call = exp.StrToTime(this=exp.column("_1"), format=exp.Literal.string(pattern), safe=True)
     if dialect == "mysql":  # It would read a part of a date, and fill the rest with zeros.
-        return f"CASE WHEN REGEXP_INSTR(TRIM(_1), '^{shape}$') > 0 THEN {call.sql(dialect)} END"
+        return f"CASE WHEN REGEXP_INSTR(TRIM(_1), '{shape}') > 0 THEN {call.sql(dialect)} END"
     return f"TRY({call.sql(dialect)})" if dialect == "trino" else call.sql(dialect)
 
 
@@ -116,6 +115,9 @@ def _parsing_by_hand(pattern: str) -> str:
         parts[key] = _SQLITE_PARTS[letter].format(rest)
         rest = f"SUBSTR({rest}, INSTR({rest}, '{separator}') + {len(separator)})"
     day = f"{parts['y']}, {parts['m']}, {parts['d']}"
+    # It takes 31 February for a date, until it has to count with it.
+    counted = f"STRFTIME('%d', PRINTF('%04d-%02d-%02d', {day}), '+0 days') + 0"
+    day += f" * ({parts['d']} < 29 OR {counted} > 28)"
     if "%M" not in pattern:
         return f"PRINTF('%04d-%02d-%02d', {day})"
     hour = f"{_HOUR} % 12 + 12 * (INSTR(UPPER(_1), 'PM') > 0)" if "%p" in pattern else _HOUR
