@@ -15,7 +15,7 @@ from rosesql.editing.commands import Commands
 from rosesql.editing.confirmed.corrections import is_correction
 from rosesql.editing.confirmed.serving import served, with_remembered_choices
 from rosesql.editing.message import checked
-from rosesql.editing.replies import read_pick
+from rosesql.editing.replies import read_month, read_pick
 from rosesql.export import exportable
 from rosesql.pipeline import Pipeline
 from rosesql.reply import Reply
@@ -73,8 +73,12 @@ class Conversation:
         def up_to_date() -> Reply:
             self._pipeline = self._current()
             self.responder.use(self._pipeline.verifier)
-            before, reply = self.responder.memory.chosen.forms, work()
-            has_chosen = self.responder.memory.chosen.forms != before
+            before, reply, after = (
+                self.responder.memory.chosen,
+                work(),
+                self.responder.memory.chosen,
+            )
+            has_chosen = (after.forms, after.fiscal_start) != (before.forms, before.fiscal_start)
             return self.commands.save_forms(reply) if has_chosen else reply
 
         began = time.perf_counter()
@@ -90,6 +94,15 @@ class Conversation:
         announce("Reading the question")
         memory = self.responder.memory
         context = self._linked(text, memory.chosen, memory.unsettled)
+        # The only question that is asked back with no options is when the fiscal year starts.
+        if (
+            memory.asked_back
+            and not memory.options
+            and memory.pending
+            and (month := read_month(context.links.question))
+        ):
+            settled = replace(memory.chosen, fiscal_start=month)
+            return self._answer(self._linked(memory.pending.question, settled, None))
         if pick := read_pick(context.links, memory):
             chosen = memory.options[pick.index]
             if not pick.adds_something:
@@ -104,7 +117,7 @@ class Conversation:
     def _linked(self, text: str, chosen: Preferences, unsettled: Turn | None) -> Context:
         pipeline, turns = self._pipeline, self.responder.memory.turns
         history, today = (*turns, unsettled) if unsettled else turns, self._today or date.today()
-        links = pipeline.link(text, today, history, chosen.metrics)
+        links = pipeline.link(text, today, history, chosen.metrics, chosen.fiscal_start)
         confirmed = pipeline.teaching.examples() if pipeline.teaching else ()
         knowledge = with_forms(self.responder.verifier, chosen).knowledge
         return Context(links, knowledge, today, len(turns), history, chosen, confirmed)

@@ -44,10 +44,17 @@ class Pipeline:
     def knowledge(self) -> Knowledge:
         return self.verifier.knowledge
 
-    def link(self, text: str, today: date, history: Sequence[Turn], metrics: Metrics) -> Links:
+    def link(
+        self,
+        text: str,
+        today: date,
+        history: Sequence[Turn],
+        metrics: Metrics,
+        fiscal_start: int = 0,
+    ) -> Links:
         recent = reversed(history[-_RECENT_TURNS:])
         earlier = [table for turn in recent for table in sorted(turn.tables)]
-        return self.linker.link(text, today, earlier, dict(reversed(metrics)))
+        return self.linker.link(text, today, earlier, dict(reversed(metrics)), fiscal_start)
 
     def dependency(self, context: Context) -> Dependency:
         links, history = context.links, context.history

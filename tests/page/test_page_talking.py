@@ -27,6 +27,7 @@ def test_a_starter_is_answered_and_confirmed_and_survives_a_reload(user):
     user.press("Withdraw only those in Germany", user.dialog)
     user.press("Withdraw", user.dialog)
     expect(user.dialog).to_contain_text("Nothing yet")
+    expect(user.page.locator(".tools .confirmed")).to_have_count(0)
 
 
 def test_notes_stand_above_the_result(user):

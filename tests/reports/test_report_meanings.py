@@ -68,6 +68,36 @@ def test_a_change_that_cannot_be_followed_gives_no_number(rerun, shown, now):
         rerun(f"SELECT {shown} FROM sales", REVENUE, f"metric revenue = {now}")
 
 
+SENT, PAID = (f"exclude odd sales = sales.state = '{state}'" for state in ("sent", "paid"))
+TOTAL = "What is the total price of sales?"
+
+
+@pytest.mark.parametrize(
+    ("question", "before", "after", "value", "is_noted"),
+    [
+        (TOTAL, "", SENT, 10, True),
+        (TOTAL, SENT, SENT, 10, False),
+        (TOTAL, SENT, PAID, 100, True),
+        (TOTAL, SENT, "", 10, False),
+        ("What is the total price of sales, including odd sales?", SENT, SENT, 110, False),
+    ],
+)
+def test_an_exclusion_is_read_as_it_is_now(make_database, question, before, after, value, is_noted):
+    path, model = make_database(SHOP), ScriptedModel("SELECT sum(price) FROM sales")
+    (glossary := path.with_suffix(".sqlite.glossary")).write_text(before)
+    with rosesql.connect(path, model) as database:
+        database.save_report(database.conversation().ask(question), "saved")
+    glossary.write_text(after)
+    with rosesql.connect(path) as database:
+        reply = database.run_report("saved")
+    assert (reply.rows, "has changed" in reply.message) == ([[value]], is_noted)
+
+
+def test_given_sql_runs_as_written_and_says_which_excluded_rows_it_counts(rerun):
+    reply = rerun("SELECT SUM(price) FROM sales", "", SENT)
+    assert (reply.rows, "This report counts odd sales" in reply.message) == ([[110]], True)
+
+
 def test_a_warning_about_the_question_is_kept(make_database):
     model = ScriptedModel(*["SELECT count(*) FROM sales WHERE state = 'lost'"] * 2)
     with rosesql.connect(make_database(SHOP), model) as database:

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from rosesql.catalog.profile_words import stored_as
+from rosesql.catalog.profile_words import rows_of, stored_as
 from rosesql.indexing import study
 from rosesql.sources import open_source
 
@@ -188,3 +188,23 @@ def test_two_figures_for_each_shop_and_year_are_no_parent_and_child(catalog_of):
         INSERT INTO wages VALUES {rows};
     """)
     assert {key.target for key in catalog.foreign_keys} == {"shops"}
+
+
+def test_it_says_what_one_row_is(make_database):
+    path = make_database(
+        """
+        CREATE TABLE branches (id INTEGER PRIMARY KEY, size INTEGER);
+        CREATE TABLE parcels (parcel_no TEXT, weight INTEGER);
+        CREATE TABLE rates (zone TEXT, day DATE, rate REAL, PRIMARY KEY (zone, day));
+        CREATE TABLE scans (parcel_no TEXT, size INTEGER);
+        INSERT INTO parcels VALUES ('P1', 2), ('P2', 2);
+        INSERT INTO scans VALUES ('P1', 1), ('P1', 1);
+        """
+    )
+    with closing(open_source(path, 30)) as source:
+        assert list(map(rows_of, study(source).catalog.tables)) == [
+            "There is one row for each branch, known by its id.",
+            "There is one row for each parcel_no.",
+            "There is one row for each zone and day.",
+            "No known key tells its rows apart.",
+        ]

@@ -95,6 +95,49 @@ def test_a_form_is_asked_about_once(make_database, question, answer, client, lat
         assert database.conversation(today=TODAY).ask(later).rows == [[then]]
 
 
+GIFTS = """
+CREATE TABLE gifts (given_on DATE, amount INTEGER);
+INSERT INTO gifts VALUES ('2024-03-01', 1), ('2024-05-01', 10),
+    ('2025-02-01', 100), ('2025-05-01', 1000);
+CREATE TABLE budgets (year INTEGER, planned INTEGER);
+INSERT INTO budgets VALUES (2025, 7);
+"""
+FY25, BY_YEAR = (
+    "What was the total amount of gifts in FY25?",
+    "Total amount of gifts by fiscal year",
+)
+PLANNED = "How much was planned for fiscal 2025?"
+FISCAL = {
+    FY25: "SELECT sum(amount) FROM gifts WHERE during(given_on, '2025')",
+    BY_YEAR: "SELECT year(given_on), sum(amount) FROM gifts GROUP BY 1",
+    PLANNED: "SELECT planned FROM budgets WHERE year = 2025",
+}
+
+
+@pytest.mark.parametrize(
+    ("answer", "owner"),
+    [("April", ""), ("Our year ends in March.", ""), ("1 Apr to 31 Mar", "guest")],
+)
+def test_the_fiscal_year_is_asked_about_once(make_database, answer, owner):
+    path = make_database(GIFTS)
+
+    def ask(chat_id, question):
+        with (
+            rosesql.connect(path, ScriptedModel(table=FISCAL)) as database,
+            closing(Library(database, owner=owner)) as library,
+        ):
+            chat = library.open(chat_id) if chat_id else library.create()
+            return chat.id, chat.ask(question)
+
+    assert ask(None, PLANNED)[1].rows == [[7]]
+    chat_id, reply = ask(None, FY25)
+    assert (reply.kind, "which month" in reply.message) == ("clarify", True)
+    assert ask(chat_id, answer)[1].rows == [[110]]
+    rows = ask(chat_id if owner else None, BY_YEAR)[1].rows
+    assert rows == [["2024", 1], ["2025", 110], ["2026", 1000]]
+    assert path.with_name(f"{path.name}.glossary").exists() == (not owner)
+
+
 def test_a_form_is_not_asked_about_where_it_changes_nothing(make_database):
     with rosesql.connect(make_database(BILLS), ScriptedModel(table=BILLED)) as database:
         assert database.conversation().ask(IN_2025).rows == [[2]]

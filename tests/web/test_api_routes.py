@@ -83,6 +83,9 @@ def test_an_answer_has_rows_behind_it_a_chart_and_a_confirmation(api):
     assert api.ok("POST", f"{chat}/turns/0/confirm")["saved"]
     (kept,) = api.ok("GET", chat)["turns"]
     assert (kept["confirmed"], kept["chart"]) == (True, chart)
+    (listed,) = api.ok("GET", "/sources/main/confirmed")
+    api.ok("DELETE", f"/sources/main/confirmed/{listed['id']}")
+    assert not api.ok("GET", chat)["turns"][0]["confirmed"]
 
 
 ROWS_IN = {

@@ -11,7 +11,7 @@ from rosesql.deciding.decision import Decision
 from rosesql.deciding.fit import carried_over
 from rosesql.deciding.memory import Memory
 from rosesql.deciding.options import Alternative
-from rosesql.deciding.stored_forms import with_forms, with_question_of_form
+from rosesql.deciding.stored_forms import needs_fiscal_start, with_forms, with_question_of_form
 from rosesql.deciding.typed_dates import with_question_of_day
 from rosesql.errors import InputError
 from rosesql.linking.mentions import Cue
@@ -54,6 +54,9 @@ class Responder:
         self.verifier = replace(verifier, holds_back=bool(self.approve))
 
     def respond(self, decision: Decision, context: Context) -> Reply:
+        if self.clarify and needs_fiscal_start(decision, context):
+            question = "In which month does your fiscal year start? Answer as in: April."
+            return self.offer("clarify", question, (), None)
         for with_question in (with_question_of_form, with_question_of_day):
             if not (decision.question and self.clarify):
                 decision = with_question(decision, context, self.verifier)

@@ -1,6 +1,6 @@
 """Says what was inferred about a column or a table, and why."""
 
-from rosesql.catalog.names import spoken
+from rosesql.catalog.names import singular, spoken
 from rosesql.catalog.profile import Clock, Form
 from rosesql.catalog.schema import Column, Table
 
@@ -31,8 +31,12 @@ def guess_about(column: Column) -> str:
 
 
 def rows_of(table: Table) -> str:
+    columns = table.identity or [label for label in table.labels if label.unique][:1]
+    key = " and ".join(table.primary_key or (column.name for column in columns))
+    thing = f"{singular(spoken(table.name))}, known by its " * (key.lower() in ("id", "name"))
     facts = {
-        f"There is one row for each {' and '.join(table.primary_key)}.": table.primary_key[1:],
+        f"There is one row for each {thing}{key}.": key,
+        "No known key tells its rows apart.": not (key or table.is_view),
         f"Deleted rows, marked by {table.deleted_marker}, are left out.": table.deleted_marker,
         f"Only current rows, going by {table.current_marker}, count.": table.current_marker,
         f"It holds a snapshot for each {table.snapshot}.": table.snapshot,

@@ -12,6 +12,8 @@ from rosesql.errors import DeadlineError, QueryError, StateError
 from rosesql.indexing import Knowledge
 from rosesql.indexing.glossary import Subject
 from rosesql.indexing.glossary_facts import overruled
+from rosesql.linking.dates import FISCAL_WORDS
+from rosesql.linking.mentions import Name, Period, Term, Text
 from rosesql.turns.context import Context
 from rosesql.turns.preferences import Preferences
 from rosesql.verifying.stored_forms.scope import columns_used
@@ -30,7 +32,29 @@ def unsaved_forms(knowledge: Knowledge, chosen: Preferences) -> dict[Subject, st
 
 def with_forms(verifier: Verifier, chosen: Preferences) -> Verifier:
     forms = unsaved_forms(verifier.knowledge, chosen)
-    return replace(verifier, knowledge=overruled(verifier.knowledge, forms, verifier.source))
+    known = overruled(verifier.knowledge, forms, verifier.source)
+    if chosen.fiscal_start and not known.glossary.fiscal_start:
+        known = replace(known, glossary=replace(known.glossary, fiscal_start=chosen.fiscal_start))
+    return replace(verifier, knowledge=known)
+
+
+def lacks_fiscal_start(context: Context) -> bool:
+    """The words speak of a fiscal year, and no column, value or period accounts for them."""
+    links, said = context.links, FISCAL_WORDS.search(context.question)
+    if context.knowledge.glossary.fiscal_start or not said:
+        return False
+    mentions = links.within(*(links.question.covering(*said.span()) or (0, len(said.string))))
+    return not any(
+        isinstance(m, Name | Period | Term) or (isinstance(m, Text) and m.places) for m in mentions
+    )
+
+
+def needs_fiscal_start(decision: Decision, context: Context) -> bool:
+    if not lacks_fiscal_start(context) or decision.proposal.intent not in ("query", "missing"):
+        return False
+    best, tables = decision.candidate, context.knowledge.catalog.tables
+    used = best and columns_used(best.turn.state.query, context)
+    return any(column.is_date for column in used or (c for t in tables for c in t.columns))
 
 
 def with_question_of_form(decision: Decision, context: Context, verifier: Verifier) -> Decision:

@@ -52,7 +52,7 @@ class Commands:
         knowledge, chosen = self.responder.verifier.knowledge, self.responder.memory.chosen
         if self.may_edit_glossary:
             with suppress(InputError):
-                path = save_forms(unsaved_forms(knowledge, chosen), knowledge)
+                path = save_forms(unsaved_forms(knowledge, chosen), chosen.fiscal_start, knowledge)
                 return replace(reply, message=f"{reply.message} Your answer is saved in {path}.")
         return reply
 

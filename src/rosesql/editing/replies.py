@@ -1,18 +1,31 @@
 """Reads the user's reply to a question that was asked back."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rosesql.catalog.names import singular
 from rosesql.deciding.memory import Memory
 from rosesql.errors import InputError
-from rosesql.linking.lexicon import AGREEMENT, CUES, FILLER, NUMBER_WORDS, ORDINALS, SYNONYMS
+from rosesql.linking.lexicon import (
+    AGREEMENT,
+    CUES,
+    FILLER,
+    MONTHS,
+    NUMBER_WORDS,
+    ORDINALS,
+    SYNONYMS,
+)
 from rosesql.linking.links import Links
 from rosesql.linking.words import Question, stem
 
 _AROUND_A_NUMBER = frozenset("option number choice no by first last".split())
 _IDLE = frozenset({"pleasantry", "pointer", "pronoun", "possessive", "again", "by"})
 _POSITIONS = NUMBER_WORDS | ORDINALS | {"first": 1, "former": 1, "latter": 2}
+_MONTH_NUMBERS = {name[:length]: at for at, name in enumerate(MONTHS, 1) for length in (3, 4, 9)}
+_AROUND_A_MONTH = (
+    "it our fiscal financial fy year start starts starting begins ends runs from to through first"
+).split()
 _BETWEEN_OPTION_WORDS = frozenset({"by", "of", "their", "the"})
 
 
@@ -37,6 +50,15 @@ def read_pick(links: Links, memory: Memory) -> Pick | None:
     if pick and not 0 <= pick.index < len(labels):
         raise InputError(f"Choose a number from 1 to {len(labels)}, or ask something else.")
     return pick or (_by_words(links, labels) if memory.asked_back else None)
+
+
+def read_month(reply: Question) -> int:
+    """With which a year starts, by "April", "1 April to 31 March" or "it ends in March"."""
+    said = [word.folded for word in reply.words if not re.fullmatch(r"\d\d?(st|th)?", word.folded)]
+    months = [_MONTH_NUMBERS[word] for word in said if word in _MONTH_NUMBERS]
+    if not months or set(said).difference(_MONTH_NUMBERS, FILLER, _AROUND_A_MONTH):
+        return 0
+    return months[0] % 12 + 1 if "ends" in said and not months[1:] else months[0]
 
 
 def _by_position(question: Question, count: int) -> Pick | None:

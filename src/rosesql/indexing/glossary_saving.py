@@ -1,6 +1,7 @@
 """Adds to the glossary's file what was settled in a conversation."""
 
 import os
+from calendar import month_name
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -28,17 +29,16 @@ def save_metric(phrase: str, figure: Expression, knowledge: Knowledge) -> Path:
     return path
 
 
-def save_forms(forms: Mapping[Subject, str], knowledge: Knowledge) -> Path:
+def save_forms(forms: Mapping[Subject, str], fiscal_start: int, knowledge: Knowledge) -> Path:
     """A glossary cannot name a field inside JSON."""
-    return _add(
-        [
-            f"stored {written(table, column.name)}: {forms[table, column.name]}"
-            for table in sorted({table for table, _ in forms})
-            for column in knowledge.catalog[table].columns
-            if (table, column.name) in forms
-        ],
-        knowledge,
-    )
+    lines = [
+        f"stored {written(table, column.name)}: {forms[table, column.name]}"
+        for table in sorted({table for table, _ in forms})
+        for column in knowledge.catalog[table].columns
+        if (table, column.name) in forms
+    ]
+    is_new = fiscal_start and not knowledge.glossary.fiscal_start
+    return _add([*lines, f"fiscal {month_name[fiscal_start]}"] if is_new else lines, knowledge)
 
 
 def _add(lines: list[str], knowledge: Knowledge, phrase: str = "") -> Path:

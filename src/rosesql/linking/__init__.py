@@ -55,9 +55,11 @@ class Linker:
         today: date,
         earlier: Sequence[str] = (),
         metrics: dict[str, Expression] | None = None,
+        fiscal_start: int = 0,
     ) -> Links:
         """`earlier` are the tables last spoken of, and `metrics` those defined along the way."""
         glossary = replace(self._glossary, metrics=self._glossary.metrics | (metrics or {}))
+        glossary = replace(glossary, fiscal_start=glossary.fiscal_start or fiscal_start)
         links = self._read(text, today, earlier, glossary)
         if self._lookup.is_needed and (texts := list(unindexed_texts(links, self._values))):
             names = links.all(Name)
@@ -94,9 +96,7 @@ class Linker:
         ]
         names = [name for name in names if not _hides_a_table(name, names)]
         readings: list[Mention] = [*names, *find_numbers(question)]
-        readings += (
-            () if self._literal else find_periods(question, today, self._glossary.fiscal_start)
-        )
+        readings += () if self._literal else find_periods(question, today, glossary.fiscal_start)
         quoted = [
             text
             for text in find_quoted(question, self._values)

@@ -135,6 +135,7 @@ def _rolling(parts: dict[str, str], today: date) -> Span:
     return shift(tomorrow, parts["unit"], -_count(parts)), tomorrow
 
 
+FISCAL_WORDS = re.compile(r"(?i)\b(fiscal|financial (year|quarter)|fytd|fy(?![a-z]))")
 _FISCAL = "(?:fiscal|financial)"
 _NAMED_FISCAL = rf"(?:fy ?'?|{_FISCAL} year |fiscal )(?:(?:20)?\d\d[-/])?(?P<named>(?:20)?\d\d)"
 _FISCAL_FORMS = (

@@ -17,12 +17,14 @@ from rosesql.reports.file import Report
 from rosesql.reports.fitting import columns_used, fitted
 from rosesql.reports.parameters import filled, parameters_of
 from rosesql.reports.settings import Setter, saved_setting
-from rosesql.reports.terms import terms_used, with_todays_terms
+from rosesql.reports.terms import terms_used, with_todays_exclusions, with_todays_terms
 from rosesql.sources.base import Source
+from rosesql.state.operations.unresolved import unfilled
 from rosesql.state.plain_words import terms_in
-from rosesql.state.query import Active, Block, Query
+from rosesql.state.query import Active
 from rosesql.state.roles import from_json, state_of_sql, to_json
 from rosesql.state.tree import rewrite, rewrite_blocks
+from rosesql.verifying.exclusions import counted_in
 
 
 def report_of(
@@ -33,7 +35,7 @@ def report_of(
     origin, state = origin_of(reply), from_json(reply.state)
     if origin.source is not source:
         raise InputError("This reply is from another database. Save it with that one.")
-    query = rewrite_blocks(state.query, _unfilled)
+    query = rewrite_blocks(state.query, unfilled)
     # A period that an earlier turn named is in the evidence, and not in the last question.
     said = [origin.question, *(trace.evidence.words for trace in state.roles)]
     settings = {p.name: saved_setting(p, said, origin.today) for p in parameters_of(query)}
@@ -43,7 +45,8 @@ def report_of(
         query, [*said, *(term.phrase for term in terms_in(query))], knowledge.glossary
     )
     warnings = tuple(each for each in origin.warnings if each in reply.message)
-    return Report(origin.question, location, settings, columns, query, opened_with, warnings, terms)
+    facts = (opened_with, warnings, terms, tuple(counted_in(query, knowledge)))
+    return Report(origin.question, location, settings, columns, query, *facts)
 
 
 def rerun(
@@ -67,19 +70,15 @@ def rerun(
         if name in settings
     }
     query, notes = with_todays_terms(filled(query, changes), report.terms, knowledge)
+    query, more = with_todays_exclusions(query, report.included, knowledge)
     query = rewrite(query, lambda n: with_fields(n, today=today) if isinstance(n, Active) else n)
     if report.database and not report.is_from(source.location):
         notes.append(f"This is from {source.name}. The report was saved from other data.")
     reply = conversation.use_state(to_json(state_of_sql(query)))
     if reply.kind == "answer":
         kept = (f"When it was saved: {w}" for w in report.warnings if w not in reply.message)
-        notes = [*setter.notes, *notes, *kept]
+        notes = [*setter.notes, *notes, *more, *kept]
         conversation.responder.notes = [*conversation.responder.notes, *notes]
         reply = replace(reply, message=" ".join([reply.message, *notes]))
     reply = exportable(reply, source, report.question, today, report.warnings)
     return charted(reply, knowledge.catalog)
-
-
-def _unfilled(block: Block) -> Query:
-    """Which periods are empty is a fact about the data of the day."""
-    return with_fields(block, empty_periods=())

@@ -35,6 +35,8 @@ class Report:
     """The reading options and the glossary that it was opened with."""
     warnings: tuple[str, ...]
     terms: Terms
+    included: tuple[str, ...]
+    """The glossary's exclusions that were lifted."""
 
     def settings_for(self, location: str | None) -> dict[str, Any]:
         """Other data is read in the same way, but has a glossary of its own."""
@@ -57,6 +59,7 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     question: str = ""
     database: str | None = None
     warnings: tuple[str, ...] = ()
+    included: tuple[str, ...] = ()
     source: dict[str, str | int | bool] = {}
     parameters: dict[str, Any] = {}
 
@@ -74,6 +77,7 @@ def as_toml(report: Report) -> str:
     lines = [
         *(f"# {line}" for line in textwrap.wrap(reading, 98)),
         *_pairs(head | {"warnings": report.warnings or None}),
+        *_pairs({"included": report.included or None}),
         *(["\n[source]", *_pairs(report.source)] if report.source else []),
         "\n[parameters]",
         *_pairs(report.parameters),
@@ -100,16 +104,8 @@ def from_toml(data: bytes, name: object) -> Report:
     except (ValueError, msgspec.MsgspecError, RecursionError, StateError) as error:
         reason = textwrap.shorten(str(error), 200)
         raise InputError(f"{name} is not a report ({reason}). Mend it, or save it anew.") from error
-    return Report(
-        file.question,
-        file.database,
-        file.parameters,
-        file.columns,
-        query,
-        source,
-        file.warnings,
-        terms,
-    )
+    facts = (source, file.warnings, terms, file.included)
+    return Report(file.question, file.database, file.parameters, file.columns, query, *facts)
 
 
 def _pairs(values: dict[str, Any]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Keeps a report in step with the glossary's metrics and filters that it was built from."""
+"""Keeps a report in step with the glossary's metrics, filters and exclusions."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, cast
@@ -7,9 +7,11 @@ from rosesql.catalog.names import singular, words
 from rosesql.errors import InputError
 from rosesql.indexing import Knowledge
 from rosesql.indexing.glossary import Glossary
+from rosesql.state.describe import listing
 from rosesql.state.plain_words import with_meanings
-from rosesql.state.query import Aggregate, Expression, Field, Node, Query, Shown, Value
-from rosesql.state.tree import find, rewrite, rewrite_children
+from rosesql.state.query import Aggregate, Expression, Field, Live, Node, Query, Shown, Value
+from rosesql.state.tree import find, first_block, rewrite, rewrite_children
+from rosesql.verifying.exclusions import counted_in, with_exclusions
 
 Terms = Mapping[str, Expression]
 """What each phrase meant."""
@@ -52,6 +54,22 @@ def with_todays_terms(query: Query, terms: Terms, knowledge: Knowledge) -> tuple
             )
         notes.append(f'This uses "{phrase}" as the glossary has it now, which has changed.')
     return _replaced(query, meanings), notes
+
+
+def with_todays_exclusions(
+    query: Query, included: Sequence[str], knowledge: Knowledge
+) -> tuple[Query, list[str]]:
+    """`included` were counted on purpose. Given SQL, and a report of 0.1, run as written."""
+    new = [phrase for phrase in counted_in(query, knowledge) if phrase not in included]
+    if first_block(query).terms is None:
+        advice = "which the glossary now leaves out. To do so too, ask again and save that."
+        return query, [f"This report counts {listing(new)}, {advice}"] * bool(new)
+    in_force = [phrase for phrase in knowledge.glossary.exclusions if phrase not in included]
+    now = with_exclusions(query, in_force, knowledge)
+    lives = set(find(Live, now, nested=True)) - set(find(Live, query, nested=True))
+    changed = listing(sorted({live.phrase for live in lives}))
+    note = f"The glossary's exclusion of {changed} is new or has changed since this was saved."
+    return now, [note] * bool(lives)
 
 
 def _stems(text: str) -> str:

@@ -335,7 +335,7 @@ class SavedChat:
 
 
 def _shown(number: int, record: Record, view: _View) -> SavedTurn:
-    return SavedTurn(number, record, view.built.knowledge, view.outline)
+    return SavedTurn(number, record, view.built.knowledge, view.outline, view.built.teaching)
 
 
 def _fitting(record: Record, view: _View) -> Record:

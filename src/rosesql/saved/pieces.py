@@ -60,6 +60,7 @@ class _Preferences(_Piece):
     avoided_keys: list[tuple[str, tuple[str, ...], str, tuple[str, ...], bool]]
     metrics: str
     forms: tuple[tuple[str, str, str], ...] = ()
+    fiscal_start: int = 0
 
 
 class _Candidate(_Piece):
@@ -199,15 +200,14 @@ class Pieces:
             for key in chosen.avoided_keys
         )
         meanings = cast(tuple[tuple[str, Expression], ...], chosen.meanings)
-        metrics = self._put_meanings(chosen.metrics)
-        return self._put(_Preferences(self._put_meanings(meanings), keys, metrics, chosen.forms))
+        facts = (self._put_meanings(chosen.metrics), chosen.forms, chosen.fiscal_start)
+        return self._put(_Preferences(self._put_meanings(meanings), keys, *facts))
 
     def _preferences(self, digest: str) -> Preferences:
         piece = self._get(digest, _Preferences)
         keys = frozenset(ForeignKey(*key) for key in piece.avoided_keys)
-        return Preferences(
-            self._meanings(piece.meanings), keys, piece.forms, self._meanings(piece.metrics)
-        )
+        meanings, metrics = self._meanings(piece.meanings), self._meanings(piece.metrics)
+        return Preferences(meanings, keys, piece.forms, metrics, piece.fiscal_start)
 
     def _plain_candidate(self, candidate: Candidate) -> _Candidate:
         return _Candidate(

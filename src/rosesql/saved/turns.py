@@ -10,6 +10,7 @@ from rosesql.charts.choice import chart_for, fault_in, first_guess
 from rosesql.charts.result import Result
 from rosesql.charts.specification import specification
 from rosesql.deciding.fit import Outline, missing
+from rosesql.editing.confirmed import Teaching
 from rosesql.editing.pointing.cells import pointable
 from rosesql.editing.pointing.chips import chips_of
 from rosesql.indexing import Knowledge
@@ -28,6 +29,7 @@ class SavedTurn:
     _knowledge: Knowledge | None
     """None once the data has been deleted."""
     _outline: Outline
+    _teaching: Teaching | None = None
 
     def to_dict(self) -> dict[str, Any]:
         record = redacted(self._record, self._outline)
@@ -37,12 +39,13 @@ class SavedTurn:
         live = state.query if state and fits else None
         catalog = self._knowledge.catalog if self._knowledge else Catalog(())
         columns, rows = record.reply["columns"], record.reply["rows"]
+        taught, teaching = state.query if state and record.confirmed else None, self._teaching
         return transcript(self.number, record) | {
             "chips": [asdict(chip) for chip in chips],
             **_charted(record, catalog),
             "pointable": pointable(live, len(columns), catalog) if live and rows else [],
             "has_rows_behind": bool(live and rows and _is_figure(live)),
-            "confirmed": record.confirmed,
+            "confirmed": bool(taught and (not teaching or teaching.holds(taught, record.question))),
         }
 
 

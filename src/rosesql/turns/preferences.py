@@ -20,6 +20,8 @@ class Preferences:
     """A table, a column, and how it is stored, in a glossary's words."""
     metrics: Metrics = ()
     """Those defined in this conversation; the latest first."""
+    fiscal_start: int = 0
+    """The month in which the fiscal year was said to start."""
 
     def meaning(self, chosen: Meaning) -> "Preferences":
         return replace(self, meanings=(chosen, *self.meanings))

@@ -1,10 +1,12 @@
 """Leaves out the rows that the glossary excludes, and all that belongs to them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
 
 from rosesql.catalog.joins import JoinGraph, Step
+from rosesql.catalog.schema import Catalog
+from rosesql.indexing import Knowledge
 from rosesql.linking.mentions import Inclusion
 from rosesql.state.operations.scalars import formula
 from rosesql.state.query import (
@@ -34,19 +36,30 @@ _NULL = (Value(None),)
 
 def without_excluded_rows(query: Query, context: Context) -> Query:
     """Unless the words include them, the query is about them, or the earlier answer had them."""
-    glossary, graph = context.knowledge.glossary, context.knowledge.graph
+    knowledge, glossary = context.knowledge, context.knowledge.glossary
     if not glossary.exclusions:
         return query
-    query, base = _bare(query), context.base and context.base.state.query
-    included = {mention.phrase for mention in context.links.all(Inclusion)}
-    in_force = {}
-    for phrase in glossary.exclusions:
-        rows = glossary.filters[phrase]
-        was_left_out = not base or any(live.phrase == phrase for live in find(Live, base, True))
-        was_included = base and not was_left_out and reaches(base, rows, graph)
-        is_carried = base and was_included and not _is_about(base, rows, context)
-        if not (phrase in included or is_carried or _is_about(query, rows, context)):
-            in_force[phrase] = rows
+    included = [mention.phrase for mention in context.links.all(Inclusion)]
+    included += counted_in(context.base.state.query, knowledge) if context.base else []
+    in_force = [phrase for phrase in glossary.exclusions if phrase not in included]
+    return with_exclusions(_bare(query, included), in_force, knowledge)
+
+
+def counted_in(query: Query, knowledge: Knowledge) -> list[str]:
+    """The exclusions that a state does not apply, though a question like it would."""
+    applied, rows = {live.phrase for live in find(Live, query, True)}, knowledge.glossary.filters
+    return [
+        phrase
+        for phrase in knowledge.glossary.exclusions
+        if phrase not in applied and reaches(query, rows[phrase], knowledge.graph)
+        if not _is_about(query, rows[phrase], knowledge.catalog)
+    ]
+
+
+def with_exclusions(query: Query, phrases: Collection[str], knowledge: Knowledge) -> Query:
+    """As the glossary has them now, but for those that the query is about."""
+    query, meant, graph = _bare(query, phrases), knowledge.glossary.filters, knowledge.graph
+    in_force = {p: meant[p] for p in phrases if not _is_about(query, meant[p], knowledge.catalog)}
 
     def leave_out(block: Block) -> Block:
         for phrase, rows in in_force.items():
@@ -73,11 +86,11 @@ def with_live(block: Block, source: Source, live: Live) -> Block:
     return replace(block, sources=tuple(sources))
 
 
-def _bare(query: Query) -> Query:
+def _bare(query: Query, phrases: Collection[str]) -> Query:
     """A plan that was made by pointing may hold the conditions already."""
 
     def own(conditions: tuple[Expression, ...]) -> tuple[Expression, ...]:
-        return tuple(c for c in conditions if not (isinstance(c, Live) and c.phrase))
+        return tuple(c for c in conditions if not (isinstance(c, Live) and c.phrase in phrases))
 
     def bare(block: Block) -> Block:
         sources = tuple(replace(source, on=own(source.on)) for source in block.sources)
@@ -86,11 +99,11 @@ def _bare(query: Query) -> Query:
     return rewrite_own_blocks(query, bare)
 
 
-def _is_about(query: Query, rows: Expression, context: Context) -> bool:
+def _is_about(query: Query, rows: Expression, catalog: Catalog) -> bool:
     """Pending orders are not about cancelled ones, but a rate of cancellation is."""
     nodes = set(find(Node, query, nested=True))
     columns = {field.column for field in find(Field, rows)}
-    table = context.knowledge.catalog[sources_used(rows)[0]]
+    table = catalog[sources_used(rows)[0]]
     flags = {column.name for column in table.columns if column.profile.true} & columns
     if rows in nodes or any(Field(table.name, name) in nodes for name in flags):
         return True

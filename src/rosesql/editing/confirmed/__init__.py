@@ -24,6 +24,7 @@ from rosesql.linking.mentions import Name, Term
 from rosesql.sources.base import Source
 from rosesql.sources.guard import check_read_only
 from rosesql.state.describe import describe, listing
+from rosesql.state.operations.unresolved import unfilled
 from rosesql.state.query import Block, Comparison, Query
 from rosesql.state.tree import find
 from rosesql.turns.history import Choice, Example, Turn
@@ -75,6 +76,17 @@ class Teaching:
             )
         self.own.add(self._example(question, before, day, turn))
         return question
+
+    def holds(self, query: Query, question: str) -> bool:
+        """Whether an answer that was confirmed has been neither withdrawn nor replaced."""
+        with suppress(InputError):
+            return any(
+                each.query == unfilled(query)
+                or (each.question == question and (each.is_shared or not each.state))
+                for each in self.examples()
+                if not each.choice
+            )
+        return False
 
     def choose(self, turn: Turn, old: Preferences, new: Preferences) -> None:
         # How a column is stored goes into the glossary instead.
@@ -179,8 +191,7 @@ class Teaching:
     def _example(
         self, question: str, before: Query | None, day: date | None, turn: Turn
     ) -> Example:
-        query = turn.state.query
-        query = with_fields(query, empty_periods=()) if isinstance(query, Block) else query
+        query = unfilled(turn.state.query)
         glossary = self._definitions(self.link(question, day), query)
         return Example(question, before, turn.plan, query, day, glossary, self.stored_values(query))
 

@@ -6,6 +6,11 @@ from rosesql.state import query as q
 from rosesql.state.tree import aggregates, find, free_sources, rewrite
 
 
+def unfilled(query: q.Query) -> q.Query:
+    """Which periods are empty is a fact about the data of the day."""
+    return replace(query, empty_periods=()) if isinstance(query, q.Block) else query
+
+
 def unresolved(block: q.Block) -> q.Block:
     def blank(node: q.Node) -> q.Node:
         if isinstance(node, q.Movement):

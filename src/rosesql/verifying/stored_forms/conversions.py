@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from rosesql.catalog.profile import DATES, NUMBERED_DATES, Clock, Form
 from rosesql.catalog.schema import Column, Holds
+from rosesql.linking.dates import FISCAL_WORDS
 from rosesql.linking.zones import zone_in
 from rosesql.state.operations.labels import free_name
 from rosesql.state.operations.scalars import FISCAL, formula
@@ -49,7 +50,7 @@ def convert_columns(query: Query, context: Context) -> Query:
     )
     zone = zone_in(text) or next(filter(None, zones), glossary.zone)
     own = " ".join(each.template for each in find(Formula, query, nested=True))
-    is_fiscal = bool(re.search(r"(?i)\b(fiscal|financial (year|quarter)|fy)", text)) or any(
+    is_fiscal = bool(FISCAL_WORDS.search(text)) or any(
         each.template == FISCAL for each in find(Formula, earlier, nested=True)
     )
     converter = _Converter(

@@ -8,7 +8,7 @@ import { load } from "./notices.js";
 
 const KINDS = { own: "Confirmed", shared: "The team’s", choice: "Chosen" };
 
-export function showConfirmed(source) {
+export function showConfirmed(source, onWithdrawn) {
   const content = el("div", {});
   const route = path`/sources/${source}/confirmed`;
 
@@ -18,7 +18,7 @@ export function showConfirmed(source) {
         title: "Withdraw this answer?",
         content: el("p", {}, `“${question}” will be read afresh.`),
         verb: "Withdraw",
-        submit: () => call("DELETE", `${route}/${id}`).then(refresh),
+        submit: () => call("DELETE", `${route}/${id}`).then(refresh).then(onWithdrawn),
       });
     const about = el("small", {}, `${KINDS[kind]}: ${fault ?? reading}`);
     const remove = iconButton("trash", `Withdraw ${question}`, withdraw);

@@ -96,7 +96,8 @@ for (const control of document.querySelectorAll("[data-icon]"))
 byId("new-conversation").onclick = () => goTo({ source: currentSource() });
 byId("add-file").onclick = pickFiles;
 byId("show-files").onclick = () => editFiles(currentSource());
-byId("show-confirmed").onclick = () => showConfirmed(currentSource());
+byId("show-confirmed").onclick = () =>
+  showConfirmed(currentSource(), () => current?.id && current.load().then(() => current.update({})));
 byId("show-reports").onclick = showReports;
 byId("show-schema").onclick = () => showSchema(currentSource());
 byId("sign-out").onclick = signOut;

@@ -35,8 +35,8 @@ export function showThread(conversation) {
     put(opening, misfitBox(misfits), isEmpty && welcome(conversation));
   }
   [...turnList.children].forEach((view, number) => {
-    const isNewlyConfirmed = turns[number].confirmed && !drawn.turns[number].confirmed;
-    if (isNewlyConfirmed) view.replaceWith(datedView(conversation, turns[number]));
+    const hasChanged = turns[number].confirmed !== drawn.turns[number].confirmed;
+    if (hasChanged) view.replaceWith(datedView(conversation, turns[number]));
   });
   const added = turns.slice(turnList.childElementCount);
   turnList.append(...added.map((turn) => datedView(conversation, turn)));
