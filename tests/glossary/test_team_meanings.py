@@ -38,15 +38,30 @@ def test_the_conversations(url):
                 reply = chat.ask(turn["ask"])
                 seen = f"{turn['ask']} {reply.message} {reply.sql}"
                 assert (reply.kind == "answer") == ("rows" in turn), seen
-                assert plain(reply.rows, False) == plain(turn.get("rows", []), False), seen
+                rows = [["NULL" if cell is None else cell for cell in row] for row in reply.rows]
+                assert plain(rows, False) == plain(turn.get("rows", []), False), seen
                 assert turn.get("says", "") in reply.message, seen
                 assert turn.get("never_says", STOOD_IN) not in reply.message, seen
+
+
+def test_the_rows_behind_a_month_are_those_of_each_metrics_own_date(make_database):
+    ask = "Net takings by month"
+    model = ScriptedModel(
+        table={ask: "SELECT month(paid_on), net_takings FROM invoices GROUP BY 1"}
+    )
+    with rosesql.connect(make_database(SCRIPT), model, glossary=GLOSSARY) as database:
+        chat = database.conversation()
+        at = [month for month, _ in chat.ask(ask).rows].index("2025-03")
+        rows = chat.rows_behind(at).rows
+    assert sorted(row[-1] for row in rows) == [-10, -5, 4, 151]
+    assert {row[0] for row in rows} == {"2025-03"}
 
 
 def test_removing_an_exclusions_chip_lifts_it_for_what_follows(make_database):
     table = {
         "How many accounts are there?": "SELECT count(*) FROM accounts",
         "only those in the North": "SELECT count(*) FROM accounts WHERE region = 'North'",
+        "What are the billings and credit?": "SELECT billings, credit FROM invoices",
     }
     database = rosesql.connect(make_database(SCRIPT), ScriptedModel(table=table), glossary=GLOSSARY)
     with database, closing(Library(database)) as library:
@@ -55,6 +70,9 @@ def test_removing_an_exclusions_chip_lifts_it_for_what_follows(make_database):
         assert "is_test" not in summary(database.save_report(first, "accounts"))["parameters"]
         assert chat.act({"type": "remove", "at": "filters/0"}).to_dict()["rows"] == [[4]]
         assert chat.ask("only those in the North").rows == [[2]]
+        chat = library.create()
+        assert chat.ask("What are the billings and credit?").rows == [[305, 8]]
+        assert chat.act({"type": "remove", "at": "filters/0"}).to_dict()["rows"] == [[9305, 8]]
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,9 @@ def url(request):
 
 def ids(reply):
     at = next(
-        at for at, name in enumerate(reply.columns) if name in ("id", "row_key", "customer_id")
+        at
+        for at, name in enumerate(reply.columns)
+        if name in ("id", "row_key", "customer_id", "member")
     )
     return sorted(int(row[at]) for row in reply.rows)
 

@@ -185,6 +185,9 @@ class _Reader:
         if apart := {f.rows.source or "": 0 for f in find(Aggregate, block) if f.rows}:
             each = listing(map(owner_of, apart))
             parts.append(f"counting each {each} once{'' if block.groups else none}")
+        marked = find(Aggregate, (block, *(term.meaning for term in block.terms or ())))
+        if dates := {figure.dated_by: 0 for figure in marked if figure.dated_by}:
+            parts.append(f"each figure by its own date ({listing(map(self.say, dates))})")
         if block.group_filters:
             parts.append(f"keeping those whose {self._all(block.group_filters)}")
         if derived:

@@ -62,6 +62,7 @@ class Aggregate(Tagged, frozen=True):
     at_last: Expression | None = None
     """A snapshot's date. Only rows from the last one of each period are taken."""
     percent: Annotated[float, msgspec.Meta(ge=0, le=100)] | None = None
+    dated_by: Expression | None = None  # Its own date, for that of another figure in the groups.
 
     def __post_init__(self) -> None:
         if self.function in ("median", "percentile") and (self.distinct or self.argument is None):

@@ -56,7 +56,7 @@ _SET_NODES = {"intersect": exp.Intersect, "except": exp.Except}
 
 
 def render(query: Query, dialect: str) -> str:
-    is_apart = any(figure.rows for figure in find(Aggregate, query, nested=True))
+    is_apart = any(figure.rows or figure.dated_by for figure in find(Aggregate, query, nested=True))
     if is_apart or any(block.every for block in find(Block, query, nested=True)):
         raise StateError("This state's SQL depends on the tables' keys. Use compile_query.")
     query = reduce(rewrite_blocks, (with_histories, without_medians), without_operations(query))

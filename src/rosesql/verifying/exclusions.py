@@ -10,6 +10,7 @@ from rosesql.indexing import Knowledge
 from rosesql.linking.mentions import Inclusion
 from rosesql.state.operations.scalars import formula
 from rosesql.state.query import (
+    Aggregate,
     AnyOf,
     Block,
     Comparison,
@@ -42,7 +43,7 @@ def without_excluded_rows(query: Query, context: Context) -> Query:
     included = [mention.phrase for mention in context.links.all(Inclusion)]
     included += counted_in(context.base.state.query, knowledge) if context.base else []
     in_force = [phrase for phrase in glossary.exclusions if phrase not in included]
-    return with_exclusions(_bare(query, included), in_force, knowledge)
+    return with_exclusions(with_rows_of(query, included), in_force, knowledge)
 
 
 def counted_in(query: Query, knowledge: Knowledge) -> list[str]:
@@ -58,7 +59,7 @@ def counted_in(query: Query, knowledge: Knowledge) -> list[str]:
 
 def with_exclusions(query: Query, phrases: Collection[str], knowledge: Knowledge) -> Query:
     """As the glossary has them now, but for those that the query is about."""
-    query, meant, graph = _bare(query, phrases), knowledge.glossary.filters, knowledge.graph
+    query, meant, graph = with_rows_of(query, phrases), knowledge.glossary.filters, knowledge.graph
     in_force = {p: meant[p] for p in phrases if not _is_about(query, meant[p], knowledge.catalog)}
 
     def leave_out(block: Block) -> Block:
@@ -86,8 +87,8 @@ def with_live(block: Block, source: Source, live: Live) -> Block:
     return replace(block, sources=tuple(sources))
 
 
-def _bare(query: Query, phrases: Collection[str]) -> Query:
-    """A plan that was made by pointing may hold the conditions already."""
+def with_rows_of(query: Query, phrases: Collection[str]) -> Query:
+    """With the rows of these exclusions, in every table that they bear on."""
 
     def own(conditions: tuple[Expression, ...]) -> tuple[Expression, ...]:
         return tuple(c for c in conditions if not (isinstance(c, Live) and c.phrase in phrases))
@@ -129,7 +130,9 @@ def _paths(
 
 
 def _is_joined(step: Step, source: Source, block: Block) -> bool:
-    """Then the parent's own condition does it."""
+    """Then the parent's own condition does it, unless each figure is over its own rows."""
+    if any(figure.rows for figure in find(Aggregate, block)):
+        return False
     conditions = {frozenset(find(Field, c)) for each in block.sources for c in each.on}
     parents = (each for each in block.sources if each.table == step.end and each.join == "inner")
     return any(

@@ -39,7 +39,7 @@ from rosesql.verifying.grain.over_time import (
 )
 from rosesql.verifying.grain.parents import with_parents_that_have_none
 from rosesql.verifying.joins import connect
-from rosesql.verifying.metric_dates import with_balances
+from rosesql.verifying.metric_dates import with_metrics_dates
 from rosesql.verifying.naming import group_by_keys
 from rosesql.verifying.own_blocks import rewrite_own_blocks
 from rosesql.verifying.stored_forms import as_stored
@@ -226,7 +226,7 @@ _STEPS: tuple[Callable[[Block, Context], Block], ...] = (
     with_parents_that_have_none,
     _rank_missing_values_last,
     _count_groups,
-    with_balances,
+    with_metrics_dates,
     take_balances_at_the_end,
     at_own_grain,
     _count_rows,

@@ -12,6 +12,7 @@ from rosesql.linking.terms import find_terms
 from rosesql.linking.words import Question
 from rosesql.state.columns import column_of
 from rosesql.state.describe import listing
+from rosesql.state.operations.own_dates import redated
 from rosesql.state.query import (
     Aggregate,
     AllOf,
@@ -22,11 +23,17 @@ from rosesql.state.query import (
     Grain,
     Node,
     Query,
-    Source,
     Subtotal,
     Value,
 )
-from rosesql.state.tree import find, rewrite, rewrite_children, sources_used, with_tables
+from rosesql.state.tree import (
+    find,
+    rewrite,
+    rewrite_children,
+    sources_used,
+    substituted,
+    with_tables,
+)
 from rosesql.turns.context import Context
 from rosesql.turns.history import Plan
 
@@ -42,10 +49,11 @@ def by_own_dates(plan: Query, context: Context) -> Query:
     if dates[1:]:
         changed = _each_by_its_own(block, parts, times)
     elif len(times) == 1:
-        changed = _moved(block, times[0], dates[0])
+        changed = redated(block, times[0], dates[0])
     else:
         return plan
     was_used, is_used = (sources_used(replace(each, sources=())) for each in (block, changed))
+    is_used += sources_used(dates) if dates[1:] and find(Bucket, block.groups) else []
     kept = (s for s in block.sources if s.on or s.name in is_used or s.name not in was_used)
     return replace(changed, sources=with_tables(kept, is_used))
 
@@ -58,17 +66,18 @@ def is_redated(condition: Node, context: Context) -> bool:
     return bool(earlier and values <= earlier.values and dates.intersection(find(Field, condition)))
 
 
-def with_balances(block: Block, context: Context) -> Block:
-    balances = (part for part in _dated_parts(block, context) if part.is_balance)
-    dates = {a: part.date for part in balances for a in find(Aggregate, part.figure)}
+def with_metrics_dates(block: Block, context: Context) -> Block:
+    """Marks the balances, and the figures that share a breakdown by period but not a date."""
+    parts = {a: part for part in _dated_parts(block, context) for a in find(Aggregate, part.figure)}
+    dates = {part.date for part in parts.values()}
+    is_apart = len(dates) > 1 and any(b.time in dates for b in find(Bucket, block.groups))
 
-    def mark(node: Node) -> Node:
-        is_due = isinstance(node, Aggregate) and node in dates and dates[node] not in block.groups
-        return (
-            replace(node, at_last=dates[node]) if isinstance(node, Aggregate) and is_due else node
-        )
+    def marked(figure: Aggregate, part: Dated) -> Aggregate:
+        is_due = part.is_balance and part.date not in block.groups
+        figure = replace(figure, at_last=part.date) if is_due else figure
+        return replace(figure, dated_by=part.date) if is_apart else figure
 
-    return rewrite(block, mark, nested=False)
+    return substituted(block, {figure: marked(figure, part) for figure, part in parts.items()})
 
 
 def _dated_parts(block: Block, context: Context) -> Iterator[Dated]:
@@ -119,15 +128,6 @@ def _is_guessed(time: Field, context: Context) -> bool:
     return not is_named and all(word.noun in get_args(Grain) for word in links.all(Loose))
 
 
-def _moved(node: Block, old: Field, new: Field) -> Block:
-    def visit(part: Node) -> Node:
-        if isinstance(part, Aggregate | Block | Source):
-            return part
-        return new if part == old else rewrite_children(part, visit)
-
-    return rewrite_children(node, visit)
-
-
 def _each_by_its_own(block: Block, parts: list[Dated], times: list[Field]) -> Block:
     dates: dict[Any, Field] = {part.figure: part.date for part in parts}
     bounds = [c for c in block.filters if _is_a_bound(c) and find(Field, c)[0] in times]
@@ -136,9 +136,15 @@ def _each_by_its_own(block: Block, parts: list[Dated], times: list[Field]) -> Bl
         return block
     is_shared = len(dates) < len({(part.figure, part.date) for part in parts})
     is_grouped = any(bucket.time in times for bucket in find(Bucket, block.groups))
-    if is_shared or is_grouped or own != set(find(Aggregate, block)):
+    if (
+        is_shared
+        or (is_grouped and (times[1:] or _compared(block)))
+        or own != set(find(Aggregate, block))
+    ):
         said = dict.fromkeys(f"{part.phrase} by {part.date.column}" for part in parts)
         raise StateError(f"The glossary counts {listing(said)}. Ask for one at a time.")
+    if is_grouped:
+        return block if times[0] in dates.values() else redated(block, times[0], parts[0].date)
 
     def visit(node: Node) -> Node:
         if node not in dates:

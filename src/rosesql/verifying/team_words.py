@@ -74,7 +74,7 @@ def _unmarked(expression: Expression) -> Expression:
     def plain(node: Node) -> Node:
         if isinstance(node, Aggregate):
             argument = None if isinstance(node.argument, Star) else node.argument
-            return replace(node, argument=argument, rows=None, at_last=None)
+            return replace(node, argument=argument, rows=None, at_last=None, dated_by=None)
         return node
 
     return rewrite(expression, plain)

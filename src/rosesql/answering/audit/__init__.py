@@ -23,7 +23,7 @@ _AUDITS = (
 def audit(probe: Probe) -> list[str]:
     notes: list[str] = []
     # These count the rows of the whole join, which no figure over its own rows is made of.
-    is_apart = any(figure.rows for figure in find(Aggregate, probe.block))
+    is_apart = any(figure.rows or figure.dated_by for figure in find(Aggregate, probe.block))
     for check in _AUDITS if is_apart else (*_AUDITS, lost_to_nulls, lost_to_joins):
         try:
             notes += check(probe)

@@ -16,6 +16,9 @@ from rosesql.errors import InputError
 from rosesql.state import query as q
 from rosesql.state.as_table import PREVIOUS, as_table
 from rosesql.state.describe import listing
+from rosesql.state.operations.active import with_calendar
+from rosesql.state.operations.cohorts import with_lost_keys
+from rosesql.state.operations.funnels import with_funnel
 from rosesql.state.operations.history import with_newness_by_period
 from rosesql.state.operations.labels import FUNCTION_NAMES
 from rosesql.state.operations.layers import reaching_back
@@ -40,8 +43,6 @@ class Behind:
 def rows_behind(probe: Probe, row: int | None, column: int | str | None) -> Behind:
     """The probe's result is what the user saw, which may have been long ago."""
     block, seen = probe.block, probe.result
-    if any(isinstance(node, q.Churn | q.Funnel) for node in find(q.Node, block)):
-        raise InputError("Churn and funnels compare rows of several times. Ask for a list instead.")
     figures = [at for at, item in enumerate(block.shown) if find(q.Aggregate, item)]
     if isinstance(column, str) and column in seen.columns:
         column = seen.columns.index(column)
@@ -56,6 +57,7 @@ def rows_behind(probe: Probe, row: int | None, column: int | str | None) -> Behi
     now = probe.rows(keyed, len(seen.rows) + _MOST_NEW_ROWS)
     own = now[picked.among(now, block)] if row is not None or not block.groups else None
     plain = with_pivoted_cells(with_newness_by_period(with_movements(block)))
+    plain = with_funnel(with_calendar(with_lost_keys(plain)) if find(q.Churn, plain) else plain)
     figure = unshown[0] if at is None else plain.shown[at].expression
     if block.total and block.groups and (not own or own is now[-1]):
         groups = []

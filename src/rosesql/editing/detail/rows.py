@@ -13,6 +13,7 @@ from rosesql.state import query as q
 from rosesql.state.columns import table_of
 from rosesql.state.compiling.own_rows import own_rows
 from rosesql.state.multiplicity import join_pairs
+from rosesql.state.operations.own_dates import as_dated_for
 from rosesql.state.operations.period_ends import is_last
 from rosesql.state.operations.scalars import as_formulas, formula, is_known
 from rosesql.state.plain_words import in_plain_words
@@ -35,13 +36,15 @@ def detail_of(
     adds_up = all(part.weight and (_is_a_total(part) or not parts[1:]) for part in parts)
     parts = parts if adds_up else [*dict.fromkeys(with_parts(p, weight=None) for p in parts)]
     block = replace(block, filters=(*block.filters, *picked))
-    tables: dict[q.Star | None, list[Part]] = {}
+    tables: dict[object, list[Part]] = {}
     for part in parts:
-        tables.setdefault(part.figure.rows, []).append(part)
+        tables.setdefault((part.figure.rows, part.figure.dated_by), []).append(part)
     if len(tables) > 1:
         sides: list[q.Query] = [_keys_and_values(own, block, probe) for own in tables.values()]
         both = reduce(lambda left, right: q.Combination("union all", left, right), sides)
-        return Detail(both, {len(_labels(block)) + 2: q.Aggregate("sum")} if adds_up else {})
+        return Detail(
+            both, {len(_labels(block, parts[0].figure)) + 2: q.Aggregate("sum")} if adds_up else {}
+        )
     rows, _, shared = _rows_of(parts, block, probe)
     first = parts[0].figure
     if first.distinct and first.argument and not parts[1:]:
@@ -54,7 +57,7 @@ def detail_of(
     marks: list[q.Expression] = [
         formula("CASE WHEN _1 THEN 1 ELSE 0 END", r.condition) for r in find(q.Rate, figure)[:1]
     ]
-    shown = list(dict.fromkeys((*_labels(block), *rows.shown)))
+    shown = list(dict.fromkeys((*_labels(block, first), *rows.shown)))
     if marks and first.distinct:
         # A value is in the part if any of its rows is.
         rows = replace(rows, groups=tuple(item.expression for item in shown), distinct=False)
@@ -78,7 +81,8 @@ def _narrowed(part: Part, block: q.Block) -> Part:
     """A count takes no missing value, and a balance only the last snapshot."""
     figure, conditions = part.figure, part.conditions
     if figure.at_last:
-        conditions += (is_last(figure.at_last, block, (*block.filters, *conditions)),)
+        dated = as_dated_for(figure, block, block)
+        conditions += (is_last(figure.at_last, dated, (*dated.filters, *conditions)),)
     if figure.function == "count" and figure.argument and not isinstance(figure.argument, q.Star):
         conditions += (is_known(figure.argument),)
     if any(s.join == "left" and q.Star(s.name) == figure.rows for s in block.sources):
@@ -87,8 +91,8 @@ def _narrowed(part: Part, block: q.Block) -> Part:
     return with_parts(part, conditions=conditions)
 
 
-def _labels(block: q.Block) -> list[q.Shown]:
-    return [item for item in block.shown if not aggregates(item)]
+def _labels(block: q.Block, figure: q.Aggregate) -> list[q.Shown]:
+    return [as_dated_for(figure, block, item) for item in block.shown if not aggregates(item)]
 
 
 def _added(parts: Sequence[Part], shared: tuple[q.Expression, ...]) -> q.Expression:
@@ -131,7 +135,7 @@ def _keys_and_values(parts: Sequence[Part], block: q.Block, probe: Probe) -> q.B
     text = " || ', ' || ".join(f"CAST(_{slot} AS TEXT)" for slot, _ in enumerate(keys, 1))
     key = formula(text, *keys) if keys else q.Value(None)
     more = map(q.Shown, (q.Value(own), key, _added(parts, shared)), ("source", "row_key", "value"))
-    return replace(rows, shown=(*_labels(block), *more))
+    return replace(rows, shown=(*_labels(block, parts[0].figure), *more))
 
 
 def _finest(names: Sequence[str], block: q.Block, probe: Probe) -> str:

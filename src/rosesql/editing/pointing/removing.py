@@ -12,6 +12,7 @@ from rosesql.state.columns import column_of
 from rosesql.state.query import (
     Block,
     Change,
+    Live,
     Moving,
     Node,
     Ordering,
@@ -23,6 +24,7 @@ from rosesql.state.query import (
     Source,
 )
 from rosesql.state.tree import aggregates, find, first_block, sources_used
+from rosesql.verifying.exclusions import with_rows_of
 
 
 def remove(query: Query, at: str, knowledge: Knowledge) -> Gesture:
@@ -43,6 +45,8 @@ def without(part: Part, catalog: Catalog) -> Query | None:
             rest = part.replaced()
             # The first few in no order would be any few.
             return rest if rest.order else _unlimited(rest)
+        case "filters" if isinstance(element, Live) and element.phrase:
+            return with_rows_of(query, [element.phrase])
         case "filters" | "group_filters" | "limit_within":
             return part.replaced()
     if not isinstance(query, Block) or find(Output, (*query.groups, *query.order)):

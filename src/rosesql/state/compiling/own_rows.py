@@ -18,6 +18,7 @@ from rosesql.state.multiplicity import (
     with_parents,
 )
 from rosesql.state.operations.labels import free_name
+from rosesql.state.operations.own_dates import as_dated_for
 from rosesql.state.operations.scalars import formula
 from rosesql.state.operations.splitting import Columns, shown_as, split
 from rosesql.state.query import (
@@ -40,7 +41,7 @@ from rosesql.state.tree import find, free_sources, rewrite
 
 def over_own_rows(block: Block, catalog: Catalog) -> Block:
     figures = list(dict.fromkeys(find(Aggregate, block)))
-    is_apart = any(figure.rows for figure in figures)
+    is_apart = any(figure.rows or figure.dated_by for figure in figures)
     if block.every and not ((block.groups or is_apart) and block.every in _names(block)):
         block = replace(block, every=None)  # Its groups were removed by pointing.
     if not (is_apart or block.every):
@@ -58,7 +59,7 @@ def over_own_rows(block: Block, catalog: Catalog) -> Block:
         rows, identity = own_rows(figure, block, catalog)
         # Rows are told apart by their values too, so a value of other tables must stand alone.
         alone = figure if identity and len(free_sources(figure)) > 1 else None
-        alike[rows.sources, identity, alone].append(figure)
+        alike[rows.sources, identity, alone, figure.dated_by].append(figure)
     parts: list[Query] = [_totals(own, keys, columns, block, catalog) for own in alike.values()]
     if block.every and block.groups:
         none = tuple(Shown(part if part in keys else _of_no_rows(part)) for part in columns)
@@ -78,13 +79,16 @@ def with_none_last(block: Block) -> Block:
 
 def own_rows(figure: Aggregate, block: Block, catalog: Catalog) -> tuple[Block, tuple[Field, ...]]:
     """The block with just the joins that one figure needs, and its rows' key if they repeat it."""
+    block = as_dated_for(figure, block, block)
     if not figure.rows or (own := figure.rows.source or "") not in _names(block):
         return block, ()
     # That a refund is not deleted is no reason to ask for invoices that have one.
     parents = with_parents(own, block, catalog)
+    # An exclusion is on each table that it bears on, and a join for it would lose the orphans.
     asked = (
         c
         for c in block.filters
+        if not (isinstance(c, Live) and c.phrase)
         if free_sources(c) <= parents
         or not (own == block.every or _is_on_markers(c, block, catalog))
     )
@@ -128,15 +132,17 @@ def _totals(
 
     def cell(part: Expression) -> Expression:
         if isinstance(part, Aggregate) and part in own:
-            return _where_matched(replace(part, rows=None), source, rows)
-        return part if part in keys else _of_no_rows(part)
+            plain = replace(part, rows=None, at_last=None, dated_by=None)
+            return _where_matched(plain, source, rows)
+        return as_dated_for(own[0], block, part) if part in keys else _of_no_rows(part)
 
     shown = tuple(Shown(cell(part), name) for part, name in columns.items())
-    totals = Block(shown, rows.sources, rows.filters, keys if block.groups else ())
+    groups = tuple(map(cell, keys))
+    totals = Block(shown, rows.sources, rows.filters, groups if block.groups else ())
     if not identity:
         return totals
     values = [figure.argument for figure in find(Aggregate, shown) if figure.argument]
-    above, below = split(totals, "once", [*keys, *values])
+    above, below = split(totals, "once", [*groups, *values])
     for key in identity:
         below.setdefault(key, free_name(key, below.values()))
     once = Block(shown_as(below), rows.sources, rows.filters, distinct=True)
@@ -178,7 +184,11 @@ def _merged(part: Expression, column: Field) -> Expression:
 
 def _or_zero(figure: Aggregate, value: Expression) -> Expression:
     """A total of no rows is 0, or it would wipe out whatever it is taken from."""
-    return formula("COALESCE(_1, 0)", value) if figure.function == "sum" else value
+    return (
+        formula("COALESCE(_1, 0)", value)
+        if figure.function == "sum" and not figure.at_last
+        else value
+    )
 
 
 def _of_no_rows(figure: Expression) -> Value:

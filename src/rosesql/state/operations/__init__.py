@@ -44,7 +44,7 @@ def has_operations(node: q.Node, nested: bool = True) -> bool:
         isinstance(part, SCALARS + WINDOWS)
         or (
             isinstance(part, q.Aggregate)
-            and (part.function == "median" or part.rows or part.at_last)
+            and (part.function == "median" or part.rows or part.at_last or part.dated_by)
         )
         or (isinstance(part, q.Block) and (part.limit_within or part.empty_periods or part.every))
         for part in find(q.Node, node, nested)

@@ -1,14 +1,13 @@
 """Rows that have a start and an end: those active at each period's end, and those lost in it."""
 
 from datetime import date, timedelta
-from functools import reduce
 
 from msgspec.structs import replace
 
 from rosesql.errors import StateError
 from rosesql.state import query as q
 from rosesql.state.multiplicity import cut_to
-from rosesql.state.operations.scalars import formula, listed_rows
+from rosesql.state.operations.scalars import formula, whole_numbers
 from rosesql.state.periods import MONTHS_IN, bound, periods_between, shift, span_of, start_of
 from rosesql.state.tree import find, rewrite_children, sources_used
 
@@ -81,15 +80,13 @@ def _value(day: date) -> q.Value:
 
 
 def _calendar(active: q.Active, grain: str, block: q.Block) -> q.Block:
-    """Counted back from the last period, with digits: Trino's recursion stops at ten levels."""
+    """Counted back from the last period."""
     if grain not in _SECONDS:
         raise StateError("Active rows are counted by day, week, month, quarter or year. Pick one.")
     after = min(bound(block.filters, active, "<") or date.max, active.today + _DAY)
     first = bound(block.filters, active, ">=") or _EARLIEST
     count = min(len([*periods_between(first, after - _DAY, grain)]), _MOST_PERIODS)
-    digits = [f"digit_{place}" for place in range(len(str(max(count - 1, 0))))]
-    fields: list[q.Expression] = [q.Field(name, "n") for name in digits]
-    back = reduce(lambda high, low: formula("_1 * 10 + _2", high, low), fields)
+    back, digits = whole_numbers(count)
     # Months differ in length, so they are stepped through by their middles.
     in_months = grain in MONTHS_IN
     anchor = shift(start_of(after - _DAY, grain), grain, 1) + 14 * _DAY * in_months
@@ -106,7 +103,7 @@ def _calendar(active: q.Active, grain: str, block: q.Block) -> q.Block:
     days = (start(1), formula("DATE(_1, '-1 day')", cut), cut)
     return q.Block(
         tuple(map(q.Shown, days, ("first_day", "last_day", "day_after"))),
-        tuple(q.Source(name, query=listed_rows("n", range(10))) for name in digits),
+        digits,
         (q.Comparison(back, "<", (q.Value(count),)), q.Comparison(cut, ">", (q.Nested(earliest),))),
         distinct=True,
     )

@@ -1,17 +1,22 @@
 """Who comes back: retention by cohort, and churn from one period to the next."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
 from rosesql.errors import StateError
 from rosesql.state import query as q
 from rosesql.state.multiplicity import cut_to, join_pairs, path
-from rosesql.state.operations.layers import PLACES, partition
-from rosesql.state.operations.scalars import formula, is_known, percentage
+from rosesql.state.operations.layers import PLACES, partition, when_empty
+from rosesql.state.operations.scalars import formula, is_known, percentage, whole_numbers
+from rosesql.state.operations.splitting import shown_as, split
 from rosesql.state.periods import MONTHS_IN, span_of
-from rosesql.state.tree import find, free_sources, rewrite, sources_used, substituted
+from rosesql.state.tree import aggregates, find, free_sources, rewrite, sources_used, substituted
 
+Parts = dict[q.Expression, q.Shown]
+
+_FIGURES = (q.Retained, q.Subtotal, q.Rate, q.Aggregate)
+_MOST_EMPTY_CELLS = 1000
 _NEXT = {"day": "'+1 day'", "week": "'+7 days'"} | {
     unit: f"'start of month', '+{months} months'" for unit, months in MONTHS_IN.items()
 }
@@ -30,7 +35,9 @@ def with_cohorts(block: q.Block) -> q.Block:
     side = _side_of(replace(cohort, key=key), block)
     if tenure.grain not in PLACES:
         raise StateError("A cohort is of a day, week, month, quarter or year. Pick one.")
-    others = [g for g in block.groups if not find(q.Cohort, g) and free_sources(g) <= side]
+    named = [item.expression for item in block.shown if retained and not aggregates(item)]
+    others = [*dict.fromkeys((*block.groups, *named))]
+    others = [g for g in others if not find(q.Cohort, g) and free_sources(g) <= side]
     joined = q.Aggregate("min", cohort.since or cohort.time)
     apart = (q.Bucket(joined, tenure.grain), *others)
     size = formula(f"COUNT(_1) OVER ({partition(apart, 2)})", joined, *apart)
@@ -43,20 +50,66 @@ def with_cohorts(block: q.Block) -> q.Block:
         (key, *others),
         tuple(substituted(condition, {cohort: joined}) for condition in on_cohort),
     )
-    (place, step), start = PLACES[tenure.grain], q.Field("members", "joined")
-    places = (
-        formula(place.replace("_2", "_1"), q.Bucket(t, tenure.grain)) for t in (cohort.time, start)
-    )
-    since = formula("(_1 - _2)" + f" / {step}" * (step > 1), *places)
+    start, source = q.Field("members", "joined"), q.Source("members", query=cut_to(side, members))
+    began = q.Bucket(start, tenure.grain)
+    since = _periods(began, q.Bucket(cohort.time, tenure.grain), tenure.grain)
     whole = q.Aggregate("max", q.Field("members", "size"))
     at = next((q.Value(each.at) for each in retained if each.at is not None), None)
     kept = q.Comparison(tenure, "=", (at,)) if at else q.Comparison(tenure, ">=", (q.Value(0),))
-    plain = substituted(
-        replace(block, filters=(*block.filters, kept), every=None),
-        {tenure: since, cohort: start, **{r: percentage(r.figure, whole) for r in retained}},
+    block = replace(block, filters=(*block.filters, kept), every=None)
+    changes = {tenure: since, cohort: start, **{r: percentage(r.figure, whole) for r in retained}}
+
+    def counted(own: q.Block) -> q.Block:
+        return replace(substituted(own, changes), sources=(*own.sources, replace(source, on=on)))
+
+    known: Parts = {q.Bucket(cohort, tenure.grain): q.Shown(began, "began")}
+    known |= {k.expression: q.Shown(q.Field("members", k.label or ""), k.label) for k in keys[1:]}
+    if not retained or not {*block.groups, *named} <= {tenure, *known}:
+        return counted(block)
+    cohorts_only = q.Block(tuple(known.values()), (source,), distinct=True)
+    return _with_empty_cells(block, counted, tenure, cohorts_only, known)
+
+
+def _with_empty_cells(
+    block: q.Block,
+    counted: Callable[[q.Block], q.Block],
+    tenure: q.Tenure,
+    cohorts: q.Block,
+    known: Parts,
+) -> q.Block:
+    """A row for each period in which nobody came back, as far as the data goes."""
+    time, grain = tenure.cohort.time, tenure.grain
+    number, digits = whole_numbers(_MOST_EMPTY_CELLS)
+    keys: dict[q.Expression, q.Expression] = {tenure: number}
+    keys |= {part: q.Field("cohorts", item.label or "") for part, item in known.items()}
+
+    def merged(part: q.Expression, column: q.Field) -> q.Expression:
+        figure, none = q.Aggregate("max", column), when_empty(part)
+        return column if part in keys else formula("COALESCE(_1, _2)", figure, none)
+
+    figures = [n for n in find(q.Node, block) if isinstance(n, _FIGURES)]
+    above, columns = split(block, "cells", [*keys, *figures], merged)
+    dated = (c for c in block.filters if time in find(q.Node, c) and not find(q.Cohort, c))
+    ends = (q.Shown(q.Bucket(q.Aggregate(f, time), grain), f"{f}_period") for f in ("min", "max"))
+    extent = cut_to(sources_used(time), q.Block(tuple(ends), block.sources, tuple(dated)))
+    began = q.Field("cohorts", "began")
+    bounds = (_periods(began, q.Field("extent", item.label or ""), grain) for item in extent.shown)
+    asked = (substituted(c, {tenure: number}) for c in block.filters if find(q.Tenure, c))
+    empty = q.Block(
+        tuple(q.Shown(keys.get(part, q.Value(None))) for part in columns),
+        (q.Source("cohorts", query=cohorts), q.Source("extent", query=extent), *digits),
+        (q.Comparison(number, "between", tuple(bounds)), *asked),
     )
-    source = q.Source("members", query=cut_to(side, members), on=on)
-    return replace(plain, sources=(*plain.sources, source))
+    cells = counted(q.Block(shown_as(columns), block.sources, block.filters, block.groups))
+    source = q.Source("cells", query=q.Combination("union all", cells, empty))
+    groups = tuple(q.Field("cells", name) for part, name in columns.items() if part in keys)
+    return replace(above, sources=(source,), groups=groups)
+
+
+def _periods(first: q.Expression, last: q.Expression, grain: str) -> q.Formula:
+    place, step = PLACES[grain]
+    places = (formula(place.replace("_2", "_1"), period) for period in (last, first))
+    return formula("(_1 - _2)" + f" / {step}" * (step > 1), *places)
 
 
 def with_lost_keys(block: q.Block) -> q.Block:

@@ -25,6 +25,7 @@ from rosesql.state.query import (
     Ordering,
     Output,
     Query,
+    Retained,
     Running,
     Share,
     Shown,
@@ -108,7 +109,7 @@ class _Stack:
         shown = tuple(Shown(part, self._name(part, labels.get(part, ""))) for part in needed)
         self._query: Query = replace(figures, shown=shown)
         for period in block.empty_periods:
-            row = (Value(period) if p in block.groups else _when_empty(p) for p in needed)
+            row = (Value(period) if p in block.groups else when_empty(p) for p in needed)
             self._query = Combination("union all", self._query, Block(tuple(map(Shown, row))))
 
     def push(self, new: Iterable[Expression], then: Sequence[Expression], name: str = "") -> None:
@@ -192,9 +193,9 @@ def _added_up(window: Share | Running, groups: tuple[Expression, ...]) -> Expres
     return rewrite(as_formulas(window.figure), first_seen, nested=False)
 
 
-def _when_empty(figure: Expression) -> Value:
-    if isinstance(figure, Subtotal):
-        return _when_empty(figure.figure)
+def when_empty(figure: Expression) -> Value:
+    if isinstance(figure, Subtotal | Retained):
+        return when_empty(figure.figure)
     adds = (
         isinstance(figure, Aggregate) and figure.function in ("sum", "count") and not figure.at_last
     )
@@ -258,7 +259,7 @@ def _moving(node: Moving, apart: str) -> str:
         return f"{call} _2 ROWS BETWEEN {back} PRECEDING AND CURRENT ROW)"
     place, step = PLACES[node.over.grain]
     frame = f"{place} RANGE BETWEEN {back * step} PRECEDING AND CURRENT ROW)"
-    if node.function == "sum" or _when_empty(node.figure).value is None:
+    if node.function == "sum" or when_empty(node.figure).value is None:
         return f"{call} {frame}"
     periods = f"MIN({node.steps}, ({place} - MIN({place}) OVER ()) / {step} + 1)"
     return f"CAST(SUM(_1) OVER ({apart} ORDER BY {frame} AS REAL) / {periods}"

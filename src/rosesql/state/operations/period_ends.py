@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from rosesql.catalog.names import words
 from rosesql.state.multiplicity import cut_to, join_pairs
+from rosesql.state.operations.own_dates import as_dated_for
 from rosesql.state.query import (
     Aggregate,
     AllOf,
@@ -29,7 +30,8 @@ def at_period_ends(block: Block) -> Block:
 
     def visit(node: Node, conditions: tuple[Expression, ...]) -> Node:
         if isinstance(node, Aggregate) and node.at_last:
-            ends.add(end := is_last(node.at_last, block, conditions))
+            own = (as_dated_for(node, block, condition) for condition in conditions)
+            ends.add(end := is_last(node.at_last, as_dated_for(node, block, block), own))
             return Subtotal(_at_any_time(node), end)
         if isinstance(node, Block | Combination):
             return node
@@ -44,7 +46,8 @@ def at_period_ends(block: Block) -> Block:
 
 
 def _at_any_time(figure: Aggregate) -> Aggregate:
-    return replace(figure, at_last=None)
+    """Beside figures of other dates the mark stays, so that a period with no snapshot is not 0."""
+    return figure if figure.dated_by else replace(figure, at_last=None)
 
 
 def is_last(time: Expression, block: Block, conditions: Iterable[Expression]) -> Comparison:

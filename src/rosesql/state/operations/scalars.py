@@ -13,6 +13,7 @@ from rosesql.state.query import (
     Comparison,
     Difference,
     Expression,
+    Field,
     Formula,
     Node,
     Pivot,
@@ -20,6 +21,7 @@ from rosesql.state.query import (
     Rate,
     Ratio,
     Shown,
+    Source,
     Star,
     Subtotal,
     Value,
@@ -63,6 +65,14 @@ def equals(key: Expression, value: Value) -> Comparison:
 def listed_rows(column: str, values: Iterable[str | int]) -> Query:
     rows: list[Query] = [Block((Shown(Value(value), column),)) for value in values]
     return reduce(lambda left, right: Combination("union all", left, right), rows)
+
+
+def whole_numbers(count: int) -> tuple[Expression, tuple[Source, ...]]:
+    """At least `count` of them, from 0. By digits, as Trino's recursion stops at ten levels."""
+    names = [f"digit_{place}" for place in range(len(str(max(count - 1, 0))))]
+    digits: list[Expression] = [Field(name, "n") for name in names]
+    number = reduce(lambda high, low: formula("_1 * 10 + _2", high, low), digits)
+    return number, tuple(Source(name, query=listed_rows("n", range(10))) for name in names)
 
 
 def with_pivoted_cells(block: Block) -> Block:

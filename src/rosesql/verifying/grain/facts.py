@@ -8,6 +8,7 @@ from rosesql.errors import StateError
 from rosesql.state.columns import column_of, table_of
 from rosesql.state.compiling.own_rows import ignores_repeats, own_rows
 from rosesql.state.multiplicity import is_tree, join_pairs, path, repeated_sources, with_parents
+from rosesql.state.operations.own_dates import as_dated_for
 from rosesql.state.query import (
     Aggregate,
     AllOf,
@@ -38,12 +39,13 @@ def at_own_grain(block: Block, context: Context) -> Block:
     if len(set(facts.values())) < 2 and not any(_is_multiplied(f, block, catalog) for f in facts):
         return block
     block = _by_the_parents_key(block, set(facts.values()), catalog)
-    if any(_has_others_dates(fact, facts, block, catalog) for fact in facts.values()):
-        return block
-    narrowing = {
-        fact: [c for c in block.filters if _narrows(c, fact, facts, block, catalog)]
-        for fact in facts.values()
-    }
+    narrowing = {}
+    for figure, fact in facts.items():
+        dated = as_dated_for(figure, block, block)
+        if _has_others_dates(fact, facts, dated, catalog):
+            return block
+        pairs = zip(block.filters, dated.filters, strict=True)
+        narrowing[fact] = [c for c, own in pairs if _narrows(own, fact, facts, dated, catalog)]
     shared = tuple(c for c in block.filters if all(c in own for own in narrowing.values()))
 
     def mark(node: Node) -> Node:
