@@ -152,5 +152,8 @@ def test_no_total_depends_on_the_zone_of_the_machine():
 
 def test_the_schema_says_what_was_inferred_and_why(make_database):
     [table] = run("schema", "--db", make_database(GIFTS))["tables"]
-    assert table["rows"] == "Deleted rows, marked by deleted_at, are left out."
+    assert table["rows"] == (
+        "There is one row for each gift, known by its id. "
+        "Deleted rows, marked by deleted_at, are left out."
+    )
     assert table["columns"][7]["stored_as"] == "number text: its values are like '1,000'"

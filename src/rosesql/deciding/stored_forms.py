@@ -13,7 +13,7 @@ from rosesql.indexing import Knowledge
 from rosesql.indexing.glossary import Subject
 from rosesql.indexing.glossary_facts import overruled
 from rosesql.linking.dates import FISCAL_WORDS
-from rosesql.linking.mentions import Name, Period, Term, Text
+from rosesql.linking.mentions import Name, Period, Term
 from rosesql.turns.context import Context
 from rosesql.turns.preferences import Preferences
 from rosesql.verifying.stored_forms.scope import columns_used
@@ -38,23 +38,20 @@ def with_forms(verifier: Verifier, chosen: Preferences) -> Verifier:
     return replace(verifier, knowledge=known)
 
 
-def lacks_fiscal_start(context: Context) -> bool:
-    """The words speak of a fiscal year, and no column, value or period accounts for them."""
-    links, said = context.links, FISCAL_WORDS.search(context.question)
-    if context.knowledge.glossary.fiscal_start or not said:
-        return False
-    mentions = links.within(*(links.question.covering(*said.span()) or (0, len(said.string))))
-    return not any(
-        isinstance(m, Name | Period | Term) or (isinstance(m, Text) and m.places) for m in mentions
-    )
-
-
 def needs_fiscal_start(decision: Decision, context: Context) -> bool:
-    if not lacks_fiscal_start(context) or decision.proposal.intent not in ("query", "missing"):
+    """The words speak of a fiscal year, nothing stored accounts for them, and a date is used."""
+    links, knowledge, best = context.links, context.knowledge, decision.candidate
+    said = FISCAL_WORDS.search(context.question)
+    span = links.question.covering(*said.span()) if said else None
+    if not span or knowledge.glossary.fiscal_start:
         return False
-    best, tables = decision.candidate, context.knowledge.catalog.tables
-    used = best and columns_used(best.turn.state.query, context)
-    return any(column.is_date for column in used or (c for t in tables for c in t.columns))
+    if any(
+        isinstance(m, Name | Period | Term) or getattr(m, "places", 0) for m in links.within(*span)
+    ):
+        return False
+    every = (column for table in knowledge.catalog.tables for column in table.columns)
+    used = columns_used(best.turn.state.query, context) if best else every
+    return decision.proposal.intent in ("query", "missing") and any(c.is_date for c in used)
 
 
 def with_question_of_form(decision: Decision, context: Context, verifier: Verifier) -> Decision:

@@ -11,7 +11,7 @@ from rosesql.indexing import Knowledge
 from rosesql.state.compiling import compile_query
 from rosesql.state.describe import describe
 from rosesql.state.lift import lift
-from rosesql.state.operations.unresolved import unresolved
+from rosesql.state.operations.unresolved import unfilled, unresolved
 from rosesql.state.paths import without_paths
 from rosesql.state.query import (
     Aggregate,
@@ -67,8 +67,7 @@ def turn_of_state(data: Any, number: int, knowledge: Knowledge) -> Turn:
     query = rewrite(from_json(data).query, with_true_uses)
     # JSON can name anything. Lifting binds every name to this database, or says which is unknown.
     lift(compile_query(without_paths(without_verbatim(query)), catalog), catalog)
-    if isinstance(query, Block):
-        query = replace(query, empty_periods=())
+    query = unfilled(query)
     return turn_of_query(query, describe(query), number, knowledge)
 
 

@@ -213,14 +213,13 @@ class Binding:
         first, *others = lifted.tables
         for other in others:
             # Inferring keys reads rows, so it is the last resort.
-            if not (self._stated_graph.path([first], other) or self._infers_path(first, other)):
+            if not (
+                self._stated_graph.path([first], other) or self._studied.graph.path([first], other)
+            ):
                 raise InputError(
                     f"Nothing joins {first} to {other}. Add `join TABLE.COLUMN = TABLE.COLUMN`."
                 )
         self._defined[term] = lifted
-
-    def _infers_path(self, start: str, end: str) -> bool:
-        return self._studied.graph.path([start], end) is not None
 
 
 def _computed_from(places: set[tuple[str, str]], catalog: Catalog) -> set[tuple[str, str]]:

@@ -35,7 +35,7 @@ class Report:
     """The reading options and the glossary that it was opened with."""
     warnings: tuple[str, ...]
     terms: Terms
-    included: tuple[str, ...]
+    included: tuple[str, ...] = ()
     """The glossary's exclusions that were lifted."""
 
     def settings_for(self, location: str | None) -> dict[str, Any]:

@@ -14,7 +14,8 @@ from rosesql.reply import Reply
 from rosesql.reports import rerun
 from rosesql.reports.file import Report
 from rosesql.sources.base import Result
-from rosesql.state.query import Block, Query
+from rosesql.state.operations.unresolved import unfilled
+from rosesql.state.query import Query
 from rosesql.turns.history import Asked, Turn
 from rosesql.verifying.verifier import Candidate
 
@@ -81,11 +82,8 @@ class Resumed(Conversation):
         return rerun(report, values, self._today or date.today(), source, knowledge, self)
 
     def _afresh(self, candidate: Candidate) -> Candidate:
-        """Which periods are empty is a fact about the data of the day."""
         turn, verifier = candidate.turn, self.responder.verifier
-        if isinstance(query := turn.state.query, Block) and query.empty_periods:
-            state = with_fields(turn.state, query=with_fields(query, empty_periods=()))
-            turn = replace(turn, state=state)
+        turn = replace(turn, state=with_fields(turn.state, query=unfilled(turn.state.query)))
         plain = verifier.release(verifier.given(turn, candidate.base))
         again = plain if verifier.holds_back else with_empty_periods(plain, verifier)
         return replace(candidate, turn=again.turn, sql=again.sql, result=again.result)

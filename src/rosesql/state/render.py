@@ -47,7 +47,7 @@ from rosesql.state.query import (
     Verbatim,
 )
 from rosesql.state.templates import parse_template
-from rosesql.state.tree import find, first_block, rewrite_blocks
+from rosesql.state.tree import find, first_block, is_apart, rewrite_blocks
 
 _OPERATOR_NODES = {operator: node for node, operator in OPERATORS.items()}
 _FUNCTION_NODES = {function: node for node, function in FUNCTIONS.items()}
@@ -56,8 +56,9 @@ _SET_NODES = {"intersect": exp.Intersect, "except": exp.Except}
 
 
 def render(query: Query, dialect: str) -> str:
-    is_apart = any(figure.rows or figure.dated_by for figure in find(Aggregate, query, nested=True))
-    if is_apart or any(block.every for block in find(Block, query, nested=True)):
+    if is_apart(query, nested=True) or any(
+        block.every for block in find(Block, query, nested=True)
+    ):
         raise StateError("This state's SQL depends on the tables' keys. Use compile_query.")
     query = reduce(rewrite_blocks, (with_histories, without_medians), without_operations(query))
     return Renderer(dialect).sql(rewrite_blocks(query, with_windows_below))

@@ -98,6 +98,11 @@ def aggregates(nodes: Node | Iterable[Node]) -> bool:
     return bool(find(Aggregate, nodes)) or any(f.aggregates for f in find(Formula, nodes))
 
 
+def is_apart(node: Node, nested: bool = False) -> bool:
+    """Whether its figures are each over their own rows, and not over those of the whole join."""
+    return any(figure.rows or figure.dated_by for figure in find(Aggregate, node, nested))
+
+
 def joined_fields(condition: Expression) -> tuple[Field, Field] | None:
     """The two sides of a condition that equates columns of different sources."""
     match condition:

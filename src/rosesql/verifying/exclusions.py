@@ -8,9 +8,8 @@ from rosesql.catalog.joins import JoinGraph, Step
 from rosesql.catalog.schema import Catalog
 from rosesql.indexing import Knowledge
 from rosesql.linking.mentions import Inclusion
-from rosesql.state.operations.scalars import formula
+from rosesql.state.operations.scalars import formula, is_known, is_missing
 from rosesql.state.query import (
-    Aggregate,
     AnyOf,
     Block,
     Comparison,
@@ -26,13 +25,12 @@ from rosesql.state.query import (
     Source,
     Value,
 )
-from rosesql.state.tree import find, rewrite, sources_used
+from rosesql.state.tree import find, is_apart, rewrite, sources_used
 from rosesql.turns.context import Context
 from rosesql.verifying.joins import key_conditions
 from rosesql.verifying.own_blocks import own_blocks, rewrite_own_blocks
 
 _MOST_JOINS = 4
-_NULL = (Value(None),)
 
 
 def without_excluded_rows(query: Query, context: Context) -> Query:
@@ -131,11 +129,9 @@ def _paths(
 
 def _is_joined(step: Step, source: Source, block: Block) -> bool:
     """Then the parent's own condition does it, unless each figure is over its own rows."""
-    if any(figure.rows for figure in find(Aggregate, block)):
-        return False
     conditions = {frozenset(find(Field, c)) for each in block.sources for c in each.on}
     parents = (each for each in block.sources if each.table == step.end and each.join == "inner")
-    return any(
+    return not is_apart(block) and any(
         all(
             frozenset(find(Field, c)) in conditions
             for c in key_conditions(step, source.name, p.name)
@@ -150,7 +146,7 @@ def _kept(name: str, path: tuple[Step, ...], rows: Expression) -> Expression:
     if not path:
         return Comparison(formula("CASE WHEN _1 THEN 1 ELSE 0 END", test), "=", (Value(0),))
     if isinstance(test, Comparison):
-        return AnyOf((replace(test, operator="not in"), Comparison(test.left, "is", _NULL)))
+        return AnyOf((replace(test, operator="not in"), is_missing(test.left)))
     return Negation(test)
 
 
@@ -164,5 +160,5 @@ def _belongs(name: str, path: tuple[Step, ...], rows: Expression) -> Expression:
         tied = (*key_conditions(step, name, parent), inner)
         return Exists(Block((Shown(Value(1)),), source, tied))
     own, key = Field(name, step.pairs[0][0]), Field(parent, step.pairs[0][1])
-    keys = Block((Shown(key),), source, (inner, Comparison(key, "is not", _NULL)))
+    keys = Block((Shown(key),), source, (inner, is_known(key)))
     return Comparison(own, "in", (Nested(keys),))

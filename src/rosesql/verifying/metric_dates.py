@@ -1,7 +1,7 @@
 """A metric is counted by its own date, and a balance is taken at the last one."""
 
 from collections.abc import Iterator
-from typing import Any, cast, get_args
+from typing import get_args
 
 from msgspec.structs import replace
 
@@ -28,8 +28,6 @@ from rosesql.state.query import (
 )
 from rosesql.state.tree import (
     find,
-    rewrite,
-    rewrite_children,
     sources_used,
     substituted,
     with_tables,
@@ -53,7 +51,7 @@ def by_own_dates(plan: Query, context: Context) -> Query:
     else:
         return plan
     was_used, is_used = (sources_used(replace(each, sources=())) for each in (block, changed))
-    is_used += sources_used(dates) if dates[1:] and find(Bucket, block.groups) else []
+    is_used += sources_used(dates) * bool(dates[1:]) * bool(find(Bucket, block.groups))
     kept = (s for s in block.sources if s.on or s.name in is_used or s.name not in was_used)
     return replace(changed, sources=with_tables(kept, is_used))
 
@@ -102,12 +100,13 @@ def _times(block: Block, context: Context) -> list[Field]:
     """The dates by which it is grouped or bounded, apart from those of a definition."""
     glossary, catalog = context.knowledge.glossary, context.knowledge.catalog
     bounds = (c for c in block.filters if c not in glossary.filters.values() and _is_a_bound(c))
-    fields = find(Field, (*bounds, *find(Bucket, block.groups), *_compared(block)))
+    compared = (each.condition for each in _compared(block))
+    fields = find(Field, (*bounds, *find(Bucket, block.groups), *compared))
     return [f for f in dict.fromkeys(fields) if (c := column_of(f, block, catalog)) and c.is_date]
 
 
-def _compared(block: Block) -> list[Node]:
-    return [each.condition for each in find(Subtotal, block) if _is_a_bound(each.condition)]
+def _compared(block: Block) -> list[Subtotal]:
+    return [each for each in find(Subtotal, block) if _is_a_bound(each.condition)]
 
 
 def _is_a_bound(condition: Node) -> bool:
@@ -129,29 +128,27 @@ def _is_guessed(time: Field, context: Context) -> bool:
 
 
 def _each_by_its_own(block: Block, parts: list[Dated], times: list[Field]) -> Block:
-    dates: dict[Any, Field] = {part.figure: part.date for part in parts}
+    dates = {part.figure: part.date for part in parts}
     bounds = [c for c in block.filters if _is_a_bound(c) and find(Field, c)[0] in times]
+    compared = [each for each in _compared(block) if find(Field, each.condition)[0] in times]
     own = {figure for part in parts for figure in find(Aggregate, part.figure)}
-    if not bounds and not find(Bucket, block.groups):
-        return block
     is_shared = len(dates) < len({(part.figure, part.date) for part in parts})
     is_grouped = any(bucket.time in times for bucket in find(Bucket, block.groups))
-    if (
-        is_shared
-        or (is_grouped and (times[1:] or _compared(block)))
-        or own != set(find(Aggregate, block))
-    ):
+    if is_shared or (is_grouped and (times[1:] or compared)) or own != set(find(Aggregate, block)):
         said = dict.fromkeys(f"{part.phrase} by {part.date.column}" for part in parts)
         raise StateError(f"The glossary counts {listing(said)}. Ask for one at a time.")
     if is_grouped:
         return block if times[0] in dates.values() else redated(block, times[0], parts[0].date)
 
-    def visit(node: Node) -> Node:
-        if node not in dates:
-            return node if isinstance(node, Block) else rewrite_children(node, visit)
-        moved = (rewrite(c, lambda n: dates[node] if n in times else n) for c in bounds)
-        first, *others = dict.fromkeys(moved)
-        return Subtotal(cast(Expression, node), AllOf((first, *others)) if others else first)
+    def within(*conditions: Expression) -> dict[Node, Node]:
+        changes: dict[Node, Node] = {}
+        for figure, date in dates.items() if conditions else ():
+            first, *others = {redated(c, find(Field, c)[0], date): 0 for c in conditions}
+            changes[figure] = Subtotal(figure, AllOf((first, *others)) if others else first)
+        return changes
 
+    changes = within(*bounds)
+    for each in compared:
+        changes[each] = substituted(each, within(each.condition, *bounds)).figure
     filters = tuple(condition for condition in block.filters if condition not in bounds)
-    return rewrite_children(replace(block, filters=filters), visit) if bounds else block
+    return substituted(replace(block, filters=filters), changes)

@@ -7,8 +7,7 @@ from rosesql.answering.audit.ties import cut_ties
 from rosesql.answering.audit.unread_cells import unread_cells
 from rosesql.answering.audit.unused_columns import unused_discounts, unused_statuses
 from rosesql.errors import DeadlineError, QueryError, StateError
-from rosesql.state.query import Aggregate
-from rosesql.state.tree import find
+from rosesql.state.tree import is_apart
 
 _AUDITS = (
     cut_ties,
@@ -23,8 +22,7 @@ _AUDITS = (
 def audit(probe: Probe) -> list[str]:
     notes: list[str] = []
     # These count the rows of the whole join, which no figure over its own rows is made of.
-    is_apart = any(figure.rows or figure.dated_by for figure in find(Aggregate, probe.block))
-    for check in _AUDITS if is_apart else (*_AUDITS, lost_to_nulls, lost_to_joins):
+    for check in _AUDITS if is_apart(probe.block) else (*_AUDITS, lost_to_nulls, lost_to_joins):
         try:
             notes += check(probe)
         except (QueryError, StateError):

@@ -14,6 +14,7 @@ from rosesql.errors import InputError
 from rosesql.indexing import Knowledge
 from rosesql.short_sql import DIALECT
 from rosesql.state.columns import column_of
+from rosesql.state.operations.scalars import is_missing
 from rosesql.state.periods import Span, as_day, as_span, period_name, shift
 from rosesql.state.query import (
     AllOf,
@@ -79,10 +80,6 @@ def as_test(condition: Node, block: Block, knowledge: Knowledge) -> Test | None:
     operator = _AS_EDITED.get(condition.operator, condition.operator)
     sort = Sort.TEXT if "like" in operator else _sort(values[0], column)
     return Test(condition.left, operator, texts, sort, column, keeps_missing)
-
-
-def is_missing(subject: Expression) -> Comparison:
-    return Comparison(subject, "is", (Value(None),))
 
 
 def among(subject: Expression, operator: str, values: Sequence[Value]) -> Comparison:

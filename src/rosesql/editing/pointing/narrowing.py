@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from rosesql.editing.pointing.conditions import among, is_missing, period_named
+from rosesql.editing.pointing.conditions import among, period_named
 from rosesql.indexing import Knowledge
 from rosesql.state.columns import column_of
+from rosesql.state.operations.scalars import is_missing
 from rosesql.state.periods import Span, bound
 from rosesql.state.query import AnyOf, Block, Bucket, Comparison, Expression, Value
 

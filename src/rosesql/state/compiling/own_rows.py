@@ -19,13 +19,12 @@ from rosesql.state.multiplicity import (
 )
 from rosesql.state.operations.labels import free_name
 from rosesql.state.operations.own_dates import as_dated_for
-from rosesql.state.operations.scalars import formula
+from rosesql.state.operations.scalars import formula, is_known
 from rosesql.state.operations.splitting import Columns, shown_as, split
 from rosesql.state.query import (
     Aggregate,
     Block,
     Combination,
-    Comparison,
     Expression,
     Field,
     Live,
@@ -36,20 +35,19 @@ from rosesql.state.query import (
     Source,
     Value,
 )
-from rosesql.state.tree import find, free_sources, rewrite
+from rosesql.state.tree import find, free_sources, is_apart, rewrite
 
 
 def over_own_rows(block: Block, catalog: Catalog) -> Block:
     figures = list(dict.fromkeys(find(Aggregate, block)))
-    is_apart = any(figure.rows or figure.dated_by for figure in figures)
-    if block.every and not ((block.groups or is_apart) and block.every in _names(block)):
+    if block.every and not ((block.groups or is_apart(block)) and block.every in _names(block)):
         block = replace(block, every=None)  # Its groups were removed by pointing.
-    if not (is_apart or block.every):
+    if not (is_apart(block) or block.every):
         return block
     if not is_tree(block, catalog):
         raise StateError("A figure over its own rows needs tables that are joined on their keys.")
     parents = with_parents(block.every, block, catalog) if block.every else set()
-    if not is_apart and len(children := _names(block) - parents) == 1:
+    if not is_apart(block) and len(children := _names(block) - parents) == 1:
         return _left_joined(block, children.pop())
     block = spell_out_stars(block, catalog)
     above, columns = split(block, "totals", [*block.groups, *figures], _merged)
@@ -174,8 +172,9 @@ def _where_matched(figure: Aggregate, source: str | None, block: Block) -> Aggre
     key = next(one for one, _ in join_pairs(block) if one.source == source)
     if not figure.argument:
         return replace(figure, argument=key)
-    known = Comparison(key, "is not", (Value(None),))
-    return replace(figure, argument=formula("CASE WHEN _1 THEN _2 END", known, figure.argument))
+    return replace(
+        figure, argument=formula("CASE WHEN _1 THEN _2 END", is_known(key), figure.argument)
+    )
 
 
 def _merged(part: Expression, column: Field) -> Expression:

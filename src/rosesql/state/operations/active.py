@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from rosesql.errors import StateError
 from rosesql.state import query as q
 from rosesql.state.multiplicity import cut_to
-from rosesql.state.operations.scalars import formula, whole_numbers
+from rosesql.state.operations.scalars import formula, is_missing, whole_numbers
 from rosesql.state.periods import MONTHS_IN, bound, periods_between, shift, span_of, start_of
 from rosesql.state.tree import find, rewrite_children, sources_used
 
@@ -71,7 +71,7 @@ def _on_a_day(node: q.Node, block: q.Block) -> q.Node:
 
 
 def _runs(row: q.Active, before: q.Expression, until: q.Expression) -> q.Expression:
-    goes_on = (q.Comparison(row.end, "is", (q.Value(None),)), q.Comparison(row.end, ">=", (until,)))
+    goes_on = (is_missing(row.end), q.Comparison(row.end, ">=", (until,)))
     return q.AllOf((q.Comparison(row.start, "<", (before,)), q.AnyOf(goes_on)))
 
 

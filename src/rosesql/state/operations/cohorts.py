@@ -8,7 +8,13 @@ from rosesql.errors import StateError
 from rosesql.state import query as q
 from rosesql.state.multiplicity import cut_to, join_pairs, path
 from rosesql.state.operations.layers import PLACES, partition, when_empty
-from rosesql.state.operations.scalars import formula, is_known, percentage, whole_numbers
+from rosesql.state.operations.scalars import (
+    formula,
+    is_known,
+    is_missing,
+    percentage,
+    whole_numbers,
+)
 from rosesql.state.operations.splitting import shown_as, split
 from rosesql.state.periods import MONTHS_IN, span_of
 from rosesql.state.tree import aggregates, find, free_sources, rewrite, sources_used, substituted
@@ -57,7 +63,8 @@ def with_cohorts(block: q.Block) -> q.Block:
     at = next((q.Value(each.at) for each in retained if each.at is not None), None)
     kept = q.Comparison(tenure, "=", (at,)) if at else q.Comparison(tenure, ">=", (q.Value(0),))
     block = replace(block, filters=(*block.filters, kept), every=None)
-    changes = {tenure: since, cohort: start, **{r: percentage(r.figure, whole) for r in retained}}
+    changes: dict[q.Node, q.Node] = {tenure: since, cohort: start}
+    changes |= {each: percentage(each.figure, whole) for each in retained}
 
     def counted(own: q.Block) -> q.Block:
         return replace(substituted(own, changes), sources=(*own.sources, replace(source, on=on)))
@@ -139,7 +146,7 @@ def with_lost_keys(block: q.Block) -> q.Block:
     else:
         raise StateError("Churn needs a period. Name one, or ask for it by month.")
     stayed = q.Block(keys, block.sources, filters, distinct=True)
-    lost = q.Rate(figure, q.Comparison(q.Field("stayed", "member"), "is", (q.Value(None),)))
+    lost = q.Rate(figure, is_missing(q.Field("stayed", "member")))
     plain = rewrite(block, lambda node: lost if node in churns else node, nested=False)
     sources = (*plain.sources, q.Source("stayed", query=stayed, join="left", on=on))
     return replace(plain, sources=sources, filters=(*plain.filters, *ended), every=None)

@@ -5,30 +5,10 @@ from functools import reduce
 
 from msgspec.structs import replace
 
-from rosesql.state.query import (
-    Aggregate,
-    Block,
-    Bucket,
-    Combination,
-    Comparison,
-    Difference,
-    Expression,
-    Field,
-    Formula,
-    Node,
-    Pivot,
-    Query,
-    Rate,
-    Ratio,
-    Shown,
-    Source,
-    Star,
-    Subtotal,
-    Value,
-)
+from rosesql.state import query as q
 from rosesql.state.tree import N, rewrite
 
-SCALARS = (Bucket, Ratio, Subtotal, Rate, Difference)
+SCALARS = (q.Bucket, q.Ratio, q.Subtotal, q.Rate, q.Difference)
 FISCAL = "DATE(_1, 'start of month', _2, 'start of day')"
 """Moves a date by some months, so that its year is the one in which its fiscal year ends."""
 
@@ -46,40 +26,44 @@ _BUCKETS = {
 }
 
 
-def formula(template: str, *arguments: Expression) -> Formula:
-    return Formula(template, arguments, "sqlite")
+def formula(template: str, *arguments: q.Expression) -> q.Formula:
+    return q.Formula(template, arguments, "sqlite")
 
 
-def percentage(part: Expression, whole: Expression) -> Formula:
+def percentage(part: q.Expression, whole: q.Expression) -> q.Formula:
     return formula("100.0 * _1 / NULLIF(_2, 0)", part, whole)
 
 
-def is_known(value: Expression) -> Comparison:
-    return Comparison(value, "is not", (Value(None),))
+def is_known(value: q.Expression) -> q.Comparison:
+    return q.Comparison(value, "is not", (q.Value(None),))
 
 
-def equals(key: Expression, value: Value) -> Comparison:
-    return Comparison(key, "is" if value.value is None else "=", (value,))
+def is_missing(value: q.Expression) -> q.Comparison:
+    return q.Comparison(value, "is", (q.Value(None),))
 
 
-def listed_rows(column: str, values: Iterable[str | int]) -> Query:
-    rows: list[Query] = [Block((Shown(Value(value), column),)) for value in values]
-    return reduce(lambda left, right: Combination("union all", left, right), rows)
+def equals(key: q.Expression, value: q.Value) -> q.Comparison:
+    return q.Comparison(key, "is" if value.value is None else "=", (value,))
 
 
-def whole_numbers(count: int) -> tuple[Expression, tuple[Source, ...]]:
+def listed_rows(column: str, values: Iterable[str | int]) -> q.Query:
+    rows: list[q.Query] = [q.Block((q.Shown(q.Value(value), column),)) for value in values]
+    return reduce(lambda left, right: q.Combination("union all", left, right), rows)
+
+
+def whole_numbers(count: int) -> tuple[q.Expression, tuple[q.Source, ...]]:
     """At least `count` of them, from 0. By digits, as Trino's recursion stops at ten levels."""
     names = [f"digit_{place}" for place in range(len(str(max(count - 1, 0))))]
-    digits: list[Expression] = [Field(name, "n") for name in names]
+    digits: list[q.Expression] = [q.Field(name, "n") for name in names]
     number = reduce(lambda high, low: formula("_1 * 10 + _2", high, low), digits)
-    return number, tuple(Source(name, query=listed_rows("n", range(10))) for name in names)
+    return number, tuple(q.Source(name, query=listed_rows("n", range(10))) for name in names)
 
 
-def with_pivoted_cells(block: Block) -> Block:
-    def cell(node: Node) -> Node:
-        if not isinstance(node, Pivot):
+def with_pivoted_cells(block: q.Block) -> q.Block:
+    def cell(node: q.Node) -> q.Node:
+        if not isinstance(node, q.Pivot):
             return node
-        return Subtotal(node.figure, equals(node.key, node.value)) if node.value else node.figure
+        return q.Subtotal(node.figure, equals(node.key, node.value)) if node.value else node.figure
 
     return rewrite(block, cell, nested=False)
 
@@ -88,28 +72,30 @@ def as_formulas(tree: N) -> N:
     return rewrite(tree, _as_formula)
 
 
-def _as_formula(node: Node) -> Node:
+def _as_formula(node: q.Node) -> q.Node:
     match node:
-        case Bucket(time, grain):
+        case q.Bucket(time, grain):
             return formula(_BUCKETS[grain], time)
-        case Ratio(numerator, denominator):
+        case q.Ratio(numerator, denominator):
             return formula("CAST(_1 AS REAL) / NULLIF(_2, 0)", numerator, denominator)
-        case Subtotal(figure, condition):
+        case q.Subtotal(figure, condition):
             return _only_where(figure, condition)
-        case Rate(figure, condition):
+        case q.Rate(figure, condition):
             return percentage(_only_where(figure, condition), figure)
-        case Difference(later, earlier, percent):
+        case q.Difference(later, earlier, percent):
             gain = formula("_1 - _2", later, earlier)
             # From -10 to -5 is a rise.
             return percentage(gain, formula("ABS(_1)", earlier)) if percent else gain
     return node
 
 
-def _only_where(figure: Expression, condition: Expression) -> Expression:
-    def restrict(node: Node) -> Node:
-        if not isinstance(node, Aggregate):
+def _only_where(figure: q.Expression, condition: q.Expression) -> q.Expression:
+    def restrict(node: q.Node) -> q.Node:
+        if not isinstance(node, q.Aggregate):
             return node
-        value = Value(1) if not node.argument or isinstance(node.argument, Star) else node.argument
+        value = (
+            q.Value(1) if not node.argument or isinstance(node.argument, q.Star) else node.argument
+        )
         otherwise = " ELSE 0" if node.function == "sum" else ""
         picked = formula(f"CASE WHEN _1 THEN _2{otherwise} END", condition, value)
         return replace(node, argument=picked)

@@ -64,8 +64,8 @@ def compare_like_with_like(block: Block, context: Context) -> Block:
         if not isinstance(node, Change | Difference) or not (compared := compared_period(node)):
             return node
         grows = any(f.function in ("sum", "count") and not f.at_last for f in find(Aggregate, node))
-        is_apart = any(figure.dated_by for figure in find(Aggregate, node))
-        grows = grows and not (is_apart or find(Active, node) or find(Churn, node))
+        has_own_date = any(figure.dated_by for figure in find(Aggregate, node))
+        grows = grows and not any((has_own_date, find(Active, node), find(Churn, node)))
         tables = [table_of(s, block, context.knowledge.catalog) for s in sources_used(compared[0])]
         return (
             replace(node, like_with_like=True) if grows and len(tables) == 1 and tables[0] else node

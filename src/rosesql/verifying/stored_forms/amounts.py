@@ -10,6 +10,7 @@ from rosesql.catalog.names import singular, words
 from rosesql.catalog.profile import Unit
 from rosesql.catalog.schema import Column
 from rosesql.indexing.profiling.numbers import UNITS
+from rosesql.linking.lexicon import UNITS as SAID_UNITS
 from rosesql.linking.numbers import find_numbers
 from rosesql.linking.words import Question
 from rosesql.state.headings import heading
@@ -30,13 +31,9 @@ from rosesql.turns.context import Context
 from rosesql.verifying.stored_forms.scope import Scope, rewrite_in_scope
 
 _SECONDS = {
-    word: Fraction(size)
-    for size, names in {
-        "1/1000": "ms millisecond", "1": "s sec second", "60": "min minute", "3600": "h hr hour",
-        "86400": "day", "604800": "week",
-    }.items()
-    for word in names.split()
-}  # fmt: skip
+    word: Fraction(size, 1000) for word, (kind, size) in SAID_UNITS.items() if kind == "time"
+}
+_SECONDS |= {"s": _SECONDS["second"], "h": _SECONDS["hour"]}
 _IN_A_PERCENT = {
     Unit.FRACTION: Fraction(1, 100),
     Unit.PERCENT: Fraction(1),

@@ -9,7 +9,7 @@ from rosesql.catalog.names import fold
 from rosesql.catalog.profile import FALSE_WORDS, TRUE_WORDS, Form, Plain, Profile
 from rosesql.catalog.schema import Column, Holds, Part
 from rosesql.state.multiplicity import is_tree, join_pairs, path, with_parents
-from rosesql.state.operations.scalars import formula
+from rosesql.state.operations.scalars import formula, is_missing
 from rosesql.state.query import (
     Aggregate,
     AllOf,
@@ -28,16 +28,12 @@ from rosesql.state.query import (
     Subtotal,
     Value,
 )
-from rosesql.state.tree import find, rewrite_children, sources_used, unconverted
+from rosesql.state.tree import find, is_apart, rewrite_children, sources_used, unconverted
 from rosesql.turns.context import Context
 from rosesql.verifying.stored_forms.scope import Scope, rewrite_in_scope
 
 _NEGATIVE = ("!=", "not in", "is not", "not like")
 _EQUALITIES = ("=", "!=", "in", "not in")
-
-
-def is_missing(value: Expression) -> Comparison:
-    return Comparison(value, "is", (Value(None),))
 
 
 def among(value: Expression, stored: tuple[Plain, ...], negated: bool = False) -> Comparison:
@@ -90,8 +86,7 @@ def keep_rows_with_no_value(query: Query, context: Context) -> Query:
 
     def with_orphans(block: Block, scope: Scope) -> Block:
         """Nor is an expense whose department_id is NULL, though the join would lose it."""
-        is_apart = block.every or any(figure.rows for figure in find(Aggregate, block))
-        if is_apart or not (block.sources[1:] and is_tree(block, catalog)):
+        if block.every or is_apart(block) or not (block.sources[1:] and is_tree(block, catalog)):
             return block
         first, loose, filters = block.sources[0].name, set[str](), list(block.filters)
         parents = with_parents(first, block, catalog)

@@ -8,6 +8,7 @@ from rosesql.catalog.profile import Form
 from rosesql.catalog.schema import Column
 from rosesql.indexing.profiling.rows import VERSION_WORDS
 from rosesql.linking.mentions import Name
+from rosesql.state.operations.scalars import is_missing
 from rosesql.state.query import (
     Aggregate,
     AnyOf,
@@ -23,7 +24,7 @@ from rosesql.state.query import (
 from rosesql.state.tree import find, joined_fields, sources_used
 from rosesql.turns.context import Context
 from rosesql.verifying.exclusions import with_live
-from rosesql.verifying.stored_forms.literals import among, is_missing
+from rosesql.verifying.stored_forms.literals import among
 from rosesql.verifying.stored_forms.scope import Scope, columns_used, rewrite_in_scope
 
 Dead = Literal["deleted", "outdated"]
