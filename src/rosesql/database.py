@@ -13,6 +13,7 @@ from typing import Any, Self
 
 from rosesql.answering.notes import notes_on_source
 from rosesql.catalog.schema import Catalog
+from rosesql.charts.specification import charted
 from rosesql.conversation import Conversation
 from rosesql.demo import demo_path
 from rosesql.editing.confirmed import Teaching
@@ -181,7 +182,8 @@ class Database:
         except RoseSQLError as error:
             reply = Reply("error", str(error))
         reply = replace(reply, seconds=round(time.perf_counter() - began, 3))
-        return exportable(reply, self._source)
+        reply = exportable(reply, self._source)
+        return charted(reply, self._live.listed()) if self._live else reply
 
     def save_report(self, reply: Reply, name_or_path: str | Path, overwrite: bool = False) -> Path:
         """Save an answer under a name, or in a file that ends in .toml. Returns the file."""

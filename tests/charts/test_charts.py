@@ -24,7 +24,9 @@ CASES = tomllib.loads(Path(__file__).with_name("charts.toml").read_text("utf-8")
 SALES = """CREATE TABLE sales (item TEXT, shop TEXT, sold_on DATE, stars INT, amount INT);
     WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 39)
     INSERT INTO sales SELECT printf('item %02d', i + 1), char(97 + i % 10),
-        date('2024-01-01', (i / 10 + i / 20) || ' months'), 1 + (i + 1) % 3, i + 1 FROM n;"""
+        date('2024-01-01', (i / 10 + i / 20) || ' months'), 1 + (i + 1) % 3, i + 1 FROM n;
+    CREATE TABLE staff (first_name TEXT, last_name TEXT, pay INT);
+    INSERT INTO staff VALUES ('Ann', 'Lee', 3), ('Bo', 'Lee', 2), ('Ann', 'Roy', 1);"""
 REPLIES = {case["ask"]: case["short"] for case in CASES.values() if "ask" in case}
 
 
@@ -50,6 +52,11 @@ def drawn(spec):
     return ElementTree.fromstring(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
 
 
+def time_axis(image):
+    labels = next((g for g in image.iter() if "role-axis-label" in g.get("class", "")), ())
+    return [text for text in labels if text.text and text.get("opacity") != "0"]
+
+
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 def test_what_is_drawn(chat, case):
     if "ask" in case:
@@ -57,7 +64,8 @@ def test_what_is_drawn(chat, case):
     else:
         turn = run(chat, case["sql"])
     spec = (chat.set_chart(0, case["chart"]).to_dict() if "chart" in case else turn)["vega_lite"]
-    [layer] = (g for g in drawn(spec).iter() if "points_marks" in g.get("class", ""))
+    image = drawn(spec)
+    [layer] = (g for g in image.iter() if "points_marks" in g.get("class", ""))
     marks, data = [mark.get("aria-label") for mark in layer], spec["data"]["values"]
     found = {
         "kind": spec["description"],
@@ -66,6 +74,8 @@ def test_what_is_drawn(chat, case):
         "values": [datum["value"] for datum in data[: len(case.get("values", ()))]],
         "runs": [datum["run"] for datum in data],
         "series": next(each["value"] for each in spec["params"] if each["name"] == "names"),
+        "title": " ".join(spec["title"]["text"]),
+        "axis": [text.text for text in time_axis(image)],
         "notes": spec["usermeta"]["notes"],
     }
     expected = {"notes": []} | {key: case[key] for key in case.keys() & found}

@@ -52,6 +52,17 @@ def test_a_chart_is_shown_as_a_picture_that_needs_no_script():
     assert pickle.loads(pickle.dumps(reply)) == reply
 
 
+def test_plain_sql_has_a_chart_too_even_once_the_database_is_closed():
+    with rosesql.connect(SALES) as db:
+        reply = db.sql("SELECT region, SUM(amount) FROM data WHERE amount > 1 GROUP BY region")
+        others = [db.sql(sql) for sql in ("VALUES ('a', 1), ('b', 2)", "SELECT nonsense")]
+    chart = reply.to_vega_lite()
+    assert [bar["description"] for bar in chart["data"]["values"]] == ["North: 4", "South: 2"]
+    assert "amount is above 1" in " ".join(chart["title"]["subtitle"])
+    assert "<img" in reply._repr_html_()
+    assert [other.to_vega_lite() for other in others] == [None, None]
+
+
 def test_only_an_answer_has_a_frame():
     with pytest.raises(RoseSQLError, match="no result"):
         Reply("chat", "Hello.").to_pandas()

@@ -43,7 +43,7 @@ TURNS = [
     ),
     (
         "Show the rows behind February",
-        [["2024-02", 3, str(ADA), datetime(2024, 2, 11, 16, 45), "returned", 30]],
+        [["2024-02", 30, 3, str(ADA), datetime(2024, 2, 11, 16, 45), "returned"]],
     ),
 ]
 REPLIES = [

@@ -67,6 +67,8 @@ def test_months_are_in_order_with_the_largest_countries_and_the_rest(sales):
     assert (len(other), min(other)) == (59, "2021-01, Other (6): 135.0")
     fills = sales.turn.locator(".mark").evaluate_all("all => all.map(m => m.getAttribute('fill'))")
     assert len(set(fills)) == 7
+    for year in range(2021, 2026):
+        expect(sales.turn.locator(".role-axis-label").first).to_contain_text(f"{year}-01")
 
 
 def test_bars_are_sorted_by_size_and_a_share_shows_percentages(sales):
@@ -131,10 +133,12 @@ def test_a_change_is_a_waterfall_and_cohorts_are_a_grid(sales):
     sales.ask("why did the total amount change in July 2021, by country?")
     assert sales.marks()[-1] == "Sum of the parts: 630.0"
     expect(sales.turn.get_by_role("group", name="Waterfall")).to_be_visible()
+    expect(sales.turn.get_by_role("group", name="Look closer")).to_contain_text("Lland")
 
     sales.ask("retention of countries by month")
     cells = boxes(sales)
     third, fourth, sixth = (cells[f"{months}, 2021-01: 100%"]["x"] for months in (3, 4, 6))
+    assert "5, 2021-01: 0%" in cells
     assert sixth - fourth == pytest.approx(2 * (fourth - third), abs=0.1)
     expect(sales.turn.get_by_role("group", name="Grid")).to_contain_text("the first 24 of 60")
 

@@ -20,6 +20,9 @@ REPLIES = {
     "amount by year for Oslo": (
         "SELECT year(sold_on), sum(amount) FROM sales WHERE city = 'Oslo' GROUP BY year(sold_on)"
     ),
+    "running total of amount by year": (
+        "SELECT year(sold_on), running(sum(amount)) FROM sales GROUP BY year(sold_on)"
+    ),
     "only 2024": (
         "SELECT year(sold_on), sum(amount) FROM sales "
         "WHERE city = 'São Paulo' AND during(sold_on, '2024') GROUP BY year(sold_on)"
@@ -44,17 +47,24 @@ def test_a_bar_opens_its_own_rows_which_are_counted_sorted_and_exported_whole(vi
     user.press("amount", user.dialog)
     user.choose("Highest first")
     expect(user.dialog).to_contain_text("has changed since the answer, which had 19.8.")
-    assert [row[-1] for row in user.rows(user.dialog)] == ["11.0", "9.5", "0.2"]
+    assert [row[1] for row in user.rows(user.dialog)] == ["11.0", "9.5", "0.2"]
     user.press("Export", user.dialog)
     saved = user.saved_by(lambda: user.choose("CSV")).decode()
     assert (saved[0], saved.count("São Paulo")) == ("\ufeff", 4)
+
+    user.press("Close")
+    user.ask("running total of amount by year")
+    assert user.marks() == ["2023: 20.8", "2024: 48.66"]
+    user.turn.locator(".mark").last.press("Enter")
+    user.choose("Rows behind this")
+    expect(user.dialog).to_contain_text("There are 6, and amount adds up to 48.66.")
 
 
 def test_a_cut_table_is_sorted_whole_and_numbers_are_rounded_not_cut(visit, sales):
     user = visit(sales, ScriptedModel(table=REPLIES), max_rows=3)
     user.ask("amount by year for Oslo")
-    user.run_sql("SELECT amount, amount * 3 AS thrice, amount / 0.15 AS part FROM sales")
-    assert user.rows()[0] == ["0.1", "0.3", "0.6667"]
+    user.run_sql("SELECT amount, 303.9599999999999 AS stored, amount / 0.15 AS part FROM sales")
+    assert user.rows()[0] == ["0.1", "303.96", "0.6667"]
     user.press("amount", user.turn)
     with user.new_turn():
         user.choose("Highest first")
@@ -84,6 +94,7 @@ def test_a_report_opens_as_a_turn_and_names_its_data(visit, sales, make_database
     user.press("Run")
     expect(user.turn).to_contain_text("Report “yearly” on data0.sqlite")
     assert user.marks() == ["2023: 19.8", "2024: 25.86"]
+    assert user.download("Export", "CSV").split()[1:] == [b"2023,19.8", b"2024,25.86"]
     user.ask("only 2024")
     assert user.rows() == [["2024", "25.86"]]
 

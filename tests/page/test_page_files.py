@@ -54,7 +54,6 @@ def test_a_reading_is_previewed_and_corrected_then_and_later(user):
     user.pick({"sales.csv": MESSY.encode("mac_roman")})
     left_out = user.dialog.locator(".left-out")
     expect(left_out).to_contain_text(["Above the table", "The total of other rows"])
-    user.dialog.get_by_text("More options").click()
     user.dialog.get_by_label("Encoding").select_option("mac_roman")
     user.dialog.get_by_label("Type of code").select_option("number")
     settle(user)

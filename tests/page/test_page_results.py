@@ -77,6 +77,7 @@ def test_a_phone_never_scrolls_sideways(visit):
     user.run_sql(f"SELECT *, '{'x' * 200}' AS {'y' * 60} FROM employees")
     user.show("Table")
     assert user.page.evaluate(OVERFLOWING) == []
+    expect(user.page.locator("#source-name")).to_be_in_viewport(ratio=1)
     user.press("Schema")
     expect(user.dialog).to_contain_text("departments")
     assert user.page.evaluate(OVERFLOWING) == []

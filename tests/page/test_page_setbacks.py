@@ -97,5 +97,5 @@ def test_an_old_conversation_says_what_no_longer_fits(visit, make_database):
     with closing(sqlite3.connect(path)) as connection:
         connection.execute("ALTER TABLE staff DROP COLUMN pay")
     after = visit(path, fragment=before.page.url.removeprefix(f"{before.url}/"))
-    expect(after.page.locator(".misfits")).to_contain_text("pay")
+    expect(after.page.locator("#opening .callout")).to_contain_text("pay")
     expect(after.turns).to_have_count(1)

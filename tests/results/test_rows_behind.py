@@ -51,7 +51,9 @@ def test_each_figure_has_its_own_rows_on_every_engine(url):
 
 def test_a_figure_is_named_in_words(asked):
     chat, _ = asked(*BY_YEAR)
-    assert ids(chat.ask("Show the rows behind Brazil in 2024")) == [5, 7]
+    brazil = chat.ask("Show the rows behind Brazil in 2024")
+    assert (ids(brazil), brazil.columns[:2]) == ([5, 7], ["country", "amount"])
+    assert brazil.message.startswith("The rows behind Brazil, column in_2024.")
     assert ids(chat.ask("Show the rows behind 2023")) == [1, 2, 3, 4]
     assert "Choose from: country, " in chat.rows_behind(0, "profit").message
     chat, _ = asked(*BY_MONTH)

@@ -33,9 +33,9 @@ def test_a_cut_result_is_sorted_by_the_database(start, sql, highest):
 def test_the_rows_behind_a_figure_are_sorted_and_exported_whole(start):
     api, sql = start(max_rows=2), "SELECT COUNT(*), SUM(salary) / 1000.0 FROM employees"
     [[count, thousands]] = api.act(chat := api.start(), type="sql", sql=sql)["rows"]
-    rows = api.ok("GET", f"{chat}/turns/0/rows?row=0&column=1&sort=0&descending=true")
+    rows = api.ok("GET", f"{chat}/turns/0/rows?row=0&column=1&sort=1&descending=true")
     assert f"There are {count}, and value adds up to {thousands:,g}." in rows["message"]
-    assert [row[0] for row in rows["rows"]] == [12, 11]
+    assert [row[1] for row in rows["rows"]] == [12, 11]
     every = api.get(f"{chat}/turns/0/rows/export?column=1&format=json").json()
     assert sum(row["value"] for row in every) == thousands
     assert refusal(api.get(f"{chat}/turns/0/rows/export?column=2"))[0] == 400

@@ -45,7 +45,8 @@ def chart_for(result: Result) -> Chart:
         return Chart("waterfall", x, y)
     if result.is_time(x) and block.groups and not result.is_ranking:
         is_crowded = bool(others) and result.count(*others) > MOST_SERIES
-        as_bars = isinstance(shown[y[0]], q.Change) and not others
+        is_spotty = result.is_sparse(x) and result.adds_up(y[0], across=x)
+        as_bars = (is_spotty or isinstance(shown[y[0]], q.Change)) and not others
         as_bars |= is_crowded and result.adds_up(y[0], across=others[0])
         return Chart("bar" if as_bars else "line", x, y, series)
     # The largest of a cut result need not be the largest of all.
@@ -127,7 +128,8 @@ def _headline(figures: Sequence[int], result: Result) -> tuple[int, ...]:
         if isinstance(each, q.Moving) and each.function == "avg" and each.figure in shown:
             return at, shown.index(each.figure)
     derived = of(q.Running, q.Moving, q.Rate, q.Share, q.Retained, q.Churn) or of(q.Change)[-1:]
-    return (derived or tuple(figures))[:1]
+    ranked = [at for by in result.block.order[:1] for at in figures if shown[at] == by.expression]
+    return (*derived, *ranked, *figures)[:1]
 
 
 def _axes(names: list[int], result: Result) -> list[int]:
@@ -135,8 +137,8 @@ def _axes(names: list[int], result: Result) -> list[int]:
     groups, shown = result.block.groups, result.shown
     things: dict[object, list[int]] = {}
     for at in [at for at in names if not result.is_key(at)] or names:
-        is_own = shown[at] in groups
-        things.setdefault(at if is_own else tuple(sources_used(shown[at])), []).append(at)
+        thing = result.full_name(at) if shown[at] in groups else sources_used(shown[at])
+        things.setdefault(tuple(thing), []).append(at)
     best = [max(reversed(each), key=result.count) for each in things.values()]
     best.sort(key=result.count, reverse=True)
     if groups[1:] and any(map(result.is_time, best)):

@@ -4,21 +4,19 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
 from decimal import Decimal
 from itertools import pairwise
 from typing import Any, TypeVar
 
 from rosesql.cells import as_text
 from rosesql.charts.choice import Chart
-from rosesql.charts.result import MOST_BARS, MOST_SERIES, Result, number_in
+from rosesql.charts.result import MOST_BARS, MOST_SERIES, Result, number_in, position_of
 from rosesql.state.query import Bucket, Tenure
 
 Slot = tuple[str, int]
 """A label, and how often it came before: rows are not added for having the same name."""
 Key = TypeVar("Key")
 _MOST_GRID_LINES, _MOST_PARTS = 24, 12
-_PERIOD = re.compile(r"\D*(\d{4})[- ](?:Q([1-4])|(0[1-9]|1[0-2]))")
 _UNPRINTABLE = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -70,8 +68,8 @@ class Plot:
             return in_order
         if kind == "grid":
             if self.chart.x in result.of(Tenure):
-                # A period in which nobody came back has no row, and must not close up.
-                last = max(int(_position(label) or 0) for label, _ in slots)
+                # A period in which nobody came back may have no row, and must not close up.
+                last = max(int(position_of(label) or 0) for label, _ in slots)
                 in_order = [(str(n), 0) for n in range(last + 1)]
             return self._first(in_order, _MOST_GRID_LINES, "first", "columns")
         if kind == "figure":
@@ -104,7 +102,7 @@ class Plot:
 
     def _keep_distances(self, axis: object) -> float:
         """Places times and numbers by their value, and gives the distance between neighbours."""
-        known = {slot: at for slot in self.positions if (at := _position(slot[0])) is not None}
+        known = {slot: at for slot in self.positions if (at := position_of(slot[0])) is not None}
         if not known or len(set(known.values())) < len(self.positions.keys() - {("NULL", 0)}):
             return 1.0
         step = min((b - a for a, b in pairwise(known.values())), default=1.0)
@@ -122,14 +120,14 @@ def label_of(cell: Any) -> str:
 def _points(result: Result, chart: Chart) -> list[Point]:
     points, seen = [], Counter[tuple[str, str]]()
     measures = {column: label_of(result.name(column)) for column in chart.y}
+    x, series = ([] if at is None else result.full_name(at) for at in (chart.x, chart.series))
     for row, cells in enumerate(result.rows):
-        label = "" if chart.x is None else label_of(cells[chart.x])
+        label, group = (" ".join(label_of(cells[at]) for at in each) for each in (x, series))
         for column, measure in measures.items():
-            names = [] if chart.series is None else [label_of(cells[chart.series])]
-            series = ", ".join([*names, measure] if chart.y[1:] or not names else names)
+            name = ", ".join(filter(None, [group, measure if chart.y[1:] or not group else ""]))
             value = number_in(cells[column])
-            points.append(Point(row, column, (label, seen[label, series]), series, value))
-            seen[label, series] += 1
+            points.append(Point(row, column, (label, seen[label, name]), name, value))
+            seen[label, name] += 1
     return points
 
 
@@ -141,16 +139,5 @@ def _sums(points: Iterable[Point], key: Callable[[Point], Key]) -> dict[Key, Dec
 
 
 def _in_order(slot: Slot) -> tuple[float, Slot]:
-    at = _position(slot[0])
+    at = position_of(slot[0])
     return float("inf") if at is None else at, slot
-
-
-def _position(label: str) -> float | None:
-    if period := _PERIOD.fullmatch(label):
-        return float(int(period[1]) * (4 if period[2] else 12) + int(period[2] or period[3]))
-    if (number := number_in(label)) is not None:
-        return float(number)
-    try:
-        return (datetime.fromisoformat(label).replace(tzinfo=None) - datetime.min) / timedelta(1)
-    except ValueError:
-        return None

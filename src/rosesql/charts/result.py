@@ -1,6 +1,8 @@
 """An answer's rows, with the role of each column."""
 
+import re
 from collections.abc import Mapping
+from datetime import datetime, timedelta
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -11,9 +13,10 @@ from rosesql.state import query as q
 from rosesql.state.columns import column_of
 from rosesql.state.describe import describe_part
 from rosesql.state.roles import from_json
-from rosesql.state.tree import aggregates, find
+from rosesql.state.tree import aggregates, find, sources_used
 
 MOST_BARS, MOST_SERIES = 30, 7
+_PERIOD = re.compile(r"\D*(\d{4})[- ](?:Q([1-4])|(0[1-9]|1[0-2]))")
 _NO_SIZE = (None, "NaN", "Infinity", "-Infinity")
 
 
@@ -22,7 +25,8 @@ class Result:
         """`reply` is as `Reply.to_dict` gives it."""
         self.columns: list[str] = reply["columns"]
         self.rows: list[list[Any]] = reply["rows"]
-        self.message, self.truncated, self._catalog = reply["message"], reply["truncated"], catalog
+        self.message = "Not sure. " * (reply.get("confidence") == "low") + reply["message"]
+        self.truncated, self._catalog = reply["truncated"], catalog
         block = plain(from_json(reply["state"]).query) if reply["state"] else None
         self.shown = expressions_shown(block, catalog) if isinstance(block, q.Block) else []
         if isinstance(block, q.Block) and block.total and block.groups and not self.truncated:
@@ -35,13 +39,20 @@ class Result:
         self.numeric = [at for at in range(len(self.columns)) if self._holds_numbers(at)]
 
     def count(self, *columns: int) -> int:
-        return len({repr([row[at] for at in columns]) for row in self.rows})
+        whole = [each for at in columns for each in self.full_name(at)]
+        return len({repr([row[at] for at in whole]) for row in self.rows})
 
     def name(self, at: int) -> str:
         """The heading in words, unless it is a formula or a column that needs its table."""
         shown, heading = self.shown[at], self.columns[at]
         is_bare = shown.column == heading if isinstance(shown, q.Field) else "(" in heading
         return self.say(shown) if is_bare and self.block.sources else spoken(heading)
+
+    def full_name(self, at: int) -> list[int]:
+        """With the other columns of a name that has several, as a person's has."""
+        names = [n for n, each in enumerate(self.shown) if self._part(each) is Part.LABEL]
+        own = [n for n in names if sources_used(self.shown[n]) == sources_used(self.shown[at])]
+        return own if at in own else [at]
 
     def say(self, expression: q.Expression) -> str:
         return describe_part(expression, self.block)
@@ -68,6 +79,12 @@ class Result:
             return shown.grain != "weekday"
         parts = find(q.Field, shown) if isinstance(shown, q.Formula | q.Converted) else [shown]
         return Part.TIME in map(self._part, parts)
+
+    def is_sparse(self, at: int) -> bool:
+        """Whether most days have no row, so that a line would fall to pieces."""
+        days = {day for row in self.rows if (day := position_of(str(row[at])))}
+        is_daily = getattr(self.shown[at], "grain", "") == "day"
+        return is_daily and 2 * len(days) < max(days, default=0) - min(days, default=0)
 
     def is_code(self, at: int) -> bool:
         """The latest year or the highest key, which is written as it is stored."""
@@ -107,3 +124,14 @@ def number_in(cell: Any) -> Decimal | None:
     except InvalidOperation:
         return None
     return number if number.is_finite() and abs(number.adjusted()) < 300 else None
+
+
+def position_of(label: str) -> float | None:
+    if period := _PERIOD.fullmatch(label):
+        return float(int(period[1]) * (4 if period[2] else 12) + int(period[2] or period[3]))
+    if (number := number_in(label)) is not None:
+        return float(number)
+    try:
+        return (datetime.fromisoformat(label).replace(tzinfo=None) - datetime.min) / timedelta(1)
+    except ValueError:
+        return None

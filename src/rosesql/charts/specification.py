@@ -5,6 +5,7 @@ The marks are in `templates/`. Text from the data is only ever data there, never
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 from importlib.resources import files
 from textwrap import wrap
@@ -13,49 +14,65 @@ from typing import Any
 import msgspec
 from rich.cells import cell_len
 
+from rosesql.catalog.parts import assign_parts
 from rosesql.catalog.schema import Catalog
 from rosesql.charts.choice import Chart, chart_for
 from rosesql.charts.points import Plot, label_of
 from rosesql.charts.result import Result
+from rosesql.errors import StateError
 from rosesql.reply import Reply, with_chart
-from rosesql.state.describe import listing
-from rosesql.state.query import Movement, Subtotal
+from rosesql.state import query as q
+from rosesql.state.describe import describe, listing
+from rosesql.state.lift import lift
+from rosesql.state.roles import state_of_sql, to_json
+
+_OF_A_FIGURE = q.Share | q.Change | q.Running | q.Moving
+_DERIVED = _OF_A_FIGURE | q.Movement | q.Retained | q.Rate | q.Churn
 
 
 def specification(result: Result, chart: Chart) -> dict[str, Any]:
     plot = Plot(result, chart)
     if result.truncated:
         plot.notes.append(f"Only the first {len(result.rows):,} rows of a longer result.")
+    others = [at for at in result.numeric if result.is_measured(at) and at not in chart.y]
+    if others and not isinstance(result.shown[chart.y[0]], _DERIVED):
+        plot.notes.append(f"The chart leaves out {listing(map(result.name, others))}.")
     units = {result.unit(column) for column in chart.y}
     values = {
         "labels": {f"{at:.15g}": label for (label, _), at in plot.positions.items()},
         "names": plot.series,
         "fullWidth": 900,
         "longestName": max(map(cell_len, plot.series)),
+        "longestLabel": max(cell_len(label) for label, _ in plot.positions),
         "leastTick": int(all(p.value == p.value.to_integral() for p in plot.points if p.value)),
         "positions": list(plot.positions.values()),
         "spacing": plot.step,
         "lanes": 1 if plot.adds_up else len(plot.series),
         "unit": units.pop() if len(units) == 1 else "",
     }
-    marks = _template("columns" if plot.is_upright else chart.kind)
+    common, marks = _template("common"), _template("columns" if plot.is_upright else chart.kind)
     if chart.kind == "grid":
         marks["encoding"]["x"]["axis"]["title"] = label_of(result.name(chart.x or 0))
     subtitle = _lines(" ".join([result.message, *plot.notes]), 125)
     own = {
         "title": {"text": _lines(_title(result, chart), 68), "subtitle": subtitle},
-        "params": [{"name": name, "value": value} for name, value in values.items()],
+        "params": [{"name": n, "value": value} for n, value in values.items()] + common["params"],
         "data": {"values": list(_data(plot))},
         "usermeta": {"chart": json.loads(msgspec.json.encode(chart)), "notes": plot.notes},
     }
-    return _template("common") | marks | own
+    return common | marks | own
 
 
 def charted(reply: Reply, catalog: Catalog) -> Reply:
-    """With a way to the chart that its roles call for."""
+    """With a way to the chart that its roles call for. Those of plain SQL are found only then."""
 
     def draw(reply: Reply) -> dict[str, Any] | None:
-        chart = chart_for(result := Result(reply.to_dict(), catalog))
+        data, known = reply.to_dict(), catalog if reply.state else assign_parts(catalog)
+        if reply.sql and not reply.state:
+            with suppress(StateError):
+                data["state"] = to_json(state_of_sql(query := lift(reply.sql, known)))
+                data["message"] = f"{describe(query)} {reply.message}"
+        chart = chart_for(result := Result(data, known))
         return None if chart.kind == "table" else specification(result, chart)
 
     return with_chart(reply, draw)
@@ -67,12 +84,14 @@ def _template(name: str) -> dict[str, Any]:
 
 def _title(result: Result, chart: Chart) -> str:
     first, measures = result.shown[chart.y[0]], [result.name(at) for at in chart.y]
-    if isinstance(first, Movement) and first.part == "change":
+    if isinstance(first, q.Movement) and first.part == "change":
         measures = [f"change in {result.say(first.figure)}"]
-    elif isinstance(first, Subtotal) and chart.y[1:]:
+    elif isinstance(first, q.Subtotal) and chart.y[1:]:
         measures = [result.say(first.figure)]
-    axes = sorted(at for at in (chart.x, chart.series) if at is not None)
-    groups = listing(map(result.name, axes))
+    elif isinstance(first, _OF_A_FIGURE) and not chart.y[1:]:
+        measures = [f"{result.say(first.figure)}: {measures[0]}"]
+    axes = [n for at in {chart.x, chart.series} if at is not None for n in result.full_name(at)]
+    groups = listing(map(result.name, sorted(axes)))
     title = listing(measures) + (f" by {groups}" if groups else "")
     return title[:1].upper() + title[1:]
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
+from rosesql.catalog.schema import Catalog
 from rosesql.errors import SourceError
 from rosesql.indexing import Knowledge
 from rosesql.indexing.glossary_file import apply_glossary, glossary_texts
@@ -45,6 +46,10 @@ class LiveSource:
 
     def as_source(self) -> Source:
         return cast(Source, self)
+
+    def listed(self) -> Catalog:
+        """The catalog as it was at the last refresh, which costs no query."""
+        return self._now.binding.visible
 
     def refresh(self) -> int:
         """How often it has been opened anew. Raises for as long as that is due and fails."""

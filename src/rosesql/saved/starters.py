@@ -1,7 +1,6 @@
 """First questions, drawn from the schema."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 
 from rosesql.catalog.names import singular, spoken
@@ -15,32 +14,24 @@ _CODES = ("code", "zip", "year", "number", "active")
 _SUMMED = ("amount", "total", "revenue", "sales", "quantity")
 
 
-@dataclass(frozen=True)
-class _Draft:
-    text: str
-    table: Table
-
-
 def starters(database: Database) -> list[str]:
     """One of each kind, from the busiest tables."""
     knowledge = pipeline_of(database).knowledge
     tables = [t for t in knowledge.catalog.stored if any(map(knowledge.values.of, t.columns))]
     tables.sort(key=lambda table: -len(knowledge.graph.steps_from(table.name)))
-    found: list[_Draft] = []
+    found: list[tuple[Table, str]] = []
     for kind in (_by_kind, _over_time, _highest, _average, _count, _rows):
-        seen = [draft.table for draft in found]
-        drafts = (d for table in sorted(tables, key=seen.count) for d in kind(table, knowledge))
-        found += islice(drafts, 1)
-    return [draft.text for draft in found]
+        least_used = sorted(tables, key=[table for table, _ in found].count)
+        found += islice(((t, text) for t in least_used for text in kind(t, knowledge)), 1)
+    return [text for _, text in found]
 
 
-def _by_kind(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
+def _by_kind(table: Table, knowledge: Knowledge) -> Iterator[str]:
     for kind in _kinds(table, knowledge)[:1]:
-        text = f"How many {_many(table)} are there for each {spoken(kind.name)}?"
-        yield _Draft(text, table)
+        yield f"How many {_many(table)} are there for each {spoken(kind.name)}?"
 
 
-def _over_time(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
+def _over_time(table: Table, knowledge: Knowledge) -> Iterator[str]:
     days = [c for c in _of(table, Part.TIME, knowledge) if c.holds is Holds.DATE]
     for day in days[:1]:
         years = {str(value)[:4] for value in knowledge.values.of(day)}
@@ -48,30 +39,29 @@ def _over_time(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
         for measure in [c for c in _measures(table, knowledge) if _noun(c) in _SUMMED][:1]:
             name = spoken(measure.name)
             total = name if name.startswith("total") else f"total {name}"
-            yield _Draft(f"Show the {total} of {_many(table)} by {grain}", table)
-        yield _Draft(f"How many {_many(table)} are there per {grain}?", table)
+            yield f"Show the {total} of {_many(table)} by {grain}"
+        yield f"How many {_many(table)} are there per {grain}?"
 
 
-def _highest(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
+def _highest(table: Table, knowledge: Knowledge) -> Iterator[str]:
     for measure in _measures(table, knowledge)[:1] if table.labels else ():
-        text = f"Which 5 {_many(table)} have the highest {spoken(measure.name)}?"
-        yield _Draft(text, table)
+        yield f"Which 5 {_many(table)} have the highest {spoken(measure.name)}?"
 
 
-def _average(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
+def _average(table: Table, knowledge: Knowledge) -> Iterator[str]:
     for measure in _measures(table, knowledge)[:1]:
         text = f"What is the average {spoken(measure.name)} of {_many(table)}"
         for kind in _kinds(table, knowledge)[:1]:
-            yield _Draft(f"{text} for each {spoken(kind.name)}?", table)
-        yield _Draft(f"{text}?", table)
+            yield f"{text} for each {spoken(kind.name)}?"
+        yield f"{text}?"
 
 
-def _count(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
-    yield _Draft(f"How many {_many(table)} are there?", table)
+def _count(table: Table, knowledge: Knowledge) -> Iterator[str]:
+    yield f"How many {_many(table)} are there?"
 
 
-def _rows(table: Table, knowledge: Knowledge) -> Iterator[_Draft]:
-    yield _Draft(f"List the {_many(table)}", table)
+def _rows(table: Table, knowledge: Knowledge) -> Iterator[str]:
+    yield f"List the {_many(table)}"
 
 
 def _of(table: Table, part: Part, knowledge: Knowledge) -> list[Column]:

@@ -70,7 +70,7 @@ def rows_behind(probe: Probe, row: int | None, column: int | str | None) -> Behi
         # A value that is in several groups counts once, so it is listed without its group.
         plain = replace(plain, shown=tuple(item for item in plain.shown if aggregates(item)))
     detail = _detail(figure, plain, keys, cell is not None and bool(keys), probe)
-    whose = "the last answer" if row is None else f"row {row + 1}"
+    whose = "the last answer" if row is None else _name(seen.rows[row], figures) or f"row {row + 1}"
     whose = f"{whose}, column {seen.columns[at]}" if figures[1:] and at is not None else whose
     change = ""
     if own and at is not None and _said(as_json(own[at])) != _said(as_json(picked.cells[at])):
@@ -129,6 +129,12 @@ def _any_of(groups: list[dict[q.Expression, q.Value]]) -> tuple[q.Expression, ..
     if len(each) > _MOST_GROUPS:
         raise InputError("That is too many groups. Ask for the rows behind one of them.")
     return (q.AnyOf(tuple(map(q.AllOf, each))),)
+
+
+def _name(cells: Sequence[Any], figures: Sequence[int]) -> str:
+    return ", ".join(
+        as_text(c) for at, c in enumerate(cells) if at not in figures and c is not None
+    )
 
 
 def _values(cells: Sequence[Any]) -> list[q.Value]:

@@ -57,20 +57,21 @@ def detail_of(
     marks: list[q.Expression] = [
         formula("CASE WHEN _1 THEN 1 ELSE 0 END", r.condition) for r in find(q.Rate, figure)[:1]
     ]
-    shown = list(dict.fromkeys((*_labels(block, first), *rows.shown)))
+    labels = _labels(block, first)
     if marks and first.distinct:
         # A value is in the part if any of its rows is.
-        rows = replace(rows, groups=tuple(item.expression for item in shown), distinct=False)
+        groups = dict.fromkeys(item.expression for item in (*labels, *rows.shown))
+        rows = replace(rows, groups=tuple(groups), distinct=False)
         marks = [q.Aggregate("max", marks[0])]
-    totals: dict[int, q.Aggregate] = {}
+    totals: dict[q.Shown, q.Aggregate] = {}
     for value, total in (values | dict.fromkeys(marks, q.Aggregate("sum"))).items():
         name = (
             "in_the_part" if value in marks else f"value_{len(totals) + 1}" if totals else "value"
         )
-        item = q.Shown(value, None if isinstance(value, q.Field) else name)
-        shown += [] if item in shown else [item]
-        totals[shown.index(item)] = total
-    return Detail(replace(rows, shown=tuple(shown)), totals)
+        totals[q.Shown(value, None if isinstance(value, q.Field) else name)] = total
+    # What is added up comes early, since a wide table's last columns are out of sight.
+    shown = tuple(dict.fromkeys((*labels, *totals, *rows.shown)))
+    return Detail(replace(rows, shown=shown), {shown.index(item): totals[item] for item in totals})
 
 
 def _is_a_total(part: Part) -> bool:

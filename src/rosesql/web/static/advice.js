@@ -50,7 +50,8 @@ export function reworded(reply) {
   const hasFailed = reply.kind === "error" || reply.kind === "refused";
   for (const key of ["error", "message", ...(hasFailed ? ["reading"] : [])])
     if (reply[key]) reply[key] = inPageWords(reply[key]);
-  if (reply.notes) reply.notes = reply.notes.map(inPageWords);
+  reply.optionsNamed = reply.notes?.flatMap(optionsNamed);
+  reply.notes &&= reply.notes.map(inPageWords);
   reworded(reply.turns);
   return reply;
 }

@@ -94,7 +94,7 @@ export async function streamTurn(id, action, key, onProgress) {
     if (name === "progress") onProgress(data.message);
     if (name === "turn") return reworded(data);
     if (name === "stopped") return null;
-    if (name === "error") throw new ApiError(data.status ?? 400, data.error);
+    if (name === "error") throw new ApiError(400, data.error);
   }
   return unreachable();
 }

@@ -23,7 +23,7 @@ export function parseExactly(text) {
   );
 }
 
-export function isNumber(cell) {
+function isNumber(cell) {
   if (typeof cell !== "string") return typeof cell === "number" || typeof cell === "bigint";
   return LONG_DECIMAL.test(cell) || /^(-?Infinity|NaN)$/.test(cell);
 }
@@ -33,7 +33,7 @@ export function holdsNumbers(rows, column) {
   return cells.length > 0 && cells.every(isNumber);
 }
 
-export function cellText(cell) {
+function cellText(cell) {
   if (cell === null) return "NULL";
   if (typeof cell !== "object") return String(cell);
   const inner = (item) => (typeof item === "string" ? JSON.stringify(item) : cellText(item));
@@ -53,7 +53,7 @@ function rounded(cell) {
 
 const digitsOf = (cell) => PLAIN_NUMBER.exec(String(rounded(cell)))?.slice(1);
 
-export function numberText(cell, { places = 0, grouped = true } = {}) {
+function numberText(cell, { places = 0, grouped = true } = {}) {
   const digits = digitsOf(cell);
   if (!digits) return cellText(cell);
   const whole = grouped ? digits[0].replace(/\B(?=(\d{3})+$)/g, ",") : digits[0];
@@ -61,21 +61,20 @@ export function numberText(cell, { places = 0, grouped = true } = {}) {
   return fraction ? `${whole}.${fraction}` : whole;
 }
 
-/** How a column of numbers is written: points in line, and no commas in years or keys. */
-export function numberStyle(name, cells) {
-  const lengths = cells.map((cell) => digitsOf(cell)?.[1]?.length ?? 0);
+/** How a column is written, if it holds numbers: points in line, no commas in years or keys. */
+export function numberStyle(name, rows, column) {
+  if (!holdsNumbers(rows, column)) return false;
+  const lengths = rows.map((row) => digitsOf(row[column])?.[1]?.length ?? 0);
   const places = lengths.reduce((a, b) => Math.max(a, b), 0);
   return { places: places > MOST_ALIGNED_PLACES ? 2 : places, grouped: !NOT_A_QUANTITY.test(name) };
 }
 
-/** With a `style`, the cell is a number. A long fraction is all there, but its tail is faint. */
+/** With a `style`, the cell is a number. */
 export function cellContent(cell, style) {
   if (cell === null) return el("span", { class: "null" }, "NULL");
   if (!style) return cellText(cell);
   const text = numberText(cell, style);
-  if (rounded(cell) !== cell) return el("span", { title: String(cell) }, text);
-  const [, head, tail] = /^(.*\.0*\d\d)(\d{3,})$/.exec(text) ?? [];
-  return tail ? [head, el("span", { class: "tail" }, tail)] : text;
+  return rounded(cell) === cell ? text : el("span", { title: String(cell) }, text);
 }
 
 export function compareNumbers(a, b) {

@@ -23,6 +23,17 @@ export function svg(tag, attributes = {}, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** `headings` are `th` elements, and `rows` are `tr` elements. */
+export function tableOf(headings, rows, attributes = {}) {
+  const head = el("thead", {}, el("tr", {}, headings));
+  return el("table", attributes, head, el("tbody", {}, rows));
+}
+
+export function bullets(texts) {
+  const items = texts.map((text) => el("li", {}, text));
+  return el("ul", { class: "listed" }, items);
+}
+
 export const byId = (id) => document.getElementById(id);
 
 /** Replaces the children, and gives the focus back to the control with the same `data-key`. */

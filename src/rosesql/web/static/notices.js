@@ -15,9 +15,19 @@ export function toast(text) {
   setTimeout(() => note.remove(), TOAST_MILLISECONDS);
 }
 
+export function callout(words, attributes = {}, ...controls) {
+  const content = [icon("alert"), el("div", {}, words), controls];
+  return el("div", { class: "callout", ...attributes }, content);
+}
+
 export function problemBox({ heading, message }, ...controls) {
-  const words = el("div", {}, heading && el("strong", {}, heading), el("p", {}, message));
-  return el("div", { class: "callout problem", role: "alert" }, icon("alert"), words, controls);
+  const words = [heading && el("strong", {}, heading), el("p", {}, message)];
+  return callout(words, { class: "callout problem", role: "alert" }, controls);
+}
+
+export function noteList(notes, label = "Notes") {
+  const note = (words) => el("li", {}, icon("alert"), el("span", {}, words));
+  return notes.length > 0 && el("ul", { class: "notes", "aria-label": label }, notes.map(note));
 }
 
 /** Wraps the handler of a control that has no place of its own for an error. */

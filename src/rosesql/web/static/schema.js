@@ -3,7 +3,7 @@
 import { call, path } from "./api.js";
 import { counted } from "./cells.js";
 import { openDialog } from "./dialogs.js";
-import { el, put } from "./dom.js";
+import { el, put, tableOf } from "./dom.js";
 import { load } from "./notices.js";
 
 const MOST_LISTED = 200;
@@ -63,11 +63,7 @@ function tableEntry(table, columns, foreignKeys, open) {
     const facts = [column.description, column.stored_as];
     const about = [...keysOf(column, table, foreignKeys), ...facts].filter(Boolean);
     const cells = [column.name, column.type.toLowerCase(), column.part, about.join(" · ")];
-    return el(
-      "tr",
-      {},
-      cells.map((text) => el("td", {}, text)),
-    );
+    return el("tr", {}, ...cells.map((text) => el("td", {}, text)));
   };
   const headings = ["Column", "Type", "Read as", "Notes"].map((name) =>
     el("th", { scope: "col" }, name),
@@ -78,12 +74,6 @@ function tableEntry(table, columns, foreignKeys, open) {
     table.description,
     table.rows,
   ];
-  const grid = el(
-    "table",
-    {},
-    el("thead", {}, el("tr", {}, headings)),
-    el("tbody", {}, columns.map(row)),
-  );
   return el(
     "details",
     { class: "card", open },
@@ -93,6 +83,6 @@ function tableEntry(table, columns, foreignKeys, open) {
       el("strong", {}, table.name),
       el("small", {}, size.filter(Boolean).join(" · ")),
     ),
-    el("div", { class: "table-scroll" }, grid),
+    el("div", { class: "table-scroll" }, tableOf(headings, columns.map(row))),
   );
 }

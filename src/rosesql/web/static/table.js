@@ -2,7 +2,7 @@
 
 import * as cells from "./cells.js";
 import { button, icon, iconButton } from "./controls.js";
-import { el, pressable, put, redraw, rove } from "./dom.js";
+import { el, pressable, put, redraw, rove, tableOf } from "./dom.js";
 import { opensMenu } from "./menu.js";
 
 const PAGE_ROWS = 12;
@@ -14,14 +14,7 @@ const NEXT_ORDER = { none: "ascending", ascending: "descending", descending: "no
  */
 export function tableView(reply, { pointing, sortAll }) {
   const { columns, rows } = reply;
-  const styles = columns.map(
-    (name, column) =>
-      cells.holdsNumbers(rows, column) &&
-      cells.numberStyle(
-        name,
-        rows.map((row) => row[column]),
-      ),
-  );
+  const styles = columns.map((name, column) => cells.numberStyle(name, rows, column));
   const live = columns.map((_, column) => pointing?.offers(column) ?? false);
   const scroller = el("div", { class: "table-scroll" });
   const foot = el("div", { class: "table-foot" });
@@ -76,25 +69,17 @@ export function tableView(reply, { pointing, sortAll }) {
   function showPage(from) {
     first = from;
     const page = indexes.slice(first, first + PAGE_ROWS);
-    const body = el(
-      "tbody",
-      {},
-      page.map((row) =>
-        el(
-          "tr",
-          {},
-          columns.map((_, c) => cell(row, c)),
-        ),
-      ),
-    );
+    const cellsOf = (row) => columns.map((_, column) => cell(row, column));
+    const lines = page.map((row) => el("tr", {}, cellsOf(row)));
+    const table = tableOf(columns.map(heading), lines);
     const width = live.filter(Boolean).length;
-    rove(body, "[aria-haspopup]", {
+    rove(table, "td[aria-haspopup]", {
       ArrowLeft: -1,
       ArrowRight: 1,
       ArrowUp: -width,
       ArrowDown: width,
     });
-    redraw(scroller, el("table", {}, el("thead", {}, el("tr", {}, columns.map(heading))), body));
+    redraw(scroller, table);
 
     const total = cells.counted(rows.length, "row");
     const isPaged = rows.length > PAGE_ROWS;

@@ -2,9 +2,9 @@
 
 import { counted } from "./cells.js";
 import { focusComposer } from "./composer.js";
-import { button, icon } from "./controls.js";
-import { byId, el, put } from "./dom.js";
-import { announce, busy, problemBox } from "./notices.js";
+import { button } from "./controls.js";
+import { bullets, byId, el, put } from "./dom.js";
+import { announce, busy, callout, problemBox } from "./notices.js";
 import { sourceOf, when } from "./sources.js";
 import { bubble, turnView } from "./turn.js";
 import { welcome } from "./welcome.js";
@@ -54,8 +54,6 @@ export function showThread(conversation) {
   drawn = { conversation, turns, isEmpty, work, setback };
 }
 
-const callout = (...words) => el("div", { class: "callout" }, icon("alert"), el("div", {}, words));
-
 /** A turn, and after the last one from before its files were changed, a word of that. */
 function datedView(conversation, turn) {
   const view = turnView(conversation, turn);
@@ -72,13 +70,7 @@ function spoken({ kind, message, rows }) {
 
 function misfitBox(misfits) {
   const heading = el("strong", {}, "The database has changed since this conversation");
-  const list = el(
-    "ul",
-    {},
-    misfits.map((misfit) => el("li", {}, misfit)),
-  );
-  const words = el("div", {}, heading, list);
-  return misfits.length > 0 && el("div", { class: "callout misfits" }, icon("alert"), words);
+  return misfits.length > 0 && callout([heading, bullets(misfits)]);
 }
 
 function workView({ said, progress }) {

@@ -2,9 +2,9 @@
 
 import { chipRow } from "./chips.js";
 import { focusComposer } from "./composer.js";
-import { button, icon } from "./controls.js";
+import { button } from "./controls.js";
 import { el } from "./dom.js";
-import { problemBox, toasting } from "./notices.js";
+import { noteList, problemBox, toasting } from "./notices.js";
 import { resultView } from "./result.js";
 import { sqlPanel } from "./sql.js";
 import { branchNote, captionOf } from "./timeline.js";
@@ -28,42 +28,25 @@ export function turnView(conversation, turn) {
     "article",
     { ...attributes, "aria-label": step },
     bubble(captionOf(turn), [step, branchNote(turn)].filter(Boolean).join(" · ")),
-    turn.doubt !== "" && doubt(turn),
-    turn.kind in HEADINGS ? failure(conversation, turn, act) : reading(turn),
+    turn.doubt && noteList([[el("strong", {}, "Not sure. "), turn.doubt]], "Doubt"),
+    turn.kind in HEADINGS
+      ? failure(conversation, turn, act)
+      : el("p", { class: "reading" }, turn.reading),
     // Above the result, because a long table would push a warning out of sight.
-    turn.notes.length > 0 && notes(turn),
+    noteList(turn.notes),
     turn.chips.length > 0 && chipRow(turn, act),
     turn.columns.length > 0 && resultView(conversation, turn, act),
     turn.options.length > 0 && options(turn, act),
   );
 }
 
-function reading(turn) {
-  return el("p", { class: "reading" }, turn.reading);
-}
-
-function doubt(turn) {
-  const sentence = el("span", {}, el("strong", {}, "Not sure. "), turn.doubt);
-  const item = el("li", {}, icon("alert"), sentence);
-  return el("ul", { class: "notes doubt", "aria-label": "Doubt" }, item);
-}
-
 function failure(conversation, turn, act) {
   const sql = turn.action.sql ?? turn.sql;
+  const route = `${conversation.route}/turns/${turn.number}`;
   return [
     problemBox({ heading: HEADINGS[turn.kind], message: turn.reading }),
-    sql &&
-      el(
-        "div",
-        { class: "card" },
-        sqlPanel(sql, act, `${conversation.route}/turns/${turn.number}`),
-      ),
+    sql && el("div", { class: "card" }, sqlPanel(sql, act, route)),
   ];
-}
-
-function notes(turn) {
-  const note = (sentence) => el("li", {}, icon("alert"), el("span", {}, sentence));
-  return el("ul", { class: "notes", "aria-label": "Notes" }, turn.notes.map(note));
 }
 
 function options(turn, act) {
@@ -73,11 +56,12 @@ function options(turn, act) {
       toasting(() => act({ type: "choose", option }, label)),
       { icon: "right" },
     );
-  const isAside = turn.kind === "answer";
+  // An answer that is in no doubt offers ways to go on, and not other readings.
+  const lead = turn.kind === "answer" && (turn.doubt ? "Or did you mean" : "Look closer");
   return el(
     "div",
-    { class: "options", role: "group", "aria-label": isAside ? "Other readings" : "Options" },
-    isAside && el("small", {}, "Or did you mean"),
+    { class: "options", role: "group", "aria-label": lead || "Options" },
+    lead && el("small", {}, lead),
     turn.options.map(choice),
   );
 }

@@ -23,6 +23,7 @@ export function welcome(conversation) {
     const questions = await call("GET", path`/sources/${conversation.source}/starters`);
     return questions.map((text) => button(text, ask(text)));
   });
+  const pick = button("pick them", pickFiles, { class: "link" });
   return el(
     "section",
     { class: "welcome" },
@@ -32,13 +33,7 @@ export function welcome(conversation) {
     source.uploaded && howItWasRead(source),
     starters,
     sources.length > 1 && sourceChoice(source),
-    el(
-      "p",
-      {},
-      "Or drop CSV files or workbooks here, or ",
-      button("pick them", pickFiles, { class: "link" }),
-      ".",
-    ),
+    el("p", {}, "Or drop CSV files or workbooks here, or ", pick),
   );
 }
 

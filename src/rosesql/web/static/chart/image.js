@@ -36,7 +36,7 @@ export async function forPage(spec, room) {
   const width = Math.max(room, least);
   const { title, ...fitted } = structuredClone(spec);
   fitted.config.font = getComputedStyle(document.body).fontFamily;
-  fitted.config.axisBand.labelLimit = width / 3;
+  fitted.config.axisBand.labelLimit = 0.42 * width;
   fitted.params.find(({ name }) => name === "fullWidth").value = width;
   const size = { width, height: plotHeight(spec), padding: 2, background: "transparent" };
   const autosize = { type: "fit-x", contains: "padding" };

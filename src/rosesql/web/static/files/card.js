@@ -1,8 +1,8 @@
 // One file in the editor of a data set: its part in the set, and how it is read.
 
-import { button, field, icon, iconButton, select } from "../controls.js";
+import { button, field, iconButton, select } from "../controls.js";
 import { el, redraw } from "../dom.js";
-import { busy, problemBox } from "../notices.js";
+import { busy, noteList, problemBox } from "../notices.js";
 import { factsOf } from "../sources.js";
 import { formatOf, optionFields } from "./options.js";
 import { previewTable } from "./preview.js";
@@ -61,13 +61,12 @@ export function fileCard(draft, set, isOpen) {
     };
     const [asked, others] = optionFields(draft);
     const ontoggle = ({ target }) => (showsOptions = target.open);
-    const note = (text) => el("li", {}, icon("alert"), el("span", {}, text));
     redraw(
       reading,
       error && problem(draft),
       (error || isOpen) && asked,
       isOpen && preview?.tables.map((table) => previewTable(draft, table, may)),
-      isOpen && preview?.notes.length > 0 && el("ul", { class: "notes" }, preview.notes.map(note)),
+      isOpen && preview && noteList(preview.notes),
       isOpen &&
         !draft.isHopeless &&
         (preview || error) &&

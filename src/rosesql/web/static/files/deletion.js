@@ -5,34 +5,19 @@ import { call, path } from "../api.js";
 import { counted } from "../cells.js";
 import { checkbox } from "../controls.js";
 import { formDialog } from "../dialogs.js";
-import { el } from "../dom.js";
+import { bullets, el } from "../dom.js";
 
 export async function deleteSource({ id, name, label }) {
   const about = async (route) => (await call("GET", route)).filter(({ source }) => source === id);
   const [conversations, reports] = await Promise.all(["/conversations", "/reports"].map(about));
   const keep = checkbox("Keep their answers, to read only", { checked: true });
-  const listed = (lead, names) =>
-    names.length > 0 &&
-    el(
-      "div",
-      {},
-      lead,
-      el(
-        "ul",
-        { class: "listed" },
-        names.map((text) => el("li", {}, text)),
-      ),
-    );
+  const listed = (lead, names) => names.length > 0 && el("div", {}, lead, bullets(names));
+  const reportNames = reports.map((report) => report.name);
+  const titles = conversations.map(({ title, turns }) => `${title} (${counted(turns, "step")})`);
   const content = [
     el("p", {}, `${label}. The server’s copy cannot be brought back.`),
-    listed(
-      "These reports will need other data:",
-      reports.map((report) => report.name),
-    ),
-    listed(
-      "These conversations go with it:",
-      conversations.map(({ title, turns }) => `${title} (${counted(turns, "step")})`),
-    ),
+    listed("These reports will need other data:", reportNames),
+    listed("These conversations go with it:", titles),
     conversations.length > 0 && keep,
   ];
 

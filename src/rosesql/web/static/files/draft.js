@@ -16,7 +16,7 @@ export class FileDraft {
   /** The last reading that worked, `{tables, notes}`, and why the latest did not. */
   preview = null;
   error = null;
-  /** The reading options that the server has had to ask for. */
+  /** The reading options that the server has had to ask for, or to guess. */
   asked = new Set();
   isReading = false;
   #request = new AbortController();
@@ -90,6 +90,7 @@ export class FileDraft {
       this.preview = await call("POST", "/files/preview", request, signal);
       this.rows = this.preview.tables.reduce((sum, table) => sum + table.rows, 0);
       this.error = null;
+      this.preview.optionsNamed.forEach((option) => this.asked.add(option));
     } catch (error) {
       if (signal.aborted) return;
       this.error = error;

@@ -81,13 +81,7 @@ export function optionFields(draft) {
   );
   return [true, false].map((isAsked) => {
     const own = names.filter((name) => draft.asked.has(name) === isAsked);
-    return (
-      own.length > 0 &&
-      el(
-        "div",
-        { class: "fields" },
-        own.map((name) => optionField(draft, name)),
-      )
-    );
+    const fields = own.map((name) => optionField(draft, name));
+    return fields.length > 0 && el("div", { class: "fields" }, fields);
   });
 }

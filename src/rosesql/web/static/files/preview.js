@@ -2,7 +2,7 @@
 
 import { counted } from "../cells.js";
 import { button, field, select } from "../controls.js";
-import { el } from "../dom.js";
+import { el, tableOf } from "../dom.js";
 
 const TYPES = ["text", "number", "date"];
 const NUMBERS = /^(number|.*int.*|decimal|double|float)$/;
@@ -64,29 +64,16 @@ export function previewTable(draft, table, may) {
   }
 
   const size = [counted(table.rows, "row"), table.left_out && `${table.left_out} left out`];
-  const grid = el(
-    "table",
-    { "aria-label": `How ${sheet || draft.name} is read` },
-    el("thead", {}, el("tr", {}, el("th", { scope: "col" }, "Row"), columns.map(heading))),
-    el("tbody", {}, lines.map(line)),
-  );
+  const headings = [el("th", { scope: "col" }, "Row"), columns.map(heading)];
+  const named = { "aria-label": `How ${sheet || draft.name} is read` };
   const found = lines.find(({ kind }) => kind === "header")?.row ?? 0;
-  const title = el(
-    "p",
-    {},
-    sheet && el("strong", {}, `${sheet} `),
-    size.filter(Boolean).join(", "),
-  );
+  const title = [sheet && el("strong", {}, `${sheet} `), size.filter(Boolean).join(", ")];
+  const fields = may.rows && rowFields(corrections, found, { correct, setKept, key });
   return el(
     "section",
     { class: "preview" },
-    el(
-      "div",
-      { class: "preview-head" },
-      title,
-      may.rows && rowFields(corrections, found, { correct, setKept, key }),
-    ),
-    el("div", { class: "table-scroll", tabindex: 0 }, grid),
+    el("div", { class: "preview-head" }, el("p", {}, title), fields),
+    el("div", { class: "table-scroll", tabindex: 0 }, tableOf(headings, lines.map(line), named)),
   );
 }
 
