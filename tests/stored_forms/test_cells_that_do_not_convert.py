@@ -66,3 +66,16 @@ def test_the_cell_counts_as_missing(visits, figure, value, says):
     # SQLite takes the digits 20250431 for a day in April.
     says = "" if (source.dialect, figure) == ("sqlite", "min(paid_dt)") else says
     assert notes == [f"3 rows whose {says} are left out."] * bool(says)
+
+
+def test_a_column_of_a_json_type_needs_no_check():
+    with scratch_database("postgres") as database:
+        database.execute(
+            "CREATE TABLE visits (extra JSONB)", f"INSERT INTO visits VALUES ('{DOCUMENT}'), (NULL)"
+        )
+        with closing(open_source(database.url, 30)) as source:
+            knowledge = study(source)
+            sql = source.compile(
+                finished("SELECT sum(pages) FROM visits", knowledge), knowledge.catalog
+            )
+            assert (source.run(sql, 1).rows, "REGEXP" in sql) == ([[2]], False)
