@@ -28,7 +28,10 @@ class ScriptedModel:
 
     def complete(self, request):
         self.requests.append(request)
-        reply = self.replies.pop(0) if self.replies else reply_to(request.messages, self.table)
+        if self.replies:
+            reply = self.replies.pop(0)
+        else:
+            reply = reply_to(request.messages, self.table, is_held(request))
         if isinstance(reply, BaseException):
             raise reply
         return reply
@@ -37,7 +40,12 @@ class ScriptedModel:
         pass
 
 
-def reply_to(messages, table=REPLIES):
+def is_held(request):
+    """Whether it is a second attempt, under the grammar of this database's names."""
+    return "table ::=" in (request.grammar or "")
+
+
+def reply_to(messages, table=REPLIES, held=False):
     """A list holds the first reply and its repairs. `{where}` copies the previous state's."""
     if "Spell out these" in messages[-1]["content"]:
         return ""
@@ -45,7 +53,7 @@ def reply_to(messages, table=REPLIES):
     assert question in table, f"No reply is scripted for {question or messages[-1]!r}."
     reply = table[question]
     if isinstance(reply, list):
-        reply = reply[min(attempt, len(reply) - 1)]
+        reply = reply[min(attempt + held, len(reply) - 1)]
     where = _WHERE.search(previous)
     return reply.replace("{where}", where[0] if where else "") if isinstance(reply, str) else reply
 

@@ -84,7 +84,8 @@ class Conversation:
         began = time.perf_counter()
         reply = reply_of(up_to_date, bool(question))
         reply = replace(reply, seconds=round(time.perf_counter() - began, 3))
-        self._pipeline.read_ahead(self._today or date.today())
+        last = next(reversed(self.responder.memory.turns), None)
+        self._pipeline.read_ahead(self._today or date.today(), last)
         warnings = self.responder.warnings
         reply = exportable(reply, self._pipeline.source, question, self._today, warnings)
         return charted(reply, self._pipeline.knowledge.catalog)

@@ -46,6 +46,7 @@ from rosesql.sources.reading_options import (
     TotalRows,
 )
 from rosesql.turn_control import announce, controlled, holding
+from rosesql.turns.history import Turn
 from rosesql.turns.proposal import Reader
 from rosesql.turns.settings import Decoding, Effort, Settings, Switch
 from rosesql.verifying.verifier import Verifier
@@ -269,11 +270,11 @@ class Database:
         model_reader = ModelReader(knowledge, self._model, search, settings, place)
         readers: dict[Switch, Reader] = {"reasoning": model_reader, "rules": RuleReader()}
 
-        def read_ahead(today: date) -> None:
+        def read_ahead(today: date, last: Turn | None) -> None:
             if isinstance(model := self._loaded or self._choice, ReadsAhead):
-                model.read_ahead(partial(model_reader.opening, today))
+                model.read_ahead(partial(model_reader.opening, today, last))
 
-        read_ahead(date.today())
+        read_ahead(date.today(), None)
         linker = Linker(knowledge, literal=not settings.uses("linking"))
         return Pipeline(
             linker,
@@ -337,7 +338,7 @@ def as_saved(database: Database, saved: dict[str, Any]) -> Database:
 def expect_typing(database: Database) -> None:
     """A conversation is about to begin. From now on, a loaded model reads ahead between turns."""
     database._loaded = database._loaded and reading_ahead(database._loaded)
-    pipeline_of(database).read_ahead(date.today())
+    pipeline_of(database).read_ahead(date.today(), None)
 
 
 def identity(database: Database) -> str:

@@ -32,7 +32,7 @@ class Pipeline:
     """The first reads the question. The others give second opinions."""
     verifier: Verifier
     teaching: Teaching | None
-    read_ahead: Callable[[date], None]
+    read_ahead: Callable[[date, Turn | None], None]
     plain_names: Callable[[Context], dict[Subject, str]]
     may_edit_glossary: bool = True
 
@@ -74,7 +74,7 @@ class Pipeline:
         # A repair costs seconds, and is less often right than a reading that uses every word.
         if settings.effort == "high" or not stands_in(own, second, context):
             own = attempts(first, context, verifier, settings.attempts, own)
-            if own[1:] and all(len(each.candidates) < 2 for each in second):
+            if settings.attempts > 1 and all(len(each.candidates) < 2 for each in second):
                 own += without_inventions(own[-1], context, verifier)
         return decide(own, second, context, verifier)
 

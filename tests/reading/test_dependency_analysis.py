@@ -16,6 +16,7 @@ CASES = {
     "sort them by price": PRODUCTS,
     "and Software?": PRODUCTS,
     "what is their average cost?": PRODUCTS,
+    "What are the distinct categories of these products?": PRODUCTS,
     "How many employees work in Engineering?": None,
     "Which department has the largest budget?": None,
     "List all orders placed last month": None,

@@ -7,10 +7,9 @@ from scripted import ScriptedModel, previous_in, text_of
 
 import rosesql
 from rosesql.errors import ModelError, UnfinishedError
-from rosesql.models.base import Request, Scored
+from rosesql.models.base import Request
 from rosesql.models.llama_server import LlamaServer
 from rosesql.models.replies import UNFINISHED
-from rosesql.reading.replies import flat_grammar
 
 SHOP = """
 CREATE TABLE buyers (id INTEGER PRIMARY KEY, name TEXT, town TEXT, passcode TEXT);
@@ -86,8 +85,8 @@ def test_a_query_is_found_in_a_free_reply(shop, model, written):
     ("first", "told"),
     [("SELECT name FROM buyers", "Graz"), (IN("Graz").replace("name", "alias"), "alias")],
 )
-def test_a_finding_goes_back_to_the_model(shop, model, first, told):
-    model.replies += [first, IN("Graz")]
+def test_a_model_that_takes_no_grammar_is_told_the_finding(shop, model, first, told):
+    model.replies, model.takes_grammar = [first, IN("Graz")], False
     # The rules cannot place "kindly folk", so they do not spare the repair.
     assert shop.conversation().ask("Names of the kindly folk in Graz").rows == [["Cat"]]
     *_, echo, finding = model.requests[1].messages
@@ -171,12 +170,3 @@ def test_a_hidden_column_never_reaches_a_prompt(make_database, model):
     assert len(model.requests) >= 6
     shown = "\n".join(map(text_of, model.requests))
     assert [word for word in ("passcode", "way_in", "swordfish", "tuna") if word in shown] == []
-
-
-def test_a_model_that_strays_into_its_own_joins_starts_anew_and_is_held_to_one_table(shop, model):
-    strayed = "SELECT name FROM buyers WHERE id IN (SELECT id FROM buyers WHERE id > id)"
-    model.replies = [Scored(strayed, [0.1, 0.1]), Scored("SELECT name FROM buyers", [0.9])]
-    assert shop.conversation().ask("Who buys?").rows == [["Ann"], ["Bob"], ["Cat"]]
-    first, second = model.requests
-    assert first.messages == second.messages
-    assert second.grammar == flat_grammar(may_filter=False) != first.grammar

@@ -20,7 +20,8 @@ DORMANT = "SELECT name FROM customers WHERE id NOT IN (SELECT customer_id FROM o
 def found(question, embedder, *history, supplied=(), confirmed=()):
     pipeline = pipeline_on(DEMO)
     context = replace(context_for(question, pipeline, *history), confirmed=confirmed)
-    return TrajectorySearch(supplied).find(context, vocabulary_for(pipeline.knowledge), embedder)
+    lesson = TrajectorySearch(supplied).find(context, vocabulary_for(pipeline.knowledge), embedder)
+    return [lesson.example] if lesson.example else []
 
 
 @pytest.mark.parametrize(
@@ -28,6 +29,9 @@ def found(question, embedder, *history, supplied=(), confirmed=()):
     [
         ("running total of sales by month", "running("),
         ("median price per category", "median("),
+        ("why were orders so low in May?", "why("),
+        ("how many customers who first ordered in May came back in June, in percent", "retention("),
+        ("orders by status, with a grand total underneath", "ROLLUP"),
     ],
 )
 def test_the_bank_shows_the_form_that_a_question_needs(embedder, question, form):
@@ -36,8 +40,11 @@ def test_the_bank_shows_the_form_that_a_question_needs(embedder, question, form)
     assert not any(example.follows for example in examples)
 
 
-def test_a_form_that_the_fixed_examples_show_is_not_shown_again(embedder):
-    assert found("customers who never placed an order", embedder) == []
+@pytest.mark.parametrize(
+    "question", ["customers who never placed an order", "total value of the orders of last year"]
+)
+def test_a_form_that_the_fixed_examples_show_is_not_shown_again(embedder, question):
+    assert found(question, embedder) == []
 
 
 @pytest.mark.parametrize("ours", [LISTED, COUNTED])

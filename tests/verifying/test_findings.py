@@ -7,7 +7,7 @@ from stub_readers import context_for, pipeline_on, turn_of, verified
 
 from rosesql.errors import StateError
 
-FILES = [Path(__file__).with_name(name) for name in ("findings.toml", "mends.toml")]
+FILES = sorted(Path(__file__).parent.glob("*.toml"))
 CASES = {
     name: case | {"setup": data["setup"]}
     for data in (tomllib.loads(file.read_text("utf-8")) for file in FILES)

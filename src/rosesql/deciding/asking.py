@@ -59,6 +59,10 @@ def choice_left_open(best: Candidate, others: Sequence[Attempt], context: Contex
         taken = [option for option in options if same_result(best, option.candidate)]
         if best.problems:
             return _choice(options, words, context)
+        # "Country" may be the invoice's own, which is none of the other reader's options.
+        rivals = {m for _, m in attempt.proposal.meanings if isinstance(m, Field)}
+        if taken and rivals and rivals.isdisjoint(best.turn.fields):
+            return None
         if taken or any(
             t.evidence.basis == "inference" and t.evidence.words == words for t in traces
         ):

@@ -11,7 +11,7 @@ from rosesql.state.roles import roles
 from rosesql.state.tree import find
 from rosesql.turns.context import Context
 from rosesql.turns.history import Plan
-from rosesql.turns.proposal import Proposal, Reader
+from rosesql.turns.proposal import Proposal, Reader, Rejection
 from rosesql.verifying.joins import NoJoinError, with_sources
 from rosesql.verifying.verifier import Candidate, Verifier
 
@@ -39,19 +39,29 @@ class Attempt:
         return [] if len(self.candidates) > 1 else faults
 
     @property
-    def is_worth_a_repair(self) -> bool:
-        if self.proposal.has_strayed and not isinstance(self.fault, DeadlineError):
-            return bool(self.findings) or self.proposal.is_unsure
-        has_run_on = len(self.proposal.text) > _RUNAWAY_CHARACTERS
-        return bool(self.findings) and not has_run_on and not isinstance(self.fault, DeadlineError)
+    def rejection(self) -> Rejection:
+        problems = self.best.problems if self.best else ()
+        needed = [problem.left_out for problem in problems if problem.left_out]
+        return Rejection(self.proposal, self.findings, needed, None if self.best else self.fault)
+
+    @property
+    def is_worth_another(self) -> bool:
+        proposal = self.proposal
+        if isinstance(self.fault, DeadlineError) or len(self.candidates) > 1:
+            return False
+        if self.findings:
+            return proposal.has_strayed or len(proposal.text) <= _RUNAWAY_CHARACTERS
+        is_firm = proposal.is_sure and not (self.best and self.best.unused)
+        has_a_rival = bool(self.best and proposal.rival) and not proposal.is_sure
+        return has_a_rival or (proposal.lacks_its_form and not is_firm)
 
 
 def attempts(
     reader: Reader, context: Context, verifier: Verifier, most: int, earlier: Sequence[Attempt] = ()
 ) -> list[Attempt]:
     made = list(earlier)
-    while len(made) < most and (not made or made[-1].is_worth_a_repair):
-        proposal = reader.read(context, [(each.proposal, each.findings) for each in made])
+    while len(made) < most and (not made or made[-1].is_worth_another):
+        proposal = reader.read(context, [each.rejection for each in made])
         if not proposal or any(proposal.text == each.proposal.text for each in made):
             break
         made.append(_verified(proposal, context, verifier))
@@ -67,7 +77,8 @@ def without_inventions(last: Attempt, context: Context, verifier: Verifier) -> l
     invented = {f for r, t in traced if t.evidence.basis == "none" for f in find(Field, r.element)}
     kept = tuple(c for c in block.filters if invented.isdisjoint(find(Field, c)))
     plan = Plan(with_sources(replace(block, filters=kept)))
-    return [_verified(Proposal(plans=(plan,)), context, verifier)] if kept != block.filters else []
+    proposal = Proposal(plans=(plan,), probability=0)
+    return [_verified(proposal, context, verifier)] if kept != block.filters else []
 
 
 def _verified(proposal: Proposal, context: Context, verifier: Verifier) -> Attempt:

@@ -41,7 +41,7 @@ def _doubt(best: Candidate, proposal: Proposal, others: Sequence[Candidate]) -> 
         return f"I may not have taken account of {words}."
     if guessed := _guesses(best, Kind.FILTERED):
         return guessed[0]
-    if any(agree(best, other) for other in others):
+    if not (proposal.is_unsure and best.is_partial) and any(agree(best, o) for o in others):
         return _inherited(best)
     # The rules know no analysis, so they are no witness against one that was asked for.
     plan, before = best.turn.plan.query, best.turn.before
@@ -49,7 +49,7 @@ def _doubt(best: Candidate, proposal: Proposal, others: Sequence[Candidate]) -> 
     others = () if is_kept or word_for_analysis(plan, best.turn.question) else others
     if any(is_complete(other) and not same_result(best, other) for other in others):
         return "The question can be read in another way, which gives other rows."
-    return next(iter(_guesses(best)), _UNSURE if proposal.is_unsure else _inherited(best))
+    return next(iter(_guesses(best)), _UNSURE if proposal.wavers else _inherited(best))
 
 
 def _inherited(best: Candidate) -> str:

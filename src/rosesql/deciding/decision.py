@@ -16,7 +16,7 @@ from rosesql.deciding.attempts import Attempt
 from rosesql.deciding.confidence import doubted, is_complete, rated
 from rosesql.deciding.options import Alternative, differing, whole_label
 from rosesql.deciding.results import same_result
-from rosesql.errors import ModelError
+from rosesql.errors import ModelError, QueryError, StateError
 from rosesql.short_sql.lifter import MissingNameError
 from rosesql.state.operations import has_operations
 from rosesql.state.query import Block
@@ -52,8 +52,12 @@ def decide(
         return _asked(choice) if choice else Decision(doubted(stand_in.best, _READ_BY_RULES))
     ran = [attempt for attempt in own if attempt.best]
     if not ran or own[-1].proposal.intent == "missing":
-        return Decision(proposal=_why_not(own))
-    chosen = min(ran, key=lambda each: (len(each.findings), -(each.proposal.probability or 0)))
+        why_not = _why_not(own)
+        sound = (a.best for a in others if a.best and not (a.best.problems or a.best.unused))
+        if isinstance(why_not.fault, StateError | QueryError) and (other := next(sound, None)):
+            return Decision(doubted(other, _READ_BY_RULES))
+        return Decision(proposal=why_not)
+    chosen = min(ran, key=_weakness)
     assert chosen.best
     second = [attempt.best for attempt in others if attempt.best]
     best = rated(_narrowest(chosen.best, second), _with_first_doubt(chosen, own), second)
@@ -94,6 +98,12 @@ def stands_in(
         if is_a_gap or is_firm or isinstance(fault, ModelError) or not attempt.findings:
             return None
     return _complete_among(others)
+
+
+def _weakness(attempt: Attempt) -> tuple[int, bool, bool, float]:
+    proposal, best = attempt.proposal, attempt.best
+    is_partial = bool(best and best.is_partial)
+    return len(attempt.findings), proposal.lacks_its_form, is_partial, -(proposal.probability or 0)
 
 
 def _complete_among(others: Sequence[Attempt]) -> Attempt | None:

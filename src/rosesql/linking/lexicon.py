@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from rosesql.catalog.names import singular
-from rosesql.catalog.schema import Part
+from rosesql.catalog.parts import has_word
+from rosesql.catalog.schema import Column, Part, Table
 
 
 @dataclass(frozen=True)
@@ -87,3 +88,8 @@ UNITS = {
     for size, names in sizes.items()
     for name in _phrases(names)
 }
+
+
+def sums_of_money(table: Table) -> list[Column]:
+    """The columns that say what a row of this table is worth."""
+    return [c for c in table.columns if c.part is Part.MEASURE and has_word(c, SUMS_OF_MONEY)]

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, Self, TypedDict, runtime_checkable
+from typing import Literal, NamedTuple, Protocol, Self, TypedDict, runtime_checkable
 
 
 class Message(TypedDict):
@@ -33,14 +33,25 @@ class Request:
         return self.grammar.replace("root ::=", f"root ::= {json.dumps(self.start)}", 1)
 
 
+class Fork(NamedTuple):
+    """How a reply would have begun, had the model taken a less likely token at one place."""
+
+    start: str
+    at: int
+    """That token's place."""
+    probability: float
+    """Of that token, after those before it."""
+
+
 class Scored(str):
     """A reply from a runtime that also says how likely the model found each of its tokens."""
 
     probabilities: tuple[float, ...]
+    forks: tuple[Fork, ...]
 
-    def __new__(cls, text: str, probabilities: Iterable[float]) -> Self:
+    def __new__(cls, text: str, probabilities: Iterable[float], forks: Iterable[Fork] = ()) -> Self:
         scored = super().__new__(cls, text)
-        scored.probabilities = tuple(probabilities)
+        scored.probabilities, scored.forks = tuple(probabilities), tuple(forks)
         return scored
 
 

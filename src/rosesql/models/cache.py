@@ -7,7 +7,7 @@ import threading
 from pathlib import Path
 
 from rosesql.errors import InputError
-from rosesql.models.base import Model, Request, Scored
+from rosesql.models.base import Fork, Model, Request, Scored
 
 
 class CachedModel:
@@ -19,7 +19,7 @@ class CachedModel:
         try:
             self._store = sqlite3.connect(path, check_same_thread=False, isolation_level=None)
             self._store.execute(
-                "CREATE TABLE IF NOT EXISTS replies (request PRIMARY KEY, reply, probabilities)"
+                "CREATE TABLE IF NOT EXISTS completions (request PRIMARY KEY, reply)"
             )
         except sqlite3.Error as error:
             raise InputError(f"{path} cannot hold a cache ({error}). Name another.") from error
@@ -27,19 +27,16 @@ class CachedModel:
     def complete(self, request: Request) -> str:
         key = hashlib.sha256(repr((self.name, request)).encode()).hexdigest()
         with self._lock:
-            known = self._store.execute(
-                "SELECT reply, probabilities FROM replies WHERE request = ?", (key,)
-            ).fetchone()
+            found = self._store.execute("SELECT reply FROM completions WHERE request = ?", (key,))
+            known = found.fetchone()
         if known:
-            return Scored(known[0], json.loads(known[1]))
+            text, probabilities, forks = json.loads(known[0])
+            return Scored(text, probabilities, (Fork(*fork) for fork in forks))
         reply = self._model.complete(request)
-        row = (
-            key,
-            str(reply),
-            json.dumps(reply.probabilities if isinstance(reply, Scored) else ()),
-        )
+        scores = (reply.probabilities, reply.forks) if isinstance(reply, Scored) else ((), ())
         with self._lock:
-            self._store.execute("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", row)
+            row = (key, json.dumps([reply, *scores]))
+            self._store.execute("INSERT OR REPLACE INTO completions VALUES (?, ?)", row)
         return reply
 
     def close(self) -> None:

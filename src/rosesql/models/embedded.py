@@ -53,7 +53,8 @@ class Embedded(LlamaServer):
         super().__init__(Endpoint(url, key, socket), name)
         self._endpoint.label = "The built-in runtime"
         stat = path.stat()
-        identity = (str(path.resolve()), stat.st_size, stat.st_mtime_ns, version("xllamacpp"))
+        runtime = (version("xllamacpp"), devices())
+        identity = (str(path.resolve()), stat.st_size, stat.st_mtime_ns, runtime)
         self._cache = PrefixCache(self._endpoint, transit, identity) if transit else None
         self._in_use = threading.Lock()
 
@@ -120,9 +121,12 @@ def check_runtime() -> None:
 
 def devices() -> str:
     """Where the built-in runtime works. It takes every GPU that its build can use."""
+    return f"the GPU ({', '.join(gpus)})" if (gpus := _gpus()) else "the CPU"
+
+
+def _gpus() -> list[str]:
     found = _import_runtime().get_device_info()
-    gpus = [device["description"] for device in found if device["type"].name.endswith("GPU")]
-    return f"the GPU ({', '.join(gpus)})" if gpus else "the CPU"
+    return [device["description"] for device in found if device["type"].name.endswith("GPU")]
 
 
 def _import_runtime() -> Any:
@@ -155,6 +159,8 @@ def runtime_params(
     params.cache_ram_mib = _PROMPT_CACHE_MIB_A_SLOT * slots
     # The weights are repacked for the CPU, so a mapped file would be in memory a second time.
     params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
+    if not _gpus():  # On a CPU, plain attention is faster for short turns after a long prefix.
+        params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
     if transit:
         params.slot_save_path = f"{transit}{os.sep}"
         params.cache_idle_slots, params.cache_ram_mib = False, 0

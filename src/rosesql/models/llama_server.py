@@ -2,11 +2,11 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rosesql.errors import UnfinishedError
-from rosesql.models.base import Message, Request, Scored
+from rosesql.models.base import Fork, Message, Request, Scored
 from rosesql.models.endpoint import Endpoint
 from rosesql.models.profiles import GREEDY, LOCAL_SAMPLING, WHILE_THINKING
 from rosesql.models.replies import UNFINISHED, without_reasoning
@@ -15,6 +15,8 @@ _OPEN, _CLOSE = "<think>", "</think>"
 # Some templates open with the date, which would make the cached prefix useless each morning.
 _TODAYS_DATE = re.compile(r"^Today Date: .*\n", re.MULTILINE)
 _AFTER_A_QUERY = ["```", "\n\n", ";\n"]
+_RIVAL_TOKENS = 4
+_LEAST_RIVAL = 0.02
 
 
 class LlamaServer:
@@ -26,7 +28,7 @@ class LlamaServer:
 
     def complete(self, request: Request) -> str:
         prompt = self._prompt(request)
-        body: dict[str, Any] = {"n_predict": request.max_tokens, "n_probs": 1, **GREEDY}
+        body: dict[str, Any] = {"n_predict": request.max_tokens, "n_probs": _RIVAL_TOKENS, **GREEDY}
         if request.grammar:
             body["grammar"] = request.grammar
         elif request.start:
@@ -34,9 +36,9 @@ class LlamaServer:
         reply = self._generate(prompt + request.start, body)
         if reply.get("stop_type") == "limit" or reply.get("truncated"):
             raise UnfinishedError(UNFINISHED)
-        tokens = reply.get("completion_probabilities") or ()
+        tokens = [t for t in reply.get("completion_probabilities") or () if "logprob" in t]
         text = request.start + without_reasoning(reply["content"])
-        return Scored(text, (math.exp(token["logprob"]) for token in tokens if "logprob" in token))
+        return Scored(text, (math.exp(t["logprob"]) for t in tokens), _forks(request.start, tokens))
 
     def close(self) -> None:
         self._endpoint.close()
@@ -72,3 +74,12 @@ class LlamaServer:
         if not isinstance(reply.get("content"), str):
             raise self._endpoint.unexpected_reply()
         return reply
+
+
+def _forks(start: str, tokens: Sequence[dict[str, Any]]) -> Iterator[Fork]:
+    for at, token in enumerate(tokens):
+        for rival in token.get("top_logprobs", ()):
+            probability = math.exp(rival["logprob"])
+            if rival["id"] != token["id"] and probability >= _LEAST_RIVAL:
+                yield Fork(start + rival["token"], at, probability)
+        start += token["token"]

@@ -13,7 +13,7 @@ from rosesql.linking.links import Links
 from rosesql.linking.masking import masked_by_links
 from rosesql.linking.mentions import Cue, Mention, Name, Text
 from rosesql.models.embedder import Embedder, Vectors
-from rosesql.reading.question_index import bank_index
+from rosesql.reading.question_index import bank_index, ridge
 from rosesql.state.query import Field
 from rosesql.turns.context import Dependency
 from rosesql.turns.history import Turn
@@ -28,6 +28,7 @@ _RIDGE = 0.7
 _NO_TABLE_NAMED = 0.2
 _OTHER_TABLES_NAMED = -0.1
 _POINTS_OUTSIDE = 0.2
+_POINTS_AT_ITS_ROWS = 0.3
 
 
 def analyse(links: Links, history: Sequence[Turn], embedder: Embedder) -> Dependency:
@@ -45,6 +46,8 @@ def leaning_on(turn: Turn, links: Links, embedder: Embedder) -> float:
     vector = embedder.embed([masked_by_links(links)])[0]
     by_wording = float(np.append(vector, 1) @ _probe(embedder))
     by_wording += _POINTS_OUTSIDE * _has_no_antecedent(links)
+    names = (name for name in links.all(Name) if _points_back(name, links) and name.is_plural)
+    by_wording += _POINTS_AT_ITS_ROWS * any(_supplies(turn, name) for name in names)
     tables = [name.tables for name in links.all(Name) if name.table and not name.is_verb]
     if not tables:
         return by_wording + _NO_TABLE_NAMED
@@ -65,8 +68,7 @@ def _probe(embedder: Embedder) -> Vectors:
     asked = [at for at, t in enumerate(index.trajectories) if "SELECT" in t.reply or t.follows]
     inputs = np.column_stack([index.vectors[asked], np.ones(len(asked), np.float32)])
     labels = np.array([index.trajectories[at].follows for at in asked], np.float32)
-    penalty = _RIDGE * np.eye(inputs.shape[1], dtype=np.float32)
-    return np.asarray(np.linalg.solve(inputs.T @ inputs + penalty, inputs.T @ labels), np.float32)
+    return ridge(inputs, labels, _RIDGE)
 
 
 def _highest_gain(links: Links, history: Sequence[Turn]) -> Turn:

@@ -3,7 +3,6 @@
 It settles the roles, in short SQL. Code then works out the joins, the periods and the dialect.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
@@ -12,17 +11,20 @@ from functools import partial
 from rosesql.errors import UnfinishedError
 from rosesql.indexing import Knowledge
 from rosesql.indexing.glossary import Subject
-from rosesql.linking.mentions import Number, Period, Term, Text
 from rosesql.models.base import Message, Model, Request, Scored
 from rosesql.models.embedder import load_embedder
 from rosesql.models.profiles import profile_for
 from rosesql.reading import prompt
+from rosesql.reading.forks import probability_of, rival_of, was_forced
 from rosesql.reading.hints import hints
 from rosesql.reading.plain_names import PlainNames
-from rosesql.reading.previous_state import PreviousState, previous_state
-from rosesql.reading.replies import GRAMMAR, flat_grammar, proposal_of, writes_own_joins
+from rosesql.reading.previous_state import previous_state
+from rosesql.reading.remedies import remedied, remedy_for
+from rosesql.reading.replies import GRAMMAR, proposal_of, writes_own_joins
 from rosesql.reading.schema_text import SchemaText, tables_in_focus
-from rosesql.reading.trajectory_search import TrajectorySearch
+from rosesql.reading.slips import corrected
+from rosesql.reading.task import Task
+from rosesql.reading.trajectory_search import Lesson, TrajectorySearch
 from rosesql.short_sql.handles import Handles
 from rosesql.short_sql.vocabulary import Vocabulary, terms_of
 from rosesql.state.query import Aggregate
@@ -33,6 +35,9 @@ from rosesql.turns.proposal import Proposal, Rejected
 from rosesql.turns.settings import Settings
 
 _MOST_TOKENS = 240
+# A small model that adds more than this to the last query is going round in circles.
+_RUNAWAY_TOKENS = 110
+_AFTER_A_SLIP = 0.2
 _MOST_SPELLED_OUT = 2
 
 
@@ -53,57 +58,52 @@ class ModelReader:
         self._handles = Handles(knowledge.catalog)
         self._schema = SchemaText(knowledge, self._handles)
         self._plain = PlainNames(knowledge, self._handles, place)
+        self._last_shown: tuple[list[str], Vocabulary] | None = None
 
-    def read(self, context: Context, rejected: Rejected = ()) -> Proposal:
-        # An earlier query that the question does not follow may be what led the model astray.
-        is_open = context.dependency.turn and not context.base
-        if rejected and is_open and not rejected[-1][0].has_strayed:
+    def read(self, context: Context, rejected: Rejected = ()) -> Proposal | None:
+        task, model = self._task(context), self._model()
+        request = self._request(task.messages(), model)
+        can_be_held = bool(request.grammar) and not task.previous.vocabulary.previous
+        remedy = remedy_for(rejected, context, can_be_held) if rejected else "none"
+        if remedy == "forget":
             return self.read(replace(context, dependency=Dependency()), rejected[1:])
-        dependency, uses = context.dependency, self._settings.uses
-        previous = previous_state(dependency.turn, self._vocabulary(context))
-        vocabulary = previous.vocabulary
-        found = (
-            self._search.find(context, vocabulary, load_embedder()) if uses("trajectories") else []
-        )
-        said = hints(context, vocabulary) if uses("linking") else []
-        tables = self._plain_tables(context) if uses("linking") and uses("profile") else {}
-        background = [
-            prompt.database_text(self._schema.for_question(context), context.today),
-            *prompt.plain_names_text({self._handles.table(t): r for (t, _), r in tables.items()}),
-            *prompt.extra_names_text(vocabulary),
-            *prompt.examples_text(found),
-        ]
-        question = prompt.question_text(context.question, dependency.follows, said)
-        # Told of a fault in its own joins, a small model writes them again. So it starts anew.
-        is_held = bool(rejected) and rejected[-1][0].has_strayed
-        messages = prompt.messages_of(
-            background, previous.sql, question, () if is_held else rejected
-        )
-        held_to = flat_grammar(_may_filter(context)) if is_held else None
-        proposal = self._proposed(messages, previous, held_to)
-        # A reply that copies an earlier one is likely, whatever it says.
-        proposal = replace(proposal, probability=None) if rejected and not is_held else proposal
-        # A small model answers where its own example asks back.
-        should_ask = any(each.asks_back for each in found) and not said
-        should_ask = should_ask and not _ranks_by_the_last_figure(proposal, dependency.turn)
-        return replace(proposal, is_vague=should_ask and "EITHER" not in proposal.text)
-
-    def _proposed(
-        self, messages: tuple[Message, ...], previous: PreviousState, held_to: str | None
-    ) -> Proposal:
-        model = self._model()
-        request = self._request(messages, model)
-        can_be_held = bool(request.grammar) and not held_to
+        if not remedy:
+            return None
+        request, before = remedied(request, remedy, task, rejected)
         try:
-            reply = model.complete(replace(request, grammar=held_to) if held_to else request)
+            reply = model.complete(request)
         except UnfinishedError as error:
-            return Proposal(fault=error, has_strayed=can_be_held)
+            return Proposal(fault=error, has_strayed=can_be_held, probability=0)
+        if remedy == "hold" and not rejected[-1].needed and was_forced(reply):
+            return None
         # After thinking, a reply only copies what the thoughts arrived at.
-        scores = reply.probabilities if isinstance(reply, Scored) else ()
+        proposal = _proposed(reply, task, 0 if request.thinking_tokens else before)
+        form, example = task.lesson.form, task.lesson.example
+        # A small model answers where its own example asks back.
+        should_ask = example and example.asks_back and not task.hints and "EITHER" not in reply
         return replace(
-            proposal_of(str(reply), previous),
+            proposal,
+            is_vague=bool(should_ask) and not _ranks_by_the_last_figure(proposal, context),
             has_strayed=can_be_held and writes_own_joins(reply),
-            probability=math.prod(scores) if scores and not request.thinking_tokens else None,
+            lacks_its_form=bool(can_be_held and form and form.rules and not form.is_in(reply)),
+        )
+
+    def _task(self, context: Context) -> Task:
+        uses = self._settings.uses
+        previous = previous_state(context.dependency.turn, self._vocabulary(context))
+        vocabulary, lesson = previous.vocabulary, Lesson()
+        if uses("trajectories"):
+            lesson = self._search.find(context, vocabulary, load_embedder())
+        tables = self._plain_tables(context) if uses("linking") and uses("profile") else {}
+        names = prompt.plain_names_text({self._handles.table(t): r for (t, _), r in tables.items()})
+        self._last_shown = names, replace(vocabulary, previous=None)
+        return Task(
+            context,
+            [prompt.database_text(self._schema.for_question(context), context.today), *names],
+            [column for shown in self._schema.shown(context).values() for column in shown],
+            previous,
+            lesson,
+            hints(context, vocabulary) if uses("linking") else [],
         )
 
     def plain_names(self, context: Context) -> dict[Subject, str]:
@@ -127,19 +127,31 @@ class ModelReader:
         request = self._request(prompt.messages_of([schema], "", [text]), model)
         return model.complete(replace(request, grammar=grammar if model.takes_grammar else None))
 
-    def opening(self, today: date, model: Model) -> Request:
-        """How the next prompt will begin, whatever the question."""
+    def opening(self, today: date, last: Turn | None, model: Model) -> Request:
+        """How the next prompt is likely to begin: most questions go on from the last turn."""
         lines = [prompt.database_text(self._schema.whole, today)] if self._schema.whole else []
-        return self._request(prompt.messages_of(lines, "", ()), model)
+        state = ""
+        if lines and last and self._last_shown:
+            names, vocabulary = self._last_shown
+            previous = previous_state(last, vocabulary)
+            lines, state = (
+                [*lines, *names, *prompt.extra_names_text(previous.vocabulary)],
+                previous.sql,
+            )
+        return self._request(prompt.messages_of(lines, state, ()), model)
 
     def _request(self, messages: tuple[Message, ...], model: Model) -> Request:
         profile, settings = profile_for(model.name), self._settings
         decoding = profile.decoding if settings.decoding == "auto" else settings.decoding
         place, whole = self._place, self._schema.whole
+        is_small, own = decoding == "constrained", messages[len(prompt.fixed_prefix()) :]
+        written = sum(len(each["content"]) for each in own if each["role"] == "assistant")
         return Request(
             messages,
-            grammar=GRAMMAR if decoding == "constrained" and model.takes_grammar else None,
-            max_tokens=_MOST_TOKENS,
+            grammar=GRAMMAR if is_small and model.takes_grammar else None,
+            max_tokens=min(_MOST_TOKENS, _RUNAWAY_TOKENS + written // 3)
+            if is_small
+            else _MOST_TOKENS,
             thinking_tokens=settings.thinking_tokens if profile.can_think else 0,
             fixed_messages=len(prompt.fixed_prefix()),
             schema=(place, prompt.schema_front(whole)) if place and whole else None,
@@ -155,14 +167,19 @@ class ModelReader:
         )
 
 
-def _may_filter(context: Context) -> bool:
-    links = context.links
-    gives_a_value = any(isinstance(m, Text | Number | Period | Term) for m in links.mentions)
-    return gives_a_value or bool(context.base or links.cues("not", "above", "below"))
+def _proposed(reply: str, task: Task, before: float) -> Proposal:
+    """`before` is the probability of the reply's given start, or 0 where its own means nothing."""
+    proposal = proposal_of(str(reply), task.previous)
+    if meant := corrected(reply, proposal.fault, task):
+        proposal, before = proposal_of(meant, task.previous), before * _AFTER_A_SLIP
+    if before and isinstance(reply, Scored) and reply.probabilities:
+        return replace(proposal, probability=before * probability_of(reply), rival=rival_of(reply))
+    return proposal
 
 
-def _ranks_by_the_last_figure(proposal: Proposal, last: Turn | None) -> bool:
+def _ranks_by_the_last_figure(proposal: Proposal, context: Context) -> bool:
     """After a length of time, "the slowest" needs no other measure."""
+    last = context.dependency.turn
     figures = find(Aggregate, first_block(last.plan.query).shown) if last else []
     ranks = (find(Aggregate, first_block(plan.query).order) for plan in proposal.plans)
     return any(figure in figures for each in ranks for figure in each if figure.function != "count")

@@ -7,6 +7,7 @@ from typing import get_args
 from rosesql.catalog.names import words
 from rosesql.catalog.schema import Column, Part
 from rosesql.errors import StateError
+from rosesql.linking.lexicon import CUES
 from rosesql.linking.mentions import Inclusion, Name, Period, Term, Text
 from rosesql.linking.period_words import write_period
 from rosesql.linking.words import stem
@@ -41,7 +42,8 @@ def _values(context: Context, vocabulary: Vocabulary) -> Iterator[str]:
     links = context.links
     groups = [text for cue in links.cues("by", "each") for text in links.after(cue, 1)]
     for text in links.all(Text):
-        if text.noun in get_args(Grain) or (text in groups and text.text.islower()):
+        is_a_plain_word = text.noun in get_args(Grain) or text.text in CUES
+        if is_a_plain_word or (text in groups and text.text.islower()):
             continue
         # "Dr Osei" may be stored as 'OSEI, KOFI'.
         stored = text.places or context.knowledge.values.containing(text.text.rpartition(" ")[2])

@@ -7,9 +7,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Literal
 
-from rosesql.catalog.names import words
-from rosesql.linking.words import stem
 from rosesql.models.base import Message
+from rosesql.reading.replies import may_be_a_gap
 from rosesql.reading.trajectories import Trajectory
 from rosesql.short_sql.handles import handle_of
 from rosesql.short_sql.lifter import MissingNameError
@@ -33,18 +32,14 @@ def fixed_prefix() -> tuple[Message, ...]:
     return tuple(messages)
 
 
-@cache
-def fixed_text() -> str:
-    return "\n".join(message["content"] for message in fixed_prefix())
-
-
 def messages_of(
     background: Sequence[str], previous: str, question: Sequence[str], rejected: Rejected = ()
 ) -> tuple[Message, ...]:
     asked = question if previous else [*background, *question]
     recalled = _recalled(background, previous) if previous else []
     messages = [*fixed_prefix(), *recalled, _said("user", "\n".join(asked))]
-    for proposal, findings in rejected:
+    for each in rejected:
+        proposal, findings = each.proposal, each.findings
         advice = _advice(proposal.fault, question[-1])
         messages += [
             _said("assistant", proposal.text[:_LONGEST_ECHO] or "SELECT"),
@@ -73,13 +68,10 @@ def extra_names_text(vocabulary: Vocabulary) -> list[str]:
     return [f"{PREVIOUS}({', '.join(map(handle_of, vocabulary.previous[1]))}) [the last result]\n"]
 
 
-def examples_text(trajectories: Sequence[Trajectory]) -> list[str]:
-    return [
-        f'Example: "{t.question}" turns {t.previous} into {t.reply}'
-        if t.follows and t.previous and t.reply.startswith("SELECT")
-        else f'Example: "{t.question}" is {t.reply}'
-        for t in trajectories
-    ]
+def example_text(example: Trajectory | None) -> list[str]:
+    if example and example.follows and example.previous and example.reply.startswith("SELECT"):
+        return [f'Example: "{example.question}" turns {example.previous} into {example.reply}']
+    return [f'Example: "{example.question}" is {example.reply}'] if example else []
 
 
 def question_text(question: str, follows: bool, hints: Sequence[str]) -> list[str]:
@@ -90,11 +82,9 @@ def question_text(question: str, follows: bool, hints: Sequence[str]) -> list[st
 
 
 def _advice(fault: Exception | None, question: str) -> str:
-    """A missing name that the question does not use is the model's slip, not a gap in the data."""
     if not isinstance(fault, MissingNameError):
         return "Correct it."
-    is_asked_for = not set(map(stem, words(fault.name))).isdisjoint(map(stem, words(question)))
-    return f"Use one that is there{', or reply MISSING' * is_asked_for}."
+    return f"Use one that is there{', or reply MISSING' * may_be_a_gap(fault, question)}."
 
 
 def _recalled(background: Sequence[str], previous: str) -> list[Message]:

@@ -2,10 +2,12 @@
 
 import re
 
+from rosesql.catalog.names import words
 from rosesql.errors import ModelError, StateError
+from rosesql.linking.words import stem
 from rosesql.models.replies import extract_sql
 from rosesql.reading.previous_state import PreviousState
-from rosesql.short_sql.lifter import lift_short_sql
+from rosesql.short_sql.lifter import MissingNameError, lift_short_sql
 from rosesql.state.query import Aggregate, Block, Expression, Ratio
 from rosesql.state.tree import aggregates, first_block, sources_used
 from rosesql.turns.history import Plan
@@ -15,13 +17,7 @@ GRAMMAR = r"""root ::= (query | "MISSING " line | "DEFINE " line | "CHAT" | "ABO
 query ::= ("SELECT " | "EITHER SELECT ") line
 line ::= [^\n`;]+
 """
-_FLAT_GRAMMAR = r"""root ::= "SELECT " part+ "FROM " [a-z0-9_]+ (" " clause (part | clause)+)?
-clause ::= "WHERE " | "GROUP BY " | "HAVING " | "ORDER BY " | "LIMIT "
-part ::= [^\n`;'(A-Z] | "(" ([^\n`;' s(A-Z] | "s" [^e] | "se" [^l] | text | word) | text | more
-more ::= word | "FILTER (WHERE "
-text ::= "'" [^\n']* "'"
-word ::= "AND" | "OR " | "NOT" | "IN" | "IS" | "NULL" | "LIKE" | "DISTINCT" | "ASC" | "DESC"
-"""
+REST_OF_A_QUERY = r"root ::= [^\n`;]*"
 NONSENSE = "The model's reply was no query that I can read. Ask in other words, or give it as SQL."
 
 _KEYWORD = re.compile(
@@ -43,19 +39,21 @@ def proposal_of(text: str, previous: PreviousState) -> Proposal:
             return Proposal("missing", words=line[:_LONGEST_WORDS].replace("_", " "), text=text)
         if keyword == "DEFINE":
             phrase, _, formula = rest.strip().partition("\n")[0].partition("=")
-            words = " ".join(re.findall(r"[^\W_]+", phrase.lower()))[:_LONGEST_WORDS]
-            if not words:
+            name = " ".join(re.findall(r"[^\W_]+", phrase.lower()))[:_LONGEST_WORDS]
+            if not name:
                 raise StateError("A metric needs a name. Give it one.")
-            return Proposal("define", (), words, definition=_figure(formula, previous), text=text)
+            return Proposal("define", (), name, definition=_figure(formula, previous), text=text)
         written = re.split(r"\s+OR\s+(?=SELECT\b)", rest) if keyword else [rest]
         return Proposal(plans=_plans(written[:_MOST_READINGS], previous), text=text)
     except (StateError, ModelError) as error:
         return Proposal(fault=error, text=text)
 
 
-def flat_grammar(may_filter: bool) -> str:
-    """One table after FROM, and no query within the query."""
-    return _FLAT_GRAMMAR if may_filter else _FLAT_GRAMMAR.replace('"WHERE " | ', "")
+def may_be_a_gap(fault: Exception | None, question: str) -> bool:
+    """A missing name that the question does not use is the model's slip, not a gap in the data."""
+    if not isinstance(fault, MissingNameError) or fault.alike:
+        return False
+    return not set(map(stem, words(fault.name))).isdisjoint(map(stem, words(question)))
 
 
 def writes_own_joins(text: str) -> bool:

@@ -29,30 +29,40 @@ class SchemaText:
     @cached_property
     def whole(self) -> str:
         """Empty where the question has to choose among the tables."""
+        return self._text(self._all_that_fit)
+
+    @cached_property
+    def _all_that_fit(self) -> Sequence[Table]:
         catalog = self._knowledge.catalog
         for tables in (catalog.tables, catalog.stored):
-            if len(tables) <= WIDE and all(len(t.askable) <= _MOST_COLUMNS for t in tables):
-                text = "\n".join(self._line(table, table.askable) for table in tables)
-                if len(text) <= ROOM:
-                    return text
-        return ""
+            is_small = len(tables) <= WIDE and all(len(t.askable) <= _MOST_COLUMNS for t in tables)
+            if is_small and len(self._text(tables)) <= ROOM:
+                return tables
+        return ()
+
+    def _text(self, tables: Iterable[Table]) -> str:
+        return "\n".join(self._line(table, table.askable) for table in tables)
 
     def for_question(self, context: Context) -> str:
-        """The tables and columns that the words and the earlier turn touch come first."""
+        more = list(self.shown(context).items())[len(self._all_that_fit) :]
+        lines = [self._line(self._knowledge.catalog[name], columns) for name, columns in more]
+        return "\n".join(filter(None, [self.whole, *lines]))
+
+    def shown(self, context: Context) -> dict[str, Sequence[Column]]:
+        """Where not all fit, those that the words and the earlier turn touch come first."""
         catalog, focus = self._knowledge.catalog, tables_in_focus(context)
-        if self.whole:
-            lines = self.whole.splitlines()
+        if self._all_that_fit:
             views = (catalog[name] for name in focus[:2] if catalog[name].is_view)
-            more = (self._line(view, _columns_in_focus(view, context)) for view in views)
-            return "\n".join(dict.fromkeys([*lines, *more]))
+            more = {view.name: _columns_in_focus(view, context) for view in views}
+            return {table.name: table.askable for table in self._all_that_fit} | more
         beside = (step.end for table in focus for step in self._knowledge.graph.steps_from(table))
         others = (table.name for table in catalog.stored[:WIDE])
-        chosen, room = dict[str, str](), ROOM
+        chosen, room = dict[str, Sequence[Column]](), ROOM
         for name in list(dict.fromkeys([*focus, *beside, *others]))[:WIDE]:
-            line = self._line(catalog[name], _columns_in_focus(catalog[name], context))
-            if len(line) <= room or not chosen:
-                chosen[name], room = line, room - len(line)
-        return "\n".join(chosen[name] for name in sorted(chosen))
+            columns = _columns_in_focus(catalog[name], context)
+            if (size := len(self._line(catalog[name], columns))) <= room or not chosen:
+                chosen[name], room = columns, room - size
+        return dict(sorted(chosen.items()))
 
     def _line(self, table: Table, columns: Sequence[Column]) -> str:
         about = self._about(table.name, None, table.comment)

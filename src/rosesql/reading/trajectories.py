@@ -27,7 +27,6 @@ from rosesql.state.query import Query
 
 MOST_TURNS_IN_A_FILE = 20_000
 _LITERAL = re.compile(r"'([^']*)'")
-_FORM = re.compile(r"^(?!SELECT)[A-Z]+|INTERSECT|EXCEPT|UNION|ROLLUP|TOTALS|\d BY |\b[a-z_]+\(")
 # Any day will do, since only the shape of a worked turn's state is compared.
 _SOME_DAY = date(2025, 6, 18)
 
@@ -53,12 +52,6 @@ class Trajectory:
     @property
     def asks_back(self) -> bool:
         return self.reply.startswith("EITHER")
-
-    def teaches(self, known: str) -> bool:
-        """Whether it brings in a form that the text `known` lacks."""
-        earlier = self.previous if self.follows else ""
-        forms = _FORM.findall(self.reply)
-        return self.asks_back or any(form not in f"{known} {earlier} min( max(" for form in forms)
 
     def previous_state(self, otherwise: Vocabulary) -> Query | None:
         """`otherwise` serves where it brings no schema of its own."""

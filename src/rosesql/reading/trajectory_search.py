@@ -17,7 +17,7 @@ from rosesql.linking.masking import masked_by_links
 from rosesql.linking.mentions import Name
 from rosesql.linking.names import STRONG
 from rosesql.models.embedder import Embedder, Vectors
-from rosesql.reading.prompt import fixed_text
+from rosesql.reading.forms import Form, likely_form
 from rosesql.reading.question_index import QuestionIndex, bank_index, index_of
 from rosesql.reading.trajectories import Trajectory
 from rosesql.short_sql.printer import print_short_sql
@@ -33,13 +33,19 @@ _RESEMBLING = 0.15
 # A team's own turns use its names and its meanings.
 _THE_USERS_OWN = 0.15
 # The model reads an example anew on every turn, and may borrow its names. One that fits less
-# well than this misleads more than it guides, and a plain one adds nothing to the fixed ones.
+# well than this misleads more than it guides.
 _LEAST_FIT = 0.66
 _COST_A_CHARACTER = 0.0006
-_NAMED_FORM = 0.1
 _MOST_CONFIRMED = 2
 
 _Found = tuple[float, Trajectory, Query | None]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    example: Trajectory | None = None
+    form: Form | None = None
+    """The rare form that the example is there to show."""
 
 
 @dataclass
@@ -48,31 +54,30 @@ class TrajectorySearch:
     _index: QuestionIndex | None = None
     _vectors: dict[str, Vectors] = field(default_factory=dict)
 
-    def find(
-        self, context: Context, vocabulary: Vocabulary, embedder: Embedder
-    ) -> list[Trajectory]:
-        """The one that fits best, if it fits well enough."""
-        ours = context.base.plan.query if context.base else None
-        masked, plain = embedder.embed([masked_by_links(context.links), context.question])
-        bank = _nearest(bank_index(embedder), masked, context, vocabulary)
+    def find(self, context: Context, vocabulary: Vocabulary, embedder: Embedder) -> Lesson:
+        """A plain turn of the bank would add nothing to the fixed examples."""
+        ours, links = context.base.plan.query if context.base else None, context.links
+        masked = masked_by_links(links)
+        vector, plain = embedder.embed([masked, context.question])
         own = [
-            *self._supplied(masked, context, vocabulary, embedder),
+            *self._supplied(vector, context, vocabulary, embedder),
             *self._confirmed(plain, context, vocabulary, embedder),
         ]
-        fits = [(_fit(each, ours) + _THE_USERS_OWN, True, each[1]) for each in own]
+        form = likely_form(masked, vector, embedder)
+        bank = _nearest(bank_index(embedder), vector, context, vocabulary, form)
         # Who names a column or a figure has said by what to measure.
-        links = context.links
         has_a_measure = links.cues("by", "count", "sum", "average", "money", "common") or any(
             not name.tables and name.score >= STRONG for name in links.all(Name)
         )
-        rare = [word for word in words(context.question) if word not in fixed_text()]
-        for each in (e for e in bank if not (has_a_measure and e[1].asks_back)):
-            is_named = any(f" {word}(" in each[1].reply for word in rare)
-            fits.append(
-                (_fit(each, ours) + _NAMED_FORM * is_named, each[1].teaches(fixed_text()), each[1])
-            )
-        fit, teaches, best = max(fits, key=lambda found: found[0], default=(0, False, None))
-        return [best] if best and teaches and fit >= _LEAST_FIT else []
+        fits = [(_fit(each, ours) + _THE_USERS_OWN, True, each[1]) for each in own]
+        fits += [
+            (_fit(e, ours), False, e[1]) for e in bank if not (has_a_measure and e[1].asks_back)
+        ]
+        fit, is_own, best = max(fits, key=lambda found: found[0], default=(0, False, None))
+        if best and fit >= _LEAST_FIT and (is_own or best.asks_back):
+            return Lesson(best)
+        taught = [(fit, each) for fit, is_own, each in fits if form and not is_own]
+        return Lesson(max(taught, key=lambda found: found[0])[1], form) if taught else Lesson()
 
     def _supplied(
         self, vector: Vectors, context: Context, vocabulary: Vocabulary, embedder: Embedder
@@ -105,16 +110,23 @@ class TrajectorySearch:
 
 
 def _nearest(
-    index: QuestionIndex, vector: Vectors, context: Context, vocabulary: Vocabulary
+    index: QuestionIndex,
+    vector: Vectors,
+    context: Context,
+    vocabulary: Vocabulary,
+    form: Form | None = None,
 ) -> Iterator[_Found]:
     """Where it is open whether the question follows, both kinds may serve."""
     dependency, likenesses = context.dependency, index.vectors @ vector
     kinds = {dependency.follows, dependency.turn is not None}
     ranked = (int(at) for at in np.argsort(-likenesses, kind="stable"))
     trajectories = index.trajectories
-    fitting = (
-        at for at in ranked if trajectories[at].follows in kinds or trajectories[at].asks_back
-    )
+    if form:  # The form matters more than the place in a dialogue.
+        fitting = (at for at in ranked if form.is_taught_by(trajectories[at]))
+    else:
+        fitting = (
+            a for a in ranked if trajectories[a].follows in kinds or trajectories[a].asks_back
+        )
     for at in islice(fitting, _NEAREST):
         each = index.trajectories[at]
         yield float(likenesses[at]), each, each.previous_state(vocabulary) if each.follows else None

@@ -1,5 +1,6 @@
 """Lifts short SQL's functions to the state's typed operations."""
 
+import re
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
@@ -42,6 +43,7 @@ from rosesql.state.query import (
 from rosesql.state.tree import aggregates, sources_used
 
 _ELAPSED = "JULIANDAY(_2) - JULIANDAY(_1)"
+_AMOUNT = re.compile(r"(JULIANDAY|[-+*/_\d ().])+")
 TEMPLATES = {
     "days": _ELAPSED,
     "hours": f"({_ELAPSED}) * 24",
@@ -171,6 +173,10 @@ class FunctionLifter(ExpressionLifter):
                 return percentage(part, whole)
             case "percent" | "share", [figure, *within] if aggregates(figure):
                 return Share(figure, tuple(within))
+            case "percent", [Ratio(part, whole)] if not aggregates(part):
+                return percentage(Aggregate("sum", part), Aggregate("sum", whole))
+            case "percent" | "share", [Formula(template)] if _AMOUNT.fullmatch(template):
+                return None
             case "percent" | "share", [condition]:
                 return Rate(Aggregate("count"), condition)
             case "percent", [condition, figure]:
@@ -213,7 +219,7 @@ class FunctionLifter(ExpressionLifter):
 
 
 _OPERATIONS = {
-    "during": "column, 'last month'",
+    "during": "column, 'period'",
     "percent": "condition",
     "share": "sum(column)",
     "running": "sum(column)",

@@ -19,14 +19,16 @@ from rosesql.short_sql.periods import with_exact_periods
 from rosesql.short_sql.vocabulary import Vocabulary
 from rosesql.state.as_table import PREVIOUS
 from rosesql.state.lift import Lifter
+from rosesql.state.lift_expressions import ExpressionLifter
 from rosesql.state.parsing import may_be_quoted_text
-from rosesql.state.query import Block, Expression, Field, Query, Source, Star
+from rosesql.state.query import Block, Expression, Field, Query, Shown, Source, Star
 from rosesql.state.scope import Entry, Scope
 from rosesql.state.tree import find, sources_used
 
 # sqlglot takes some of these for keywords, or for functions of its own.
 _TEXT_OR_CALL = re.compile(rf"('[^']*')|\b(percent|{NAMES})(?:age)?\s*\(", re.IGNORECASE)
 _TEXT_OR_FILTERED_NAME = re.compile(r"('[^']*')|\b([\w.]+)(?= FILTER \(WHERE)")
+_LATE_ROLLUP = re.compile(r"( ORDER BY [^']*?)( WITH ROLLUP)$")
 _SAME_NAME = 0.88
 _MOST_ALIKE = 3
 _INVENTED = Field("", "")
@@ -38,14 +40,14 @@ class MissingNameError(StateError):
     def __init__(self, kind: str, name: str, alike: Sequence[str] = ()) -> None:
         there_is = f" There is {' and '.join(alike[:_MOST_ALIKE])}." if alike else ""
         super().__init__(f"There is no {kind} {name}.{there_is}")
-        self.kind, self.name = kind, name
+        self.kind, self.name, self.alike = kind, name, alike
 
 
 def lift_short_sql(sql: str, vocabulary: Vocabulary) -> Query:
     renamed = _TEXT_OR_CALL.sub(lambda found: found[1] or f"{found[2]}_of(", sql)
     # FILTER only parses after a call, and the sum of a metric is that metric.
     renamed = _TEXT_OR_FILTERED_NAME.sub(lambda found: found[1] or f"sum({found[2]})", renamed)
-    return _ShortSqlLifter(vocabulary).lift(renamed)
+    return _ShortSqlLifter(vocabulary).lift(_LATE_ROLLUP.sub(r"\2\1", renamed))
 
 
 class _ShortSqlLifter(Lifter):
@@ -120,6 +122,11 @@ class _ShortSqlLifter(Lifter):
             self._vocabulary,
             lambda t: Star((scope.entry(t) or self._entry_for(self.table(t), scope)).source.name),
         )
+
+    def _shown(self, node: exp.Expr, scope: Scope, lifter: ExpressionLifter) -> list[Shown]:
+        if isinstance(node, exp.Column) and node.is_star and not scope.entry(node.table):
+            return [Shown(Star(self._entry_for(self.table(node.table), scope).source.name))]
+        return super()._shown(node, scope, lifter)
 
     def _add_source(self, node: exp.Expr, scope: Scope) -> Entry:
         previous = self._vocabulary.previous

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from rosesql.errors import RoseSQLError
+from rosesql.linking.mentions import Mention
 from rosesql.state.query import Expression
 from rosesql.turns.context import Context
 from rosesql.turns.history import Plan
@@ -12,8 +13,10 @@ from rosesql.turns.preferences import Meaning
 
 Intent = Literal["query", "missing", "chat", "about", "write", "define"]
 
-# On tuning data, four replies in five are right above the first, and one in ten below the second.
+# On tuning data, four replies in five are right above the first, under half below the second,
+# and one in ten below the third.
 _SURE_FROM = 0.25
+_WAVERS_BELOW = 0.15
 _UNSURE_BELOW = 0.05
 
 
@@ -35,6 +38,10 @@ class Proposal:
     """What the reader wrote."""
     has_strayed: bool = False
     """Whether it ran on or wrote its own joins, and its reader can be kept from doing so again."""
+    lacks_its_form: bool = False
+    """Whether worked turns like this one have a rare form, to which its reader can be held."""
+    rival: tuple[str, float] | None = None
+    """How a query begins that the model nearly wrote instead, and the probability of that start."""
     probability: float | None = None
     """With which the model wrote just that, where its runtime says."""
 
@@ -43,12 +50,27 @@ class Proposal:
         return self.probability is not None and self.probability >= _SURE_FROM
 
     @property
+    def wavers(self) -> bool:
+        return self.probability is not None and self.probability < _WAVERS_BELOW
+
+    @property
     def is_unsure(self) -> bool:
         return self.probability is not None and self.probability < _UNSURE_BELOW
 
 
-Rejected = Sequence[tuple[Proposal, Sequence[str]]]
-"""Earlier proposals for the same question, each with what was found wrong."""
+@dataclass(frozen=True)
+class Rejection:
+    """An earlier proposal for the same question."""
+
+    proposal: Proposal
+    findings: Sequence[str]
+    needed: Sequence[Mention] = ()
+    """The values and periods that it left out."""
+    fault: RoseSQLError | None = None
+    """Why it could not be run."""
+
+
+Rejected = Sequence[Rejection]
 
 
 class Reader(Protocol):

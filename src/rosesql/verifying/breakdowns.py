@@ -2,10 +2,11 @@
 
 from msgspec.structs import replace
 
+from rosesql.catalog.schema import Part
 from rosesql.linking.mentions import Loose, Name, Text
 from rosesql.state.columns import column_of
-from rosesql.state.query import Block, Comparison, Field, Query, Shown, Value
-from rosesql.state.tree import aggregates, find
+from rosesql.state.query import Aggregate, Block, Comparison, Field, Query, Shown, Star, Value
+from rosesql.state.tree import aggregates, find, sources_used
 from rosesql.turns.context import Context
 from rosesql.verifying.mentions import states
 from rosesql.verifying.spelling import compared_texts
@@ -28,6 +29,21 @@ def with_asked_groups(plan: Query, context: Context) -> Query:
             shown = (Shown(picked.left), *plan.shown)
             return replace(plan, shown=shown, filters=rest, groups=(picked.left,))
     return plan
+
+
+def without_counts_of_one(plan: Query, context: Context) -> Query:
+    """Deals are counted for each owner, and not for each deal and owner."""
+    if not isinstance(plan, Block) or len(figures := set(find(Aggregate, plan))) != 1:
+        return plan
+    catalog, counted = context.knowledge.catalog, {star.source for star in find(Star, figures)}
+    keys = {g: column_of(g, plan, catalog) for g in plan.groups if isinstance(g, Field)}
+    own = [
+        g for g, c in keys.items() if c and c.unique and c.part is Part.KEY and g.source in counted
+    ]
+    rest = tuple(group for group in plan.groups if group not in own)
+    shown = tuple(item for item in plan.shown if item.expression not in own)
+    is_of_others = rest and counted.isdisjoint(sources_used(rest))
+    return replace(plan, shown=shown, groups=rest) if is_of_others else plan
 
 
 def drop_unasked_keys(block: Block, context: Context) -> Block:

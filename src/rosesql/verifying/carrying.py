@@ -51,6 +51,24 @@ def with_carried_roles(plan: Query, context: Context) -> Query:
     return _with_carried_figures(_with_carried_conditions(plan, context), context)
 
 
+def with_added_values(plan: Query, context: Context) -> Query:
+    """After Austin, "add Boston" is about both."""
+    links, before = context.links, context.base.plan.block if context.base else None
+    is_added = links.cues("also") and not links.cues("again", "not", "remove", "which", "count")
+    if not (before and is_added and isinstance(plan, Block) and plan.shown == before.shown):
+        return plan
+
+    def texts(block: Block, other: Block) -> list[Comparison]:
+        tests = (c for c in block.filters if isinstance(c, Comparison) and c not in other.filters)
+        return [c for c in tests if c.operator in ("=", "in") and _named_tables([c])]
+
+    match texts(before, plan), texts(plan, before):
+        case [old], [new] if old.left == new.left and not links.cues("narrow", "both"):
+            both = Comparison(old.left, "in", tuple(dict.fromkeys((*old.right, *new.right))))
+            return replace(plan, filters=tuple(both if c == new else c for c in plan.filters))
+    return plan
+
+
 def _with_carried_figures(plan: Query, context: Context) -> Query:
     """Words that only give values change the conditions, and nothing that is shown."""
     base, links = context.base, context.links
@@ -70,13 +88,16 @@ def _with_carried_figures(plan: Query, context: Context) -> Query:
 
 
 def _with_carried_conditions(plan: Query, context: Context) -> Query:
-    """Only after a fragment, or words that point back. Otherwise it lowers the confidence."""
+    """Only where the question surely goes on. Otherwise it lowers the confidence."""
     base, dropped = context.base, dropped_conditions(plan, context)
     links = context.links
     refers_back = links.cues("pronoun", "pointer", "possessive", "narrow", "again")
     names_nothing = all(isinstance(mention, Cue) for mention in links.mentions)
     is_a_fragment = links.is_fragment and not _stands_alone(plan, context)
-    leans = context.dependency.is_sure and (is_a_fragment or refers_back or names_nothing)
+    before = base.plan.block.filters if base and base.plan.block else ()
+    keeps_some = isinstance(plan, Block) and not set(before).isdisjoint(plan.filters)
+    goes_on = is_a_fragment or refers_back or names_nothing or keeps_some
+    leans = context.dependency.is_sure and goes_on
     if not (base and base.plan.block and dropped and leans):
         return plan
     if not isinstance(plan, Block) or any(source.name != source.table for source in plan.sources):

@@ -85,7 +85,7 @@ def _ignored_mentions(plan: Query, context: Context) -> Iterator[Problem]:
     for mention in context.links.mentions:
         is_removed = earlier and states(mention, earlier.plan.query)
         if _must_be_used(mention, plan, context) and not states(mention, plan) and not is_removed:
-            yield Problem(f'The query does not use "{mention.text}".')
+            yield Problem(f'The query does not use "{mention.text}".', left_out=mention)
 
 
 def _must_be_used(mention: Mention, plan: Query, context: Context) -> bool:

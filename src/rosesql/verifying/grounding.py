@@ -1,12 +1,13 @@
 """No role without evidence: what each part of a query rests on."""
 
+import re
 from collections.abc import Iterator
 
 from rapidfuzz import fuzz
 
 from rosesql.catalog.names import words
 from rosesql.catalog.schema import Part
-from rosesql.linking.lexicon import UNITS
+from rosesql.linking.lexicon import UNITS, sums_of_money
 from rosesql.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Term, Text
 from rosesql.linking.names import STRONG
 from rosesql.linking.words import stem
@@ -16,6 +17,7 @@ from rosesql.state.describe import describe_role
 from rosesql.state.edits import edits, traced
 from rosesql.state.operations import analyses_in
 from rosesql.state.query import (
+    Aggregate,
     Comparison,
     Field,
     History,
@@ -46,6 +48,7 @@ _CUES_FOR = {
     Kind.EXCLUDED: ("not", "rest"),
     Kind.COMBINED: ("both", "or", "also"),
 }
+_CODE = re.compile("[A-Z]{3,5}")
 _CONDITIONS = (Kind.FILTERED, Kind.EXCLUDED)
 
 
@@ -132,6 +135,12 @@ def _evidence(role: Role, plan: Query, context: Context) -> Evidence:
     is_planned = any(field in find(Field, plan, nested=True) for field in fields)
     if not is_planned or (role.kind not in _CONDITIONS and _identifies(element, plan, context)):
         return Evidence("none" if role.kind is Kind.LIMITED else "key")
+    if (
+        role.kind not in _CONDITIONS
+        and (money := links.cues("money"))
+        and _sums_money(element, plan, context)
+    ):
+        return Evidence("question", money[0].text)
     if taught := _taught(element, context):
         return Evidence("inference", taught.text)
     spare = [*spare_mentions(plan, context), *links.cues("adjective", "compute", "late"), *cues]
@@ -172,6 +181,8 @@ def _said(role: Role, plan: Query, context: Context) -> Evidence | None:
     for mention in links.mentions if role.kind in _CONDITIONS else ():
         if isinstance(mention, Name | Cue | Loose) and stem(mention.noun) in roots:
             return Evidence("question", mention.text)
+    if role.kind in _CONDITIONS and (word := _abbreviated(element, context)):
+        return Evidence("question", word)
     # To name a column is not to choose one of its values.
     needs_a_value = role.kind in _CONDITIONS and _picks_a_text(element, plan, context)
     for name in sorted(() if needs_a_value else links.all(Name), key=lambda name: -name.score):
@@ -191,6 +202,21 @@ def _said(role: Role, plan: Query, context: Context) -> Evidence | None:
     ):
         return Evidence("question", amounts[0].text)
     return None
+
+
+def _abbreviated(element: Node, context: Context) -> str | None:
+    """The word that a stored code shortens, as 'HLD' does "hold"."""
+    texts = (value.value for value in find(Value, element) if isinstance(value.value, str))
+    codes = [".*".join(text.lower()) for text in texts if _CODE.fullmatch(text)]
+    return next((w for w in words(context.question) for code in codes if re.match(code, w)), None)
+
+
+def _sums_money(element: Node, plan: Query, context: Context) -> bool:
+    """ "Sales" is the total of a table that has no other sum of money."""
+    catalog = context.knowledge.catalog
+    summed = (a.argument for a in find(Aggregate, element) if a.function == "sum")
+    columns = filter(None, (column_of(each, first_block(plan), catalog) for each in summed))
+    return any(sums_of_money(catalog[column.table]) == [column] for column in columns)
 
 
 def _keeps_live_rows(element: Node, context: Context) -> bool:

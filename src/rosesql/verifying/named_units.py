@@ -1,17 +1,29 @@
-"""A figure that is asked for "in days" is converted by code, whatever factor the reader wrote."""
+"""Units are converted by code, whatever factor the reader wrote: "in days", or a percentage."""
 
 from msgspec.structs import replace
 
 from rosesql.catalog.names import singular
+from rosesql.catalog.profile import Unit
 from rosesql.linking.lexicon import UNITS
 from rosesql.linking.links import Links
 from rosesql.linking.mentions import Number, Period
 from rosesql.short_sql.functions import TEMPLATES
 from rosesql.state.columns import column_of
 from rosesql.state.operations.scalars import formula
-from rosesql.state.query import Aggregate, Block, Expression, Formula, Query, Value
-from rosesql.state.tree import rewrite
+from rosesql.state.query import (
+    Aggregate,
+    Block,
+    Expression,
+    Field,
+    Formula,
+    Node,
+    Query,
+    Ratio,
+    Value,
+)
+from rosesql.state.tree import find, rewrite
 from rosesql.turns.context import Context
+from rosesql.verifying.mentions import literals_of
 
 _ELAPSED = {UNITS[singular(name)]: TEMPLATES[name] for name in ("days", "hours", "minutes")}
 _FACTORS = {a / b for kind, a in UNITS.values() for same, b in UNITS.values() if kind == same}
@@ -43,6 +55,25 @@ def in_the_named_unit(plan: Query, context: Context) -> Query:
 
     shown = (replace(item, expression=converted(item.expression)) for item in plan.shown)
     return replace(plan, shown=tuple(shown))
+
+
+def with_percents_as_fractions(plan: Query, context: Context) -> Query:
+    """An amount times a column of percentages is a hundred times too large."""
+    if not isinstance(plan, Block) or find(Ratio, plan) or "100" in " ".join(literals_of(plan)):
+        return plan
+
+    def fraction(node: Node) -> Node:
+        column = isinstance(node, Field) and column_of(node, plan, context.knowledge.catalog)
+        if isinstance(node, Field) and column and column.profile.unit is Unit.PERCENT:
+            return formula("_1 / _2", node, Value(100.0))
+        return node
+
+    def scaled(node: Node) -> Node:
+        is_a_product = isinstance(node, Formula) and "*" in node.template and find(Field, node)[1:]
+        is_done = "100" in " ".join(literals_of(node))
+        return rewrite(node, fraction) if is_a_product and not is_done else node
+
+    return rewrite(plan, scaled, nested=False)
 
 
 def _units_asked_for(links: Links) -> set[tuple[str, int]]:

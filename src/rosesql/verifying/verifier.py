@@ -12,26 +12,34 @@ from rosesql.state.roles import Kind
 from rosesql.turns.context import Context
 from rosesql.turns.history import Plan, Turn
 from rosesql.turns.settings import Settings
-from rosesql.verifying.breakdowns import with_asked_groups
-from rosesql.verifying.carrying import with_carried_roles
+from rosesql.verifying.breakdowns import with_asked_groups, without_counts_of_one
+from rosesql.verifying.carrying import with_added_values, with_carried_roles
 from rosesql.verifying.checks import check_blocks
 from rosesql.verifying.checks.problem import Problem
+from rosesql.verifying.directions import with_named_direction
 from rosesql.verifying.findings import findings, is_partial
 from rosesql.verifying.finish import finish
 from rosesql.verifying.grounding import ground, has_room_for, spare_mentions
 from rosesql.verifying.line_items import with_named_things_counted, with_quantities
 from rosesql.verifying.metric_dates import by_own_dates
 from rosesql.verifying.named_periods import with_named_period, without_an_unasked_today
-from rosesql.verifying.named_units import in_the_named_unit
+from rosesql.verifying.named_units import in_the_named_unit, with_percents_as_fractions
 from rosesql.verifying.naming import with_names_for_keys
+from rosesql.verifying.omissions import with_named_breakdown, with_named_flags
 from rosesql.verifying.spelling import with_stored_spellings
 
 _MENDS = (
     without_an_unasked_today,
     with_named_period,
     with_carried_roles,
+    with_added_values,
+    with_named_direction,
     in_the_named_unit,
+    with_percents_as_fractions,
+    with_named_flags,
     with_asked_groups,
+    with_named_breakdown,
+    without_counts_of_one,
     with_named_things_counted,
     with_quantities,
 )

@@ -27,6 +27,7 @@ from rosesql.state.query import (
     Expression,
     Field,
     History,
+    Retained,
     Shown,
     Source,
 )
@@ -66,7 +67,7 @@ def can_fill(block: Block, missing: tuple[str, ...]) -> bool:
 
 
 def skipped_periods(probe: Probe) -> Iterator[str]:
-    block, series = probe.block, _series(probe)
+    block, series = probe.block, None if find(Retained, probe.block) else _series(probe)
     if block.empty_periods:
         yield f"There are no rows in {_named(block.empty_periods)}."
     elif series and not block.limit and not block.group_filters and not probe.result.truncated:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from rosesql.catalog.parts import has_word
 from rosesql.catalog.schema import Column, Part, Table
 from rosesql.indexing import Knowledge
-from rosesql.linking.lexicon import SUMS_OF_MONEY, SYNONYMS
+from rosesql.linking.lexicon import SYNONYMS, sums_of_money
 from rosesql.linking.mentions import Cue, Term
 from rosesql.rules.evidence.reading import Reading
 from rosesql.state.columns import field
@@ -48,16 +48,14 @@ def _around(tables: Collection[str], knowledge: Knowledge) -> list[Table]:
 
 
 def amounts_of(reading: Reading, table: str | None) -> list[Column]:
-    """The columns that say what a row of this table is worth."""
-    columns = reading.catalog[table].columns if table else ()
-    return [c for c in columns if c.part is Part.MEASURE and has_word(c, SUMS_OF_MONEY)]
+    return sums_of_money(reading.catalog[table]) if table else []
 
 
 def _amounts(table: Table, knowledge: Knowledge) -> list[Expression]:
     def named(words: Collection[str], owner: Table = table) -> list[Column]:
         return [c for c in owner.columns if c.part is Part.MEASURE and has_word(c, words)]
 
-    totals = [c for c in named(SUMS_OF_MONEY) if not has_word(c, _NOT_EARNED)]
+    totals = [c for c in sums_of_money(table) if not has_word(c, _NOT_EARNED)]
     if totals:
         earned = [column for column in totals if has_word(column, SYNONYMS["revenue"])]
         return [field(column) for column in earned or totals]

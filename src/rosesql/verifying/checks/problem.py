@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from rosesql.linking.mentions import Mention
 from rosesql.state.query import Query
 
 
@@ -17,3 +18,5 @@ class Problem:
     """Whether the answer would be to another question. Otherwise it only may be."""
     is_a_fault: bool = True
     """Otherwise it is only a doubt. A small model that is told of one gives way, right or not."""
+    left_out: Mention | None = None
+    """The value or period that the query should have used."""

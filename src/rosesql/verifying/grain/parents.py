@@ -113,7 +113,9 @@ def _are_all_meant(
     if not (name := next((n for n in reversed(links.all(Name)) if table.name in n.tables), None)):
         if base and base.fields.intersection(find(Field, (*block.groups, *block.shown))):
             return any(each.every for each in find(Block, base.state.query, nested=True))
-        return unnamed
+        # "Per rep" may mean only some rows of a table of users.
+        words = (word for cue in links.cues("each", "by") for word in links.after(cue, 1))
+        return unnamed and not any(isinstance(word, Loose) for word in words)
     match links.before(name, 2):
         case [Loose() | Name() as word, Cue() as cue] if cue.means("each"):
             if not any(column.table == table.name for column in getattr(word, "columns", ())):

@@ -1,0 +1,107 @@
+"""What follows a reply that is faulty or unlikely."""
+
+import pytest
+from real_models import TINY, model_or_skip
+from scripted import ScriptedModel, is_held
+
+import rosesql
+from rosesql.errors import UnfinishedError
+from rosesql.models.base import Fork, Request, Scored
+from rosesql.reading import trajectory_search
+from rosesql.reading.forks import probability_of, rival_of
+from rosesql.reading.forms import syntax
+
+SHOP = """
+CREATE TABLE buyers (id INTEGER PRIMARY KEY, name TEXT, town TEXT, buyer_kind TEXT);
+CREATE TABLE sales (id INTEGER PRIMARY KEY, buyer_id REFERENCES buyers, sold DATE, amount REAL);
+INSERT INTO buyers VALUES
+    (1, 'Ann', 'Metz', 'Trade'), (2, 'Bob', 'Metz', 'Home'), (3, 'O''Hare "Zoë"', 'Graz', 'Home');
+INSERT INTO sales VALUES
+    (1, 1, '2024-01-05', 10), (2, 1, '2024-02-05', 30), (3, 2, '2024-02-09', 5);
+"""
+IN_METZ = "SELECT name FROM buyers WHERE town = 'Metz'"
+# The rules cannot place "kindly folk", so they do not stand in for a second attempt.
+WHO = "Names of the kindly folk in Metz"
+
+
+@pytest.fixture
+def ask(make_database):
+    def ask(question, *replies):
+        model = ScriptedModel(*replies)
+        with rosesql.connect(make_database(SHOP), model) as database:
+            return database.conversation().ask(question), model.requests
+
+    return ask
+
+
+@pytest.mark.parametrize(
+    "first",
+    ["SELECT alias FROM buyers WHERE town = 'Metz'", "SELECT name FROM", "SELECT name FROM buyers"],
+    ids=["an invented name", "broken SQL", "a value left out"],
+)
+def test_a_faulty_reply_is_asked_for_anew_under_the_databases_grammar(ask, first):
+    reply, (one, two) = ask(WHO, first, IN_METZ)
+    assert reply.rows == [["Ann"], ["Bob"]]
+    assert (one.messages, is_held(one), is_held(two)) == (two.messages, False, True)
+
+
+def test_a_reply_that_the_grammar_forced_is_not_used(ask):
+    reply, _ = ask(WHO, "SELECT name FROM", Scored(IN_METZ, [0.9, 0.001]))
+    assert (reply.kind, reply.rows) == ("error", [])
+
+
+def test_a_name_that_the_question_asks_for_may_be_missing(ask):
+    reply, (_, two) = ask("Ages of the kindly folk", "SELECT age FROM buyers", "MISSING age")
+    assert (reply.kind, is_held(two)) == ("unanswerable", False)
+
+
+@pytest.mark.parametrize("slip", ["client_kind", "buyer_kid", "kind"])
+def test_a_slip_that_the_data_settles_needs_no_second_attempt(ask, slip):
+    written = Scored(f"SELECT name FROM buyers WHERE {slip} = 'Trade'", [0.5])
+    reply, requests = ask("Which nice folk are trade?", written)
+    assert (reply.rows, len(requests)) == ([["Ann"]], 1)
+
+
+def test_a_reply_is_held_to_the_form_that_such_questions_take(ask):
+    total = "SELECT sum(amount) FROM sales WHERE during(sold, '2024-02')"
+    explained = total.replace("sum(amount)", "why(sum(amount))")
+    reply, (_, two) = ask("Why did the amount go up in February 2024?", total, explained)
+    assert "rose by 25" in reply.message
+    assert syntax().forms["why"].rules["root"] in two.grammar
+
+
+def test_a_rival_that_proves_likelier_wins(ask):
+    fork = Fork("SELECT max", 1, 0.45)
+    first = Scored("SELECT min(amount) FROM sales", [1, 0.5, 0.1], [fork])
+    reply, (_, two) = ask("The record amount", first, Scored("SELECT max(amount) FROM sales", [1]))
+    assert (two.start, reply.rows) == ("SELECT max", [[30]])
+
+
+@pytest.mark.parametrize(
+    ("start", "is_a_rival"),
+    [
+        ("SELECT SUM", False),
+        ("SELECT sum(sales", False),
+        ("SELECT sum(amount) FROM sales WHERE sold", False),
+        ("SELECT sum(amount) FROM sales WHERE sales.sold > 'May';", False),
+        ("SELECT avg", True),
+        ("SELECT sum(amount) FROM buyers", True),
+        ("SELECT sum(amount) FROM sales\n", True),
+    ],
+)
+def test_another_spelling_of_the_query_adds_to_its_probability(start, is_a_rival):
+    written = "SELECT sum(amount) FROM sales WHERE sales.sold > 'May'"
+    reply = Scored(written, [0.5, 0.2], [Fork(start, 0, 0.4)])
+    assert probability_of(reply) == pytest.approx(0.1 if is_a_rival else 0.18)
+    assert rival_of(reply) == ((start, 0.4) if is_a_rival else None)
+
+
+@pytest.mark.parametrize("form", [name for name, form in syntax().forms.items() if form.rules])
+def test_the_runtime_takes_the_grammar_of_each_form(ask, monkeypatch, form):
+    monkeypatch.setattr(trajectory_search, "likely_form", lambda *_: syntax().forms[form])
+    question = 'Kindly folk named O\'Hare "Zoë" in Graz in 2024 with over 7'
+    _, (_, held) = ask(question, *["SELECT name FROM buyers"] * 2)
+    assert all(rule in held.grammar for rule in syntax().forms[form].rules.values())
+    # A grammar that it cannot read is another error.
+    with pytest.raises(UnfinishedError):
+        model_or_skip(TINY).complete(Request(held.messages[-1:], "", held.grammar, max_tokens=3))
