@@ -5,7 +5,7 @@
 Each method plays the dialogues database by database, so that the plain prompt reads each schema
 only once. rosesql starts with an empty home folder and reads nothing ahead. It pays for its
 prompt's fixed prefix only if this model has never read it.
-With --peers, Vanna and smolagents are installed under FOLDER, and play the first dialogues
+With --peers, Vanna is installed under FOLDER, and plays the first dialogues
 too. Run it on a quiet Linux machine.
 """
 
@@ -126,7 +126,7 @@ def context_bytes(path: Path) -> int:
 
 
 def runtime_for_peers(path: Path, key: str) -> xllamacpp.Server:
-    """Their prompts are long and take turns, so they get llama-server's own batches and cache."""
+    """Vanna's prompts are long and take turns, so it gets llama-server's own batches and cache."""
     params, usual = embedded.runtime_params(path, None, key, 1, None), xllamacpp.CommonParams()
     params.n_batch, params.n_ubatch = usual.n_batch, usual.n_ubatch
     params.cache_ram_mib, params.n_ctx = usual.cache_ram_mib, PEER_CONTEXT_TOKENS
@@ -167,9 +167,8 @@ def main() -> None:
             report(f"few, {label}", played[: sum(len(each.turns) for each in few)])
         key = secrets.token_urlsafe()
         runtime = runtime_for_peers(path, key)
-        for peer in peers.NAMES:
-            method = peers.peer(peer, runtime.listening_address, key, options.peers)
-            report(f"few, {peer}", play(method, few, model))
+        vanna = peers.vanna(runtime.listening_address, key, options.peers)
+        report("few, Vanna", play(vanna, few, model))
 
 
 if __name__ == "__main__":

@@ -1,15 +1,13 @@
-"""Vanna and a smolagents CodeAgent as evaluation methods, each in an environment of its own.
+"""Vanna as an evaluation method, in an environment of its own.
 
-Both follow their docs (see vanna_peer.py and smolagents_peer.py), but for these departures, which
-suit a small, slow model with a short context:
+It follows its docs (see vanna_peer.py), but for these departures, which suit a small, slow model:
 
 - Decoding is greedy, and a reply ends at 256 tokens.
 - A query runs read-only on a temporary copy of the database, for 30 seconds at most.
-- The agent has 3 steps instead of 20, and its tool returns about 1,000 characters at most.
 - Vanna runs through `vanna.legacy`, because its newer agent needs native tool calling. It draws
   no chart, and forgets the answers of one conversation before the next.
 
-They keep their own history, and cannot be given the gold one.
+It keeps its own history, and cannot be given the gold one.
 """
 
 import json
@@ -26,17 +24,13 @@ from typing import Any
 
 from rosesql.evaluation.runner import Ask, Method, Said
 
-_REQUIREMENTS = {
-    # Chroma's embedding function calls methods that tokenizers 1.0 lacks.
-    "vanna": (
-        "vanna[chromadb,openai]==2.0.2",
-        "chromadb==1.5.9",
-        "openai==3.76.1",
-        "tokenizers==0.23.3",
-    ),
-    "smolagents": ("smolagents[openai]==1.26.0", "openai==3.76.1"),
-}
-NAMES = tuple(_REQUIREMENTS)
+# Chroma's embedding function calls methods that tokenizers 1.0 lacks.
+_REQUIREMENTS = (
+    "vanna[chromadb,openai]==2.0.2",
+    "chromadb==1.5.9",
+    "openai==3.76.1",
+    "tokenizers==0.23.3",
+)
 _NO_TELEMETRY = {
     "ANONYMIZED_TELEMETRY": "False",
     "HF_HUB_DISABLE_TELEMETRY": "1",
@@ -44,18 +38,16 @@ _NO_TELEMETRY = {
 }
 
 
-def peer(name: str, url: str, key: str, environments: Path) -> Method:
-    """`url` is the llama-server's, with or without /v1. The first use installs the peer."""
-    if name not in NAMES:
-        raise ValueError(f"There is no peer named {name!r}. Choose {' or '.join(NAMES)}.")
-    python = _install(environments.resolve() / name, _REQUIREMENTS[name])
-    script = Path(__file__).resolve().with_name(f"{name}_peer.py")
+def vanna(url: str, key: str, environments: Path) -> Method:
+    """`url` is the llama-server's, with or without /v1. The first use installs Vanna."""
+    python = _install(environments.resolve() / "vanna", _REQUIREMENTS)
+    script = Path(__file__).resolve().with_name("vanna_peer.py")
     api = url.rstrip("/").removesuffix("/v1") + "/v1"
 
     @contextmanager
     def open_database(database: Path) -> Iterator[Callable[[], Ask]]:
         with TemporaryDirectory() as folder, _running(python, script, folder) as process:
-            send = partial(_exchange, name, process)
+            send = partial(_exchange, process)
 
             def ask(question: str) -> Said:
                 reply = send(question=question)
@@ -99,11 +91,11 @@ def _running(python: Path, script: Path, folder: str) -> Iterator[subprocess.Pop
         process.communicate()
 
 
-def _exchange(name: str, process: subprocess.Popen[str], **request: object) -> Any:
+def _exchange(process: subprocess.Popen[str], **request: object) -> Any:
     assert process.stdin
     assert process.stdout
     with suppress(BrokenPipeError):
         print(json.dumps(request), file=process.stdin, flush=True)
     if line := process.stdout.readline():
         return json.loads(line)
-    raise RuntimeError(f"{name} stopped with status {process.wait()}. Its error is printed above.")
+    raise RuntimeError(f"Vanna stopped with status {process.wait()}. Its error is printed above.")

@@ -76,7 +76,7 @@ def _client(url: str, key: str) -> openai.OpenAI:
             if getattr(error, "status_code", None) in (400, 500):
                 print(f"The server refused the peer's request: {error}", file=sys.stderr)
                 raise
-            # Both peers swallow an Exception, and a dead server must not count against them.
+            # Vanna swallows an Exception, and a dead server must not count against it.
             raise SystemExit(f"Cannot use the model at {url}: {error}") from error
 
     client.chat.completions.create = create_greedily

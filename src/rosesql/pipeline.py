@@ -74,7 +74,7 @@ class Pipeline:
         # A repair costs seconds, and is less often right than a reading that uses every word.
         if settings.effort == "high" or not stands_in(own, second, context):
             own = attempts(first, context, verifier, settings.attempts, own)
-            if settings.attempts > 1 and all(len(each.candidates) < 2 for each in second):
+            if own and settings.attempts > 1 and all(len(each.candidates) < 2 for each in second):
                 own += without_inventions(own[-1], context, verifier)
         return decide(own, second, context, verifier)
 

@@ -4,6 +4,7 @@ from rich.console import Console
 from rosesql.cli.screen import Screen
 from rosesql.cli.tables import table
 from rosesql.reply import Option, Reply
+from rosesql.turn_control import announce
 
 
 def laid_out(columns, rows, width=80):
@@ -59,3 +60,12 @@ def test_cells(values, shown):
 def test_a_result_too_wide_for_a_table_is_shown_as_records():
     lines = laid_out([f"column_{n}" for n in range(20)], [list(range(20))])
     assert [line.split() for line in lines if line] == [[f"column_{n}", str(n)] for n in range(20)]
+
+
+def test_a_terminal_shows_the_step_that_a_turn_is_on(capsys, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    with Screen().working("Working"):
+        announce("Trying: [bold]x\x1b[2J.")
+    shown = capsys.readouterr().err
+    assert ("Trying: [bold]x" in shown, "\x1b[2J" in shown) == (True, False)

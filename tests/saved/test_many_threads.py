@@ -101,6 +101,7 @@ def test_progress_names_the_steps_that_ran(library):
     chat.act({"type": "ask", "text": "How many customers are in Germany?"}, steps.append)
     chat.act({"type": "remove", "at": "filters/0"}, steps.append)
     assert steps == [
-        *("Reading the tables", "Reading the question", "Checking the answer"),
+        *("Reading the tables", "Reading the question"),
+        *("Trying: The number of customers where country is 'Germany'.", "Checking the answer"),
         *("Running the query", "Checking the answer"),
     ]

@@ -57,7 +57,7 @@ class Chat:
             output.gap()
 
     def _turn(self, line: str, output: Output) -> None:
-        with output.working("Working. Ctrl-C cancels."):
+        with output.working("Working"):
             reply = attempt(self._respond, line)
         is_new_answer = reply.kind == "answer" and reply is not self._last_answer
         if is_new_answer:

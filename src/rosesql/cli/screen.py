@@ -1,7 +1,8 @@
 """Shows replies to a person."""
 
 import re
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from rich.console import Console
@@ -14,6 +15,7 @@ from rosesql.cli.output import Output
 from rosesql.cli.streams import printable
 from rosesql.cli.tables import table
 from rosesql.reply import Reply
+from rosesql.turn_control import controlled
 
 _CHANGE_STYLES = {"kept": "dim", "added": "green", "changed": "yellow", "dropped": "red"}
 _MESSAGE_STYLES = {"clarify": "yellow", "unanswerable": "yellow", "refused": "yellow"}
@@ -50,11 +52,19 @@ class Screen(Output):
         self._out.line()
 
     def working(self, label: str) -> AbstractContextManager[object]:
-        if not self._err.is_terminal:
-            return nullcontext()
-        spinner = "dots" if self._is_unicode else "line"
-        self._spinner = self._err.status(self._text(label, "dim"), spinner=spinner)
-        return self._spinner
+        return self._spinning(label) if self._err.is_terminal else nullcontext()
+
+    @contextmanager
+    def _spinning(self, label: str) -> Iterator[None]:
+        def show(step: str) -> None:
+            status.update(self._text(f"{step.removesuffix('.')}. Ctrl-C cancels.", "dim"))
+
+        self._spinner = status = self._err.status(
+            "", spinner="dots" if self._is_unicode else "line"
+        )
+        show(label)
+        with status, controlled(show, None):
+            yield
 
     def approves(self, query: str) -> bool:
         if self._spinner:

@@ -85,7 +85,7 @@ def _verified(proposal: Proposal, context: Context, verifier: Verifier) -> Attem
     candidates, fault = {}, proposal.fault
     for place, plan in enumerate(proposal.plans):
         try:
-            candidates[place] = verifier.verify(plan, context)
+            candidates[place] = verifier.verify(plan, context, announces=bool(proposal.text))
         except InexpressibleError:
             raise  # That is no fault of the reading, so no other is tried.
         except (StateError, QueryError, NoJoinError, DeadlineError) as error:

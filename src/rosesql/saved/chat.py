@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -97,7 +98,7 @@ class SavedChat:
         An action that is sent again with its `key` gives the turn that it made the first time.
         """
         number = self._store.turn_with_key(self.id, key, action.get("after", -1)) if key else None
-        with controlled(progress, stop):
+        with controlled(progress, stop) if progress or stop else nullcontext():
             if number is not None:
                 return _shown(number, self._store.record(self.id, number), self._view())
             return self._act(action, None, key)[0]

@@ -18,6 +18,7 @@ from rosesql.state.edits import edits, traced
 from rosesql.state.operations import analyses_in
 from rosesql.state.query import (
     Aggregate,
+    Bucket,
     Comparison,
     Field,
     History,
@@ -107,7 +108,8 @@ def _evidence(role: Role, plan: Query, context: Context) -> Evidence:
     if role.kind in (Kind.SUBJECT, Kind.JOINED, Kind.DEFINED):
         named = (name for name in links.all(Name) if name.tables and names(name, element))
         return next((Evidence("question", name.text) for name in named), Evidence("key"))
-    if element in [Comparison(g, "is not", (Value(None),)) for g in first_block(plan).groups]:
+    groups = (g.time if isinstance(g, Bucket) else g for g in first_block(plan).groups)
+    if element in [Comparison(group, "is not", (Value(None),)) for group in groups]:
         return Evidence("key")
     if said := _said(role, plan, context):
         return said

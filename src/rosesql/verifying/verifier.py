@@ -6,9 +6,11 @@ from functools import reduce
 from rosesql.errors import InexpressibleError
 from rosesql.indexing import Knowledge
 from rosesql.sources.base import Result, Source
+from rosesql.state.describe import describe
 from rosesql.state.edits import edits
 from rosesql.state.query import Live, Query
 from rosesql.state.roles import Kind
+from rosesql.turn_control import announce
 from rosesql.turns.context import Context
 from rosesql.turns.history import Plan, Turn
 from rosesql.turns.settings import Settings
@@ -75,7 +77,8 @@ class Verifier:
     results: dict[str, Result] | None = None
     """Within one turn, by their SQL: readers often propose the same query."""
 
-    def verify(self, plan: Plan, context: Context) -> Candidate:
+    def verify(self, plan: Plan, context: Context, announces: bool = False) -> Candidate:
+        """With `announces`, the user sees the reading while a slow query runs."""
         plan = replace(plan, query=self._made_exact(plan.query, context))
         query, problems = finish(plan.query, context), list[Problem]()
         if checks := self.settings.uses("checks"):
@@ -87,6 +90,8 @@ class Verifier:
         spare = spare_mentions(plan.query, context)
         unused = [mention for mention in spare if mention.text not in used]
         before = base.plan.query if base else None
+        if announces:
+            announce(f"Trying: {describe(query)}")
         turn = Turn(context.number, context.question, plan, state, before, "low")
         return replace(
             self.given(turn, base),
