@@ -9,7 +9,7 @@ from typing import Any
 from rosesql.answering.failures import reply_of
 from rosesql.answering.responder import Approve, Responder
 from rosesql.charts.specification import charted
-from rosesql.deciding.decision import Decision
+from rosesql.deciding.decision import Decision, after_no_answer
 from rosesql.deciding.stored_forms import with_forms
 from rosesql.editing.commands import Commands
 from rosesql.editing.confirmed.corrections import is_correction
@@ -135,6 +135,8 @@ class Conversation:
         responder.memory = replace(memory, pending=corrected or asked)
         known = pipeline.teaching and served(context, pipeline.teaching, verifier)
         decision = Decision(known) if known else pipeline.decide(context, verifier)
+        if decision.candidate and memory.pending and not context.history:
+            decision = after_no_answer(decision, context)
         if read := decision.candidate:
             asked = replace(asked, before=read.turn.before, first=read.turn.state.query)
         is_about_data = decision.proposal.intent in ("query", "missing")

@@ -10,6 +10,8 @@ from rosesql.models.base import Fork, Request, Scored
 from rosesql.reading import trajectory_search
 from rosesql.reading.forks import probability_of, rival_of
 from rosesql.reading.forms import syntax
+from rosesql.reading.trajectories import Trajectory
+from rosesql.reading.trajectory_search import Lesson, TrajectorySearch
 
 SHOP = """
 CREATE TABLE buyers (id INTEGER PRIMARY KEY, name TEXT, town TEXT, buyer_kind TEXT);
@@ -105,3 +107,38 @@ def test_the_runtime_takes_the_grammar_of_each_form(ask, monkeypatch, form):
     # A grammar that it cannot read is another error.
     with pytest.raises(UnfinishedError):
         model_or_skip(TINY).complete(Request(held.messages[-1:], "", held.grammar, max_tokens=3))
+
+
+@pytest.mark.parametrize(
+    ("question", "first", "rows"),
+    [
+        ("Show the towns", "MISSING towns", ["Graz", "Metz"]),
+        ("Show the towns of the buyers", "SELECT buyer_place FROM buyers", ["Graz", "Metz"]),
+        ("Show the ancestral towns", "MISSING ancestral towns", []),
+        ("Show the towns of the sales", "MISSING towns", []),
+    ],
+)
+def test_a_decline_stands_only_where_the_words_name_nothing(ask, question, first, rows):
+    reply, _ = ask(question, first, "SELECT DISTINCT town FROM buyers")
+    assert (reply.kind, sorted({town for [town] in reply.rows})) == (
+        "answer" if rows else "unanswerable",
+        rows,
+    )
+
+
+def test_a_date_that_is_borrowed_from_the_worked_turn_is_the_tables_own(ask):
+    written = "SELECT median(amount) FROM sales WHERE during({}, '2024-02')"
+    with pytest.MonkeyPatch.context() as patch:
+        example = Trajectory("median bill in May", written.format("issued"))
+        patch.setattr(TrajectorySearch, "find", lambda *_: Lesson(example))
+        reply, requests = ask("Median amount in February 2024", written.format("issued"))
+    assert (reply.rows, len(requests)) == ([[17.5]], 1)
+
+
+def test_a_fragment_after_a_decline_is_not_sure(make_database):
+    model = ScriptedModel("MISSING shoe sizes", Scored(IN_METZ, [0.9]))
+    with rosesql.connect(make_database(SHOP), model) as database:
+        chat = database.conversation()
+        assert chat.ask("Shoe sizes of the buyers").kind == "unanswerable"
+        reply = chat.ask("only buyers in Metz")
+    assert (reply.confidence, "got no answer" in reply.message) == ("low", True)

@@ -53,7 +53,8 @@ class Attempt:
             return proposal.has_strayed or len(proposal.text) <= _RUNAWAY_CHARACTERS
         is_firm = proposal.is_sure and not (self.best and self.best.unused)
         has_a_rival = bool(self.best and proposal.rival) and not proposal.is_sure
-        return has_a_rival or (proposal.lacks_its_form and not is_firm)
+        lacks_its_form = proposal.lacks_its_form and proposal.intent == "query" and not is_firm
+        return has_a_rival or lacks_its_form or proposal.is_hasty
 
 
 def attempts(

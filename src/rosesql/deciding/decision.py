@@ -1,7 +1,7 @@
 """Compares what the readers propose, and settles whether to answer, ask or decline."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rosesql.catalog.names import singular, spoken, words
 from rosesql.deciding.asking import (
@@ -27,6 +27,7 @@ from rosesql.verifying.verifier import Candidate, Verifier
 
 _READ_BY_RULES = "The model could not read this, so it is read word by word."
 _TWO_WAYS = "The question can be read in two ways, and this one accounts for every word."
+_NOTHING_TO_FOLLOW = "The question before this got no answer, so I read this one alone."
 _MOST_UNASKED_COLUMNS = 2
 _NO_MEASURE = "The question does not say by what to measure."
 
@@ -50,6 +51,9 @@ def decide(
     if (stand_in := stands_in(own, others, context)) and stand_in.best:
         choice = own_choice(stand_in, context)
         return _asked(choice) if choice else Decision(doubted(stand_in.best, _READ_BY_RULES))
+    # Against its own decline, the model needs a query with no fault.
+    if own and own[0].proposal.intent == "missing":
+        own = [a for a in own[1:] if a.best and not a.best.problems] or own[:1]
     ran = [attempt for attempt in own if attempt.best]
     if not ran or own[-1].proposal.intent == "missing":
         why_not = _why_not(own)
@@ -81,6 +85,14 @@ def decide(
     if chosen.proposal.is_vague or lacks_a_measure(best, context):
         return Decision(doubted(best, _NO_MEASURE), f"{_NO_MEASURE} Say, or take this:", options)
     return Decision(best, options=options[1:])
+
+
+def after_no_answer(decision: Decision, context: Context) -> Decision:
+    """ "Only in France" most likely goes on from the question that got no answer."""
+    goes_on = context.links.is_fragment and context.links.cues("narrow", "not", "again", "pronoun")
+    if not (goes_on and decision.candidate and decision.candidate.turn.confidence == "high"):
+        return decision
+    return replace(decision, candidate=doubted(decision.candidate, _NOTHING_TO_FOLLOW))
 
 
 def stands_in(

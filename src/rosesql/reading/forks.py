@@ -31,8 +31,8 @@ def rival_of(reply: Scored) -> tuple[str, float] | None:
 
 
 def was_forced(reply: str) -> bool:
-    """Whether a grammar made the model write what it had no mind to."""
-    return isinstance(reply, Scored) and min(reply.probabilities, default=1) < _LEAST_WILLING
+    """Whether a grammar made the model write what it had no mind to, once it had begun."""
+    return isinstance(reply, Scored) and min(reply.probabilities[1:], default=1) < _LEAST_WILLING
 
 
 def _with_respellings(reply: Scored) -> list[float]:

@@ -51,14 +51,19 @@ def likely_form(masked: str, vector: Vectors, embedder: Embedder) -> Form | None
 @cache
 def _probe(embedder: Embedder) -> tuple[dict[str, int], Vectors]:
     index, forms = bank_index(embedder), syntax().forms.values()
-    every = sorted({stem(word) for each in index.trajectories for word in each.masked.split()})
+    every = sorted({root for each in index.trajectories for root in _stems(each.masked)})
     stems = {root: at for at, root in enumerate(every)}
     bags = [_bag(each.masked, stems) for each in index.trajectories]
     labels = [[form.is_taught_by(each) for form in forms] for each in index.trajectories]
     return stems, ridge(np.hstack([index.vectors, bags]), np.array(labels, np.float32), _PENALTY)
 
 
+def _stems(masked: str) -> list[str]:
+    """One percentile is as good as another."""
+    return [stem(word) for word in re.sub(r"\d+", "0", masked).split()]
+
+
 def _bag(masked: str, stems: dict[str, int]) -> Vectors:
     bag = np.zeros(len(stems), np.float32)
-    bag[[stems[root] for root in map(stem, masked.split()) if root in stems]] = _WEIGHT_OF_A_WORD
+    bag[[stems[root] for root in _stems(masked) if root in stems]] = _WEIGHT_OF_A_WORD
     return bag

@@ -45,7 +45,6 @@ class Grammar:
             "column": every,
             "key": [c for c in every if c.part is Part.KEY],
             "owner": [c for c in every if c.part is Part.KEY and not c.unique],
-            "category": [c for c in every if c.part not in (Part.KEY, Part.TIME, Part.MEASURE)],
             "measure": [c for c in every if c.is_numeric and c.part is not Part.KEY],
             "date": dates,
         }

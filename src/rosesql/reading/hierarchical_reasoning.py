@@ -16,6 +16,7 @@ from rosesql.models.embedder import load_embedder
 from rosesql.models.profiles import profile_for
 from rosesql.reading import prompt
 from rosesql.reading.forks import probability_of, rival_of, was_forced
+from rosesql.reading.gaps import is_there
 from rosesql.reading.hints import hints
 from rosesql.reading.plain_names import PlainNames
 from rosesql.reading.previous_state import previous_state
@@ -74,18 +75,23 @@ class ModelReader:
             reply = model.complete(request)
         except UnfinishedError as error:
             return Proposal(fault=error, has_strayed=can_be_held, probability=0)
-        if remedy == "hold" and not rejected[-1].needed and was_forced(reply):
+        form, example = task.lesson.form, task.lesson.example
+        is_compelled = rejected and (rejected[-1].needed or (form and rejected[-1].fault))
+        if remedy == "hold" and not is_compelled and was_forced(reply):
             return None
         # After thinking, a reply only copies what the thoughts arrived at.
         proposal = _proposed(reply, task, 0 if request.thinking_tokens else before)
-        form, example = task.lesson.form, task.lesson.example
+        has_form = not (form and form.rules) or (form.is_in(reply) and not proposal.fault)
         # A small model answers where its own example asks back.
         should_ask = example and example.asks_back and not task.hints and "EITHER" not in reply
         return replace(
             proposal,
             is_vague=bool(should_ask) and not _ranks_by_the_last_figure(proposal, context),
             has_strayed=can_be_held and writes_own_joins(reply),
-            lacks_its_form=bool(can_be_held and form and form.rules and not form.is_in(reply)),
+            is_hasty=can_be_held
+            and proposal.intent == "missing"
+            and is_there(proposal.words, context.links),
+            lacks_its_form=can_be_held and not has_form,
         )
 
     def _task(self, context: Context) -> Task:

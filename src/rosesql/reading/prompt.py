@@ -1,20 +1,19 @@
 """What the model reads. What changes least comes first, so that the runtime reuses its cache."""
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from functools import cache
 from importlib.resources import files
 from typing import Literal
 
 from rosesql.models.base import Message
-from rosesql.reading.replies import may_be_a_gap
 from rosesql.reading.trajectories import Trajectory
 from rosesql.short_sql.handles import handle_of
 from rosesql.short_sql.lifter import MissingNameError
 from rosesql.short_sql.vocabulary import Vocabulary
 from rosesql.state.as_table import PREVIOUS
-from rosesql.turns.proposal import Rejected
+from rosesql.turns.proposal import Rejection
 
 _LONGEST_ECHO = 800
 
@@ -33,17 +32,19 @@ def fixed_prefix() -> tuple[Message, ...]:
 
 
 def messages_of(
-    background: Sequence[str], previous: str, question: Sequence[str], rejected: Rejected = ()
+    background: Sequence[str],
+    previous: str,
+    question: Sequence[str],
+    told: Iterable[tuple[str, str]] = (),
 ) -> tuple[Message, ...]:
+    """`told` has each earlier reply, with what was wrong with it."""
     asked = question if previous else [*background, *question]
     recalled = _recalled(background, previous) if previous else []
     messages = [*fixed_prefix(), *recalled, _said("user", "\n".join(asked))]
-    for each in rejected:
-        proposal, findings = each.proposal, each.findings
-        advice = _advice(proposal.fault, question[-1])
+    for reply, finding in told:
         messages += [
-            _said("assistant", proposal.text[:_LONGEST_ECHO] or "SELECT"),
-            _said("user", f"{' '.join(findings)[:_LONGEST_ECHO]} {advice}"),
+            _said("assistant", reply[:_LONGEST_ECHO] or "SELECT"),
+            _said("user", finding),
         ]
     return tuple(messages)
 
@@ -81,10 +82,11 @@ def question_text(question: str, follows: bool, hints: Sequence[str]) -> list[st
     ]
 
 
-def _advice(fault: Exception | None, question: str) -> str:
-    if not isinstance(fault, MissingNameError):
-        return "Correct it."
-    return f"Use one that is there{', or reply MISSING' * may_be_a_gap(fault, question)}."
+def finding_text(rejection: Rejection, may_decline: bool) -> str:
+    advice = "Correct it."
+    if isinstance(rejection.proposal.fault, MissingNameError):
+        advice = f"Use one that is there{', or reply MISSING' * may_decline}."
+    return f"{' '.join(rejection.findings)[:_LONGEST_ECHO]} {advice}"
 
 
 def _recalled(background: Sequence[str], previous: str) -> list[Message]:

@@ -4,8 +4,9 @@ from dataclasses import replace
 from typing import Literal
 
 from rosesql.models.base import Request
+from rosesql.reading.gaps import may_be_a_gap
 from rosesql.reading.grammar import Grammar
-from rosesql.reading.replies import REST_OF_A_QUERY, may_be_a_gap
+from rosesql.reading.replies import REST_OF_A_QUERY
 from rosesql.reading.task import Task
 from rosesql.turns.context import Context
 from rosesql.turns.proposal import Rejected
@@ -18,8 +19,8 @@ def remedy_for(rejected: Rejected, context: Context, can_be_held: bool) -> Remed
     last, is_first = rejected[-1], len(rejected) == 1
     proposal = last.proposal
     is_a_slip = last.fault or last.needed or (last.findings and proposal.has_strayed)
-    is_a_slip = is_a_slip and not may_be_a_gap(last.fault, context.question)
-    if can_be_held and is_first and (is_a_slip or proposal.lacks_its_form):
+    is_a_slip = is_a_slip and not may_be_a_gap(last.fault, context.links)
+    if can_be_held and is_first and (is_a_slip or proposal.lacks_its_form or proposal.is_hasty):
         return "hold"
     if not last.findings:
         return "fork" if is_first and proposal.rival else None

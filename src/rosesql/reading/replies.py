@@ -2,12 +2,10 @@
 
 import re
 
-from rosesql.catalog.names import words
 from rosesql.errors import ModelError, StateError
-from rosesql.linking.words import stem
 from rosesql.models.replies import extract_sql
 from rosesql.reading.previous_state import PreviousState
-from rosesql.short_sql.lifter import MissingNameError, lift_short_sql
+from rosesql.short_sql.lifter import lift_short_sql
 from rosesql.state.query import Aggregate, Block, Expression, Ratio
 from rosesql.state.tree import aggregates, first_block, sources_used
 from rosesql.turns.history import Plan
@@ -47,13 +45,6 @@ def proposal_of(text: str, previous: PreviousState) -> Proposal:
         return Proposal(plans=_plans(written[:_MOST_READINGS], previous), text=text)
     except (StateError, ModelError) as error:
         return Proposal(fault=error, text=text)
-
-
-def may_be_a_gap(fault: Exception | None, question: str) -> bool:
-    """A missing name that the question does not use is the model's slip, not a gap in the data."""
-    if not isinstance(fault, MissingNameError) or fault.alike:
-        return False
-    return not set(map(stem, words(fault.name))).isdisjoint(map(stem, words(question)))
 
 
 def writes_own_joins(text: str) -> bool:

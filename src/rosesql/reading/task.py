@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rosesql.catalog.schema import Column
 from rosesql.models.base import Message
 from rosesql.reading import prompt
+from rosesql.reading.gaps import may_be_a_gap
 from rosesql.reading.previous_state import PreviousState
 from rosesql.reading.trajectory_search import Lesson
 from rosesql.turns.context import Context
@@ -26,4 +27,8 @@ class Task:
         context, names = self.context, prompt.extra_names_text(self.previous.vocabulary)
         background = [*self.schema, *names, *prompt.example_text(self.lesson.example)]
         question = prompt.question_text(context.question, context.dependency.follows, self.hints)
-        return prompt.messages_of(background, self.previous.sql, question, rejected)
+        told = (
+            (each.proposal.text, prompt.finding_text(each, may_be_a_gap(each.fault, context.links)))
+            for each in rejected
+        )
+        return prompt.messages_of(background, self.previous.sql, question, told)

@@ -22,6 +22,7 @@ from rosesql.state.query import (
     Block,
     Bucket,
     Change,
+    Churn,
     Comparison,
     Difference,
     Expression,
@@ -32,6 +33,7 @@ from rosesql.state.query import (
     Rate,
     Ratio,
     Reachable,
+    Retained,
     Running,
     Share,
     Shown,
@@ -165,6 +167,8 @@ class FunctionLifter(ExpressionLifter):
                 return Comparison(time, "between", (start, end))
             case "during", [time, Value(first), Value(last)]:
                 return self._operation(name, [time, Value(f"{first}..{last}")])
+            case "percent" | "share", [Churn() | Rate() | Retained() as percentage_already]:
+                return percentage_already
             case "percent", [Subtotal(figure, condition)]:
                 return Rate(figure, condition)
             case "percent", [Ratio(part, whole)] if aggregates(whole):

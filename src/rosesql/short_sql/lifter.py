@@ -101,7 +101,8 @@ class _ShortSqlLifter(Lifter):
                 return field
             for table in self._reachable(scope):
                 if name := self._handles.find_column(table.name, column.name):
-                    return Field(self._entry_for(table, scope).source.name, name)
+                    own = not owner and self._own_key(table.name, name, scope)
+                    return own or Field(self._entry_for(table, scope).source.name, name)
         elif len(owner.labels) == 1:
             return Field(self._entry_for(owner, scope).source.name, owner.labels[0].name)
         if may_be_quoted_text(column):
@@ -154,6 +155,15 @@ class _ShortSqlLifter(Lifter):
         block = with_exact_periods(block, self.catalog, self._vocabulary.today)
         block = laid_out(block, self._vocabulary)
         return with_implied_parts(block, bool(node.args.get("joins")), self._vocabulary)
+
+    def _own_key(self, table: str, column: str, scope: Scope) -> Field | None:
+        """After FROM orders, `order_id` is their own id, and not that of their refunds."""
+        rows = scope.entries[0].source if scope.entries else None
+        for key in self.catalog.keys_of(table):
+            is_its_name = column.lower() == f"{singular(key.target.lower())}_id"
+            if rows and key.target == rows.table and key.columns == (column,) and is_its_name:
+                return Field(rows.name, key.target_columns[0])
+        return None
 
     def _owner(self, written: str) -> Table | None:
         forms = (written, singular(written), f"{written}s") if written else ()

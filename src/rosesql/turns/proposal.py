@@ -40,6 +40,8 @@ class Proposal:
     """Whether it ran on or wrote its own joins, and its reader can be kept from doing so again."""
     lacks_its_form: bool = False
     """Whether worked turns like this one have a rare form, to which its reader can be held."""
+    is_hasty: bool = False
+    """Whether it declines words that name a column, and its reader can be held to a query."""
     rival: tuple[str, float] | None = None
     """How a query begins that the model nearly wrote instead, and the probability of that start."""
     probability: float | None = None
