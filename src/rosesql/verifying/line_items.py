@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from rosesql.catalog.names import singular, table_words, words
 from rosesql.catalog.parts import has_word, own_words
-from rosesql.catalog.schema import Column, Table
+from rosesql.catalog.schema import Column, Part, Table
 from rosesql.linking.mentions import Name
 from rosesql.state.columns import column_of, field
 from rosesql.state.operations.scalars import formula
@@ -47,12 +47,22 @@ def with_named_things_counted(plan: Query, context: Context) -> Query:
     def count(node: Node) -> Node:
         match node:
             case Aggregate("count", Star(str(rows))) if table := catalog.table(rows):
+                if tally := _tally_of(counted[0], table, plan):
+                    return Aggregate("sum", field(tally))
                 key = _key_of(counted[0].noun, table)
                 if key and field(key) not in plan.groups:
                     return Aggregate("count", field(key), distinct=True)
         return node
 
     return rewrite(plan, count, nested=False)
+
+
+def _tally_of(thing: Name, table: Table, plan: Block) -> Column | None:
+    """ "How many beds" adds up the column of that name, where no table holds beds."""
+    own = [c for c in thing.columns if c.table == table.name and c.part is Part.MEASURE]
+    is_idle = len(own) == 1 and field(own[0]) not in find(Field, plan, nested=True)
+    is_named = is_idle and singular(words(own[0].name)[0]) == thing.noun
+    return own[0] if is_named and thing.is_plural and not thing.tables else None
 
 
 def _key_of(thing: str, table: Table) -> Column | None:

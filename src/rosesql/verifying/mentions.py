@@ -3,7 +3,7 @@
 import re
 
 from rosesql.catalog.names import fold, words
-from rosesql.catalog.schema import Column
+from rosesql.catalog.schema import Column, Part
 from rosesql.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Term, Text
 from rosesql.state.operations import has_operations
 from rosesql.state.query import (
@@ -87,7 +87,11 @@ def meets(cue: Cue, plan: Node) -> bool:
 def names(name: Name, node: Node) -> bool:
     tables = {source.table for source in find(Source, node, nested=True)}
     tables |= set(sources_used(node, nested=True))
-    everything = {c.table for c in name.columns} & tables if find(Star, node) else set()
+    counted = [figure.argument for figure in find(Aggregate, node)]
+    shows_all = any(star not in counted for star in find(Star, node))
+    # A count of rows may be of "admissions", which names their date, but is no amount of theirs.
+    met = (c.table for c in name.columns if shows_all or (counted and c.part is not Part.MEASURE))
+    everything = tables.intersection(met) if find(Star, node) else set()
     return bool(tables & set(name.tables) or everything) or names_a_column(name, node)
 
 

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from rosesql.catalog.names import words
 from rosesql.catalog.schema import Catalog, Part
 from rosesql.linking.mentions import Cue, Loose, Name, Number, Term
 from rosesql.state.as_table import PREVIOUS
@@ -26,6 +27,8 @@ from rosesql.state.query import (
 from rosesql.state.tree import aggregates, find, free_sources, rewrite_children, substituted
 from rosesql.turns.context import Context
 from rosesql.verifying.grain.facts import fact_of
+
+_EVERY = ("each", "every", "per")
 
 
 def with_parents_that_have_none(block: Block, context: Context) -> Block:
@@ -59,9 +62,20 @@ def _with_none(block: Block, context: Context, is_averaged: bool) -> Block:
             continue
         is_filtered = any(not isinstance(c, Live) and free_sources(c) - side for c in block.filters)
         is_sure = wants_few or not (is_filtered or is_averaged)
+        if not (is_sure or is_averaged) and _splits_the_rows(context):
+            continue
         if is_sure or _are_all_meant(parent, joined, context, totals, unnamed=bool(counts)):
             return replace(joined, every=parent)
     return block
+
+
+def _splits_the_rows(context: Context) -> bool:
+    """ "Open tickets by team" is about those tickets, and "for each team" about every team."""
+    for text in (context.question, *(turn.question for turn in reversed(context.history))):
+        said = set(words(text))
+        if "by" in said or not said.isdisjoint(_EVERY) or not context.base:
+            return "by" in said and said.isdisjoint(_EVERY)
+    return False
 
 
 def _divided_by_all(block: Block, context: Context) -> Block | None:
@@ -114,8 +128,9 @@ def _are_all_meant(
         if base and base.fields.intersection(find(Field, (*block.groups, *block.shown))):
             return any(each.every for each in find(Block, base.state.query, nested=True))
         # "Per rep" may mean only some rows of a table of users.
-        words = (word for cue in links.cues("each", "by") for word in links.after(cue, 1))
-        return unnamed and not any(isinstance(word, Loose) for word in words)
+        kinds = (word for cue in links.cues("each", "by") for word in links.after(cue, 1))
+        are_some = links.cues("who", "which") or any(isinstance(kind, Loose) for kind in kinds)
+        return unnamed and not are_some
     match links.before(name, 2):
         case [Loose() | Name() as word, Cue() as cue] if cue.means("each"):
             if not any(column.table == table.name for column in getattr(word, "columns", ())):
