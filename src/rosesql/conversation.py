@@ -135,8 +135,8 @@ class Conversation:
         responder.memory = replace(memory, pending=corrected or asked)
         known = pipeline.teaching and served(context, pipeline.teaching, verifier)
         decision = Decision(known) if known else pipeline.decide(context, verifier)
-        if decision.candidate and memory.pending and not context.history:
-            decision = after_no_answer(decision, context)
+        if memory.pending and not context.history and pipeline.goes_on(context):
+            decision = after_no_answer(decision)
         if read := decision.candidate:
             asked = replace(asked, before=read.turn.before, first=read.turn.state.query)
         is_about_data = decision.proposal.intent in ("query", "missing")

@@ -14,7 +14,7 @@ from rosesql.linking.links import Links
 from rosesql.linking.meanings import with_alike_names
 from rosesql.linking.mentions import Loose
 from rosesql.models.embedder import load_embedder
-from rosesql.reading.dependency_analysis import analyse
+from rosesql.reading.dependency_analysis import analyse, cannot_stand_alone
 from rosesql.sources.base import Source
 from rosesql.turns.context import Context, Dependency
 from rosesql.turns.history import Turn
@@ -61,6 +61,9 @@ class Pipeline:
         if history and not self.verifier.settings.uses("dependency"):
             return Dependency(history[-1], follows=True)
         return analyse(links, history, load_embedder()) if history else Dependency()
+
+    def goes_on(self, context: Context) -> bool:
+        return cannot_stand_alone(context.links, load_embedder())
 
     def decide(self, context: Context, verifier: Verifier) -> Decision:
         """Read, verify and compare."""

@@ -17,6 +17,7 @@ CASES = {
     "and Software?": PRODUCTS,
     "what is their average cost?": PRODUCTS,
     "What are the distinct categories of these products?": PRODUCTS,
+    "How many orders were placed for this product?": PRODUCTS,
     "How many employees work in Engineering?": None,
     "Which department has the largest budget?": None,
     "List all orders placed last month": None,

@@ -28,6 +28,7 @@ def test_a_proposal_is_mended_or_found_wanting(name):
     candidate = verified(case["proposal"], context, pipeline)
     if "rows" in case:
         assert plain(candidate.result.rows, False) == plain(case["rows"], False)
+    assert case.get("sql", "") in candidate.sql
     if "finds" not in case:
         assert candidate.problems == ()
         return

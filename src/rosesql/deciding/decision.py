@@ -17,18 +17,20 @@ from rosesql.deciding.confidence import doubted, is_complete, rated
 from rosesql.deciding.options import Alternative, differing, whole_label
 from rosesql.deciding.results import same_result
 from rosesql.errors import ModelError, QueryError, StateError
+from rosesql.linking.mentions import Name
 from rosesql.short_sql.lifter import MissingNameError
 from rosesql.state.operations import has_operations
 from rosesql.state.query import Block
-from rosesql.state.tree import aggregates, first_block
+from rosesql.state.tree import aggregates, sources_used
 from rosesql.turns.context import Context
 from rosesql.turns.proposal import Proposal
 from rosesql.verifying.verifier import Candidate, Verifier
 
 _READ_BY_RULES = "The model could not read this, so it is read word by word."
-_TWO_WAYS = "The question can be read in two ways, and this one accounts for every word."
+_TWO_WAYS = "The question can be read in two ways, and the model was not sure of its own."
 _NOTHING_TO_FOLLOW = "The question before this got no answer, so I read this one alone."
-_MOST_UNASKED_COLUMNS = 2
+_LIKELIER_THAN_NOT = 0.5
+_MOST_PASSED_OVER = 1
 _NO_MEASURE = "The question does not say by what to measure."
 
 
@@ -64,8 +66,8 @@ def decide(
     chosen = min(ran, key=_weakness)
     assert chosen.best
     second = [attempt.best for attempt in others if attempt.best]
-    best = rated(_narrowest(chosen.best, second), _with_first_doubt(chosen, own), second)
-    stand_in = _complete_among(others)
+    best = rated(_narrowest(chosen.best, second, context), _with_first_doubt(chosen, own), second)
+    stand_in = _complete_among(others) or _no_worse_among(others, chosen)
     if stand_in and stand_in.best and _is_outdone(best, stand_in.best, chosen):
         rival = Alternative(whole_label(best), best, context.preferences)
         choice = own_choice(stand_in, context)
@@ -87,10 +89,9 @@ def decide(
     return Decision(best, options=options[1:])
 
 
-def after_no_answer(decision: Decision, context: Context) -> Decision:
-    """ "Only in France" most likely goes on from the question that got no answer."""
-    goes_on = context.links.is_fragment and context.links.cues("narrow", "not", "again", "pronoun")
-    if not (goes_on and decision.candidate and decision.candidate.turn.confidence == "high"):
+def after_no_answer(decision: Decision) -> Decision:
+    """For words that go on from a question that got no answer."""
+    if not decision.candidate or decision.candidate.turn.confidence != "high":
         return decision
     return replace(decision, candidate=doubted(decision.candidate, _NOTHING_TO_FOLLOW))
 
@@ -122,12 +123,21 @@ def _complete_among(others: Sequence[Attempt]) -> Attempt | None:
     return next((each for each in others if each.best and is_complete(each.best)), None)
 
 
+def _no_worse_among(others: Sequence[Attempt], own: Attempt) -> Attempt | None:
+    """A faulty or improbable query also gives way to a reading that passes over one word."""
+    if not own.best or not (own.findings or own.proposal.is_unsure):
+        return None
+    sound = (a for a in others if a.best and not (a.best.problems or a.best.is_partial))
+    return next((a for a in sound if a.best and len(a.best.unused) <= _MOST_PASSED_OVER), None)
+
+
 def _is_outdone(best: Candidate, other: Candidate, attempt: Attempt) -> bool:
     """Only where the model wavered: much, or a little and it passes over a name or adds a part."""
-    is_in_doubt = attempt.proposal.probability is not None and not attempt.proposal.is_sure
-    is_weak = (is_in_doubt and best.is_partial) or attempt.proposal.is_unsure
+    probability = attempt.proposal.probability
+    is_in_doubt = probability is not None and probability < _LIKELIER_THAN_NOT
+    is_weak = (is_in_doubt and (best.is_partial or attempt.findings)) or attempt.proposal.is_unsure
     is_plain = len(attempt.candidates) == 1 and not has_operations(best.turn.plan.query)
-    return is_weak and is_plain and not same_result(best, other)
+    return bool(is_weak) and is_plain and not same_result(best, other)
 
 
 def _with_first_doubt(chosen: Attempt, own: Sequence[Attempt]) -> Proposal:
@@ -153,22 +163,24 @@ def _why_not(own: Sequence[Attempt]) -> Proposal:
     return Proposal(fault=fault)
 
 
-def _narrowest(best: Candidate, others: Sequence[Candidate]) -> Candidate:
+def _narrowest(best: Candidate, others: Sequence[Candidate], context: Context) -> Candidate:
     """The same rows and the same ranking, without columns that no word asks for."""
     query = best.turn.state.query
     if not isinstance(query, Block):
         return best
     evidence = {trace.at: trace.evidence.basis for trace in best.turn.state.roles}
     ranks = [o.expression for o in query.order if query.limit == 1 or not aggregates(o)]
-    asked = [
+    # "Plans with their prices" asks for the plans too.
+    head = next(iter(context.links.all(Name)), None)
+    asked = {
         item
         for at, item in enumerate(query.shown)
-        if evidence[f"shown/{at}"] not in ("key", "none") and item.expression not in ranks
-    ]
-    for other in filter(is_complete, others):
+        if (evidence[f"shown/{at}"] not in ("key", "none") and item.expression not in ranks)
+        or (head and not at and not aggregates(item) and {*sources_used(item)} & {*head.tables})
+    }
+    for other in (other for other in others if other.result and not other.problems):
         theirs = other.turn.state.query
-        is_narrower = isinstance(theirs, Block) and {*asked} <= {*theirs.shown} < {*query.shown}
-        is_close = len(query.shown) - len(first_block(theirs).shown) <= _MOST_UNASKED_COLUMNS
-        if is_narrower and is_close and other.result and same_result(best, other):
+        is_narrower = isinstance(theirs, Block) and asked <= {*theirs.shown} < {*query.shown}
+        if is_narrower and len(other.unused) <= len(best.unused) and same_result(best, other):
             return other
     return best

@@ -37,6 +37,8 @@ class LlamaServer:
         if reply.get("stop_type") == "limit" or reply.get("truncated"):
             raise UnfinishedError(UNFINISHED)
         tokens = [t for t in reply.get("completion_probabilities") or () if "logprob" in t]
+        # The server gives a drafted token no probability, and so the reply would seem sure.
+        tokens = [] if (reply.get("timings") or {}).get("draft_n_accepted") else tokens
         text = request.start + without_reasoning(reply["content"])
         return Scored(text, (math.exp(t["logprob"]) for t in tokens), _forks(request.start, tokens))
 

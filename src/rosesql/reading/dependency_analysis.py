@@ -28,7 +28,7 @@ _RIDGE = 0.7
 _NO_TABLE_NAMED = 0.2
 _OTHER_TABLES_NAMED = -0.1
 _POINTS_OUTSIDE = 0.2
-_POINTS_AT_ITS_ROWS = 0.3
+_POINTS_AT_ITS_ROWS = 0.4
 
 
 def analyse(links: Links, history: Sequence[Turn], embedder: Embedder) -> Dependency:
@@ -41,12 +41,21 @@ def analyse(links: Links, history: Sequence[Turn], embedder: Embedder) -> Depend
     return Dependency(turn, leaning >= _FOLLOWS_FROM, leaning >= _SURELY_FOLLOWS_FROM)
 
 
-def leaning_on(turn: Turn, links: Links, embedder: Embedder) -> float:
+def cannot_stand_alone(links: Links, embedder: Embedder) -> bool:
+    """Where there is no earlier answer to hold the words against."""
+    return links.is_fragment and _leaning_by_wording(links, embedder) >= _FOLLOWS_FROM
+
+
+def _leaning_by_wording(links: Links, embedder: Embedder) -> float:
     """About 1 for a question that cannot stand alone, and about 0 for one that can."""
     vector = embedder.embed([masked_by_links(links)])[0]
-    by_wording = float(np.append(vector, 1) @ _probe(embedder))
-    by_wording += _POINTS_OUTSIDE * _has_no_antecedent(links)
-    names = (name for name in links.all(Name) if _points_back(name, links) and name.is_plural)
+    by_probe = float(np.append(vector, 1) @ _probe(embedder))
+    return by_probe + _POINTS_OUTSIDE * _has_no_antecedent(links)
+
+
+def leaning_on(turn: Turn, links: Links, embedder: Embedder) -> float:
+    by_wording = _leaning_by_wording(links, embedder)
+    names = (name for name in links.all(Name) if _points_back(name, links))
     by_wording += _POINTS_AT_ITS_ROWS * any(_supplies(turn, name) for name in names)
     tables = [name.tables for name in links.all(Name) if name.table and not name.is_verb]
     if not tables:
@@ -57,7 +66,8 @@ def leaning_on(turn: Turn, links: Links, embedder: Embedder) -> float:
 def _has_no_antecedent(links: Links) -> bool:
     """A pronoun that comes before any word for which it could stand."""
     pointing = links.cues("pronoun", "pointer", "possessive")
-    things = [mention for mention in links.mentions if not isinstance(mention, Cue)]
+    columns = [name for name in links.all(Name) if not name.tables]
+    things = [m for m in links.mentions if not isinstance(m, Cue) and m not in columns]
     return bool(pointing) and all(thing.start > pointing[0].start for thing in things)
 
 
@@ -86,7 +96,11 @@ def _points_back(mention: Mention, links: Links) -> bool:
     """ "Those customers" does, and so does the lone value of "and for Canada?"."""
     if isinstance(mention, Name):
         pointer = links.cue_before(mention, "pointer")
-        return pointer is not None and pointer.end == mention.start and bool(mention.tables)
+        if not pointer or pointer.end != mention.start or not mention.tables:
+            return False
+        # In "ships that sailors like", the word only joins a clause to a thing.
+        things = (m for m in links.before(pointer, 1) if isinstance(m, Name) and m.tables)
+        return not any(links.touch(thing, pointer) for thing in things)
     return isinstance(mention, Text) and not links.all(Name) and links.is_fragment
 
 

@@ -39,6 +39,7 @@ _MOST_TOKENS = 240
 # A small model that adds more than this to the last query is going round in circles.
 _RUNAWAY_TOKENS = 110
 _AFTER_A_SLIP = 0.2
+_MOST_SLIPS = 3
 _MOST_SPELLED_OUT = 2
 
 
@@ -176,8 +177,9 @@ class ModelReader:
 def _proposed(reply: str, task: Task, before: float) -> Proposal:
     """`before` is the probability of the reply's given start, or 0 where its own means nothing."""
     proposal = proposal_of(str(reply), task.previous)
-    if meant := corrected(reply, proposal.fault, task):
-        proposal, before = proposal_of(meant, task.previous), before * _AFTER_A_SLIP
+    for _ in range(_MOST_SLIPS):
+        if meant := corrected(proposal.text, proposal.fault, task):
+            proposal, before = proposal_of(meant, task.previous), before * _AFTER_A_SLIP
     if before and isinstance(reply, Scored) and reply.probabilities:
         return replace(proposal, probability=before * probability_of(reply), rival=rival_of(reply))
     return proposal

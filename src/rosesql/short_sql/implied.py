@@ -26,16 +26,23 @@ from rosesql.state.query import (
     Subtotal,
     Value,
 )
-from rosesql.state.tree import aggregates, find, rewrite
+from rosesql.state.tree import aggregates, find, rewrite, sources_used
 
 
 def with_implied_parts(block: Block, has_joins: bool, vocabulary: Vocabulary) -> Block:
     """`has_joins` says that the SQL wrote its joins out, and so counts as SQL does."""
     match block.shown:
-        case (Shown(Subtotal(figure, condition)),) if not block.groups:
-            block = replace(block, shown=(Shown(figure),), filters=(*block.filters, condition))
+        case (*labels, Shown(Subtotal(figure, test))) if _only_narrows(test, labels, block):
+            block = replace(block, shown=(*labels, Shown(figure)), filters=(*block.filters, test))
     block = _with_groups(_with_conditions_in_place(block))
     return _with_series(_with_counted_rows(block, has_joins, vocabulary))
+
+
+def _only_narrows(test: Expression, labels: list[Shown], block: Block) -> bool:
+    """On the only figure, of all rows or by the very column that it tests."""
+    is_of_the_groups = {*find(Field, test)} <= {*find(Field, block.groups)}
+    is_alone = not aggregates((*labels, *block.order, *block.group_filters))
+    return is_alone and is_of_the_groups if block.groups else not labels
 
 
 def _with_conditions_in_place(block: Block) -> Block:
@@ -50,8 +57,9 @@ def _with_conditions_in_place(block: Block) -> Block:
         return node
 
     every = [rewrite(condition(c), inner, nested=False) for c in block.filters if c != ALWAYS]
-    block = rewrite(block, inner, nested=False)
-    if aggregates(every) and not block.groups:
+    block, figures = rewrite(block, inner, nested=False), [*filter(aggregates, every)]
+    are_bounds = all(isinstance(c, Comparison) and not aggregates(c.right) for c in figures)
+    if figures and not block.groups and not (are_bounds and _counts_others(figures, block)):
         raise StateError("A row can only be compared with a figure of a nested SELECT. Write one.")
     every += block.group_filters
     return replace(
@@ -61,8 +69,19 @@ def _with_conditions_in_place(block: Block) -> Block:
     )
 
 
+def _counts_others(conditions: list[Expression], block: Block) -> bool:
+    """Ships with `count(voyage.*) > 2` are grouped. `price > avg(price)` needs a nested query."""
+    tested = sources_used(conditions)
+    return bool(tested and find(Field, block.shown)) and {*tested}.isdisjoint(
+        sources_used(block.shown)
+    )
+
+
 def _with_groups(block: Block) -> Block:
     """What stands beside a figure is its group, and a figure for each group says which."""
+    periods = {Shown(g.time): Shown(g) for g in block.groups if isinstance(g, Bucket)}
+    shown = (s if s.expression in block.groups else periods.get(s, s) for s in block.shown)
+    block = replace(block, shown=tuple(shown))
     plain = [s.expression for s in block.shown if not aggregates(s) and find(Field, s)]
     figures = find(Aggregate, (*block.shown, *block.group_filters, *block.order))
     is_one_extreme = len(figures) == 1 and figures[0].function in ("min", "max")

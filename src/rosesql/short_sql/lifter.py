@@ -95,6 +95,9 @@ class _ShortSqlLifter(Lifter):
         )
         if column.name.lower() == "id" and rows and len(rows.identity) == 1:
             return Field(self._entry_for(rows, scope).source.name, rows.identity[0].name)
+        is_bare = not column.table and not self._field_among(visible, column.name)
+        if is_bare and column.name.lower() == "name" and rows and len(rows.labels) == 1:
+            owner = rows
         # "plans.name" is never the name of a customer, though "plans.seats" may be a slip.
         if not (owner and owner.labels and column.name.lower() == "name"):
             if field := self._field_among(visible, column.name):
@@ -105,6 +108,8 @@ class _ShortSqlLifter(Lifter):
                     return own or Field(self._entry_for(table, scope).source.name, name)
         elif len(owner.labels) == 1:
             return Field(self._entry_for(owner, scope).source.name, owner.labels[0].name)
+        if isinstance(column.parent, exp.Count) and (counted := self._owner(column.name)):
+            return Star(self._entry_for(counted, scope).source.name)
         if may_be_quoted_text(column):
             return super().unbound(column, scope)
         alike = []

@@ -48,7 +48,8 @@ def dropped_conditions(plan: Query, context: Context) -> list[Expression]:
 
 
 def with_carried_roles(plan: Query, context: Context) -> Query:
-    return _with_carried_figures(_with_carried_conditions(plan, context), context)
+    plan = _with_carried_figures(_with_carried_conditions(plan, context), context)
+    return _with_carried_ranking(plan, context)
 
 
 def with_added_values(plan: Query, context: Context) -> Query:
@@ -85,6 +86,24 @@ def _with_carried_figures(plan: Query, context: Context) -> Query:
         return plan
     sources = with_tables(before.sources, sources_used(plan.filters))
     return replace(before, sources=sources, filters=plan.filters)
+
+
+def _with_carried_ranking(plan: Query, context: Context) -> Query:
+    """After the largest ship, "its name" is not the name of every ship."""
+    links, block = context.links, Plan(plan).block
+    before = context.base.plan.block if context.base and context.dependency.is_sure else None
+    if not (before and block and before.limit and not before.groups) or links.cues(*_REMOVING):
+        return plan
+    is_a_list = block == Block(block.shown, block.sources, before.filters)
+    is_of_the_same = block.sources[0] == before.sources[0] and not aggregates(block.shown)
+    if not (is_a_list and is_of_the_same and links.cues("pronoun", "pointer", "possessive")):
+        return plan
+    # A table with several rows for each would use up the limit.
+    rows, graph = block.sources[0].name, context.knowledge.graph
+    if any(graph.reaches_many(rows, table) for table in sources_used(block.shown)):
+        return plan
+    sources = with_tables(before.sources, sources_used(block.shown))
+    return replace(before, shown=block.shown, sources=sources)
 
 
 def _with_carried_conditions(plan: Query, context: Context) -> Query:

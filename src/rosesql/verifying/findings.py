@@ -25,7 +25,6 @@ from rosesql.state.query import (
     Grain,
     Movement,
     Query,
-    Rate,
     Reachable,
     Star,
     Value,
@@ -103,6 +102,8 @@ def _must_be_used(mention: Mention, plan: Query, context: Context) -> bool:
             is_swapped = any(fold(str(value)) in new for value in rivals) and len(new) == 1
             is_unused = used.isdisjoint(column.name for column in places) and not new
             return mention.noun not in get_args(Grain) and (is_unused or is_swapped)
+        case Text(start=start):
+            return any(quoted[0] == start for quoted in context.links.question.quotations())
         case Period(year_is_guessed=True) if analyses_in(plan):
             return all(text[4:10] != mention.first.isoformat()[4:] for text in literals_of(plan))
         case Period() if movements := find(Movement, plan):
@@ -202,12 +203,10 @@ def _trivial_figures(plan: Query, context: Context) -> Iterator[Problem]:
             is_named = any(names_a_column(name, figure) for name in context.links.all(Name))
             if column and column.part is Part.KEY and not is_named:
                 yield Problem(f"{spoken(column.name)} only tells rows apart, and is no amount.")
+            if column and column.is_date and figure.function == "sum":
+                yield Problem(f"{spoken(column.name)} is a date, and is no amount.")
         for test in (c for c in find(Comparison, block) if find(Field, c) and c.right == (c.left,)):
             yield Problem(f"A column is compared with itself: {describe_part(test, block)}.")
-        for rate in find(Rate, block):
-            if rate.condition in block.filters:
-                said = describe_part(rate.condition, block)
-                yield Problem(f"The percentage is always 100, as only rows where {said} are kept.")
         keys = [column_of(group, block, context.knowledge.catalog) for group in block.groups]
         counted = {
             a.argument.source for a in find(Aggregate, block) if isinstance(a.argument, Star)

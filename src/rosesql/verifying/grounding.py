@@ -24,6 +24,7 @@ from rosesql.state.query import (
     History,
     Live,
     Movement,
+    Nested,
     Node,
     Query,
     Retained,
@@ -132,7 +133,13 @@ def _evidence(role: Role, plan: Query, context: Context) -> Evidence:
     values = {value.value for value in find(Value, element, nested=True)} - {None}
     # Keys only lead to the rows that a value picks.
     telling = {f for f in fields if not (values and _is_a_key(f, context))} or set(fields)
-    if earlier and fields and telling <= earlier.fields and values <= earlier.values:
+    is_restated = values and find(Nested, element)
+    if (
+        earlier
+        and fields
+        and (is_restated or telling <= earlier.fields)
+        and values <= earlier.values
+    ):
         return Evidence("earlier turn")
     is_planned = any(field in find(Field, plan, nested=True) for field in fields)
     if not is_planned or (role.kind not in _CONDITIONS and _identifies(element, plan, context)):
@@ -147,6 +154,10 @@ def _evidence(role: Role, plan: Query, context: Context) -> Evidence:
         return Evidence("inference", taught.text)
     spare = [*spare_mentions(plan, context), *links.cues("adjective", "compute", "late"), *cues]
     meant = " ".join([*(field.column for field in fields), *literals_of(element)]).lower()
+    if any(figure.function in ("min", "max") for figure in find(Aggregate, element, nested=True)):
+        spare += links.cues(*_RANKING)
+    if _picks_one_row(element, plan, context):
+        spare = [mention for mention in spare if isinstance(mention, Loose | Text)]
     closest = max(spare, key=lambda m: fuzz.partial_ratio(m.text.lower(), meant), default=None)
     return Evidence("inference", closest.text) if closest else Evidence("none")
 
@@ -239,6 +250,12 @@ def _is_a_key(field: Field, context: Context) -> bool:
 def _picks_a_text(element: Node, plan: Query, context: Context) -> bool:
     found = compared_texts(element, first_block(plan), context.knowledge)
     return found is not None and not found[0].profile.codes
+
+
+def _picks_one_row(element: Node, plan: Query, context: Context) -> bool:
+    """By its name, for which the name of a table or a column cannot stand."""
+    found = compared_texts(element, first_block(plan), context.knowledge)
+    return found is not None and found[0].part is Part.LABEL and not found[0].repeats
 
 
 def _identifies(element: Node, plan: Query, context: Context) -> bool:

@@ -43,13 +43,14 @@ def with_named_things_counted(plan: Query, context: Context) -> Query:
     counted = [name for cue in links.cues("count") for name in links.after(cue, 1)]
     if len(counted) != 1 or not isinstance(counted[0], Name) or not isinstance(plan, Block):
         return plan
+    thing = counted[0]
 
     def count(node: Node) -> Node:
         match node:
             case Aggregate("count", Star(str(rows))) if table := catalog.table(rows):
-                if tally := _tally_of(counted[0], table, plan):
+                if tally := _tally_of(thing, table, plan):
                     return Aggregate("sum", field(tally))
-                key = _key_of(counted[0].noun, table)
+                key = _key_of(thing.noun, table)
                 if key and field(key) not in plan.groups:
                     return Aggregate("count", field(key), distinct=True)
         return node

@@ -25,10 +25,10 @@ def with_named_period(plan: Query, context: Context) -> Query:
     bounds = [cue for cue in links.cues(*_BOUNDING) if cue in beside]
     if period.clock or period.year_is_guessed or period.first == context.today:
         return plan
-    # "The week of 3 March" is not 3 March.
-    words = links.question.words
-    others = {singular(word.folded) for word in (*words[: period.start], *words[period.end :])}
-    if others.intersection(get_args(Grain)):
+    # "The week of 3 March" is not 3 March. In "per week in March", the weeks are only groups.
+    groups = {word.start for cue in links.cues("each", "by") for word in links.after(cue, 1)}
+    others = set(range(len(links.question.words))) - groups - {*range(period.start, period.end)}
+    if any(singular(links.question.folded(at)) in get_args(Grain) for at in others):
         return plan
     kept = earlier.plan.block.filters if earlier and earlier.plan.block else ()
     new = [(c, time) for c in plan.filters if c not in kept and (time := _time_of(c))]

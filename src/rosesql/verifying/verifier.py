@@ -18,7 +18,7 @@ from rosesql.verifying.breakdowns import with_asked_groups, without_counts_of_on
 from rosesql.verifying.carrying import with_added_values, with_carried_roles
 from rosesql.verifying.checks import check_blocks
 from rosesql.verifying.checks.problem import Problem
-from rosesql.verifying.directions import with_named_direction
+from rosesql.verifying.directions import at_the_extreme, with_named_direction
 from rosesql.verifying.findings import findings, is_partial
 from rosesql.verifying.finish import finish
 from rosesql.verifying.grounding import ground, has_room_for, spare_mentions
@@ -28,22 +28,35 @@ from rosesql.verifying.named_periods import with_named_period, without_an_unaske
 from rosesql.verifying.named_units import in_the_named_unit, with_percents_as_fractions
 from rosesql.verifying.naming import with_names_for_keys
 from rosesql.verifying.omissions import with_named_breakdown, with_named_flags
+from rosesql.verifying.shapes import (
+    as_a_distinct_count,
+    as_a_part_of_all,
+    without_an_unasked_figure,
+)
 from rosesql.verifying.spelling import with_stored_spellings
+from rosesql.verifying.subjects import with_counted_children, with_linking_keys, with_own_columns
 
 _MENDS = (
+    as_a_distinct_count,
+    with_own_columns,
+    with_linking_keys,
     without_an_unasked_today,
     with_named_period,
     with_carried_roles,
     with_added_values,
     with_named_direction,
+    at_the_extreme,
     in_the_named_unit,
     with_percents_as_fractions,
     with_named_flags,
     with_asked_groups,
     with_named_breakdown,
     without_counts_of_one,
+    with_counted_children,
     with_named_things_counted,
     with_quantities,
+    as_a_part_of_all,
+    without_an_unasked_figure,
 )
 
 

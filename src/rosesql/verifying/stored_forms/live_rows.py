@@ -113,7 +113,9 @@ def _is_asked_for(marker: Column, dead: Dead, context: Context) -> bool | None:
     places = [at for at, word in enumerate(question.words) if word.folded in _ASKING[dead]]
     if dead == "deleted":
         places += [name.start for name in context.links.all(Name) if name.columns.get(marker) == 1]
-    leads = [question.folded(at - 3, at).split() for at in places]
+    commas = [at for at, word in enumerate(question.words) if "," in word.gap]
+    starts = [max([at - 3, *(comma for comma in commas if comma <= at)]) for at in places]
+    leads = [question.folded(start, at).split() for start, at in zip(starts, places, strict=True)]
     return any(map(_REFUSING.isdisjoint, leads)) if leads else None
 
 
