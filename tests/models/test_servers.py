@@ -180,3 +180,14 @@ def test_a_wrong_name_says_what_to_check(serve, load):
 def test_a_page_that_is_no_model_server(serve, load, body):
     with pytest.raises(ModelError, match="Check the URL"):
         load(serve(lambda call: (200, body)).url, "any").complete(ASK)
+
+
+@pytest.mark.parametrize(("drafted", "probabilities"), [(0, (1.0,)), (3, ())])
+def test_a_reply_with_drafted_tokens_has_no_probability(serve, load, drafted, probabilities):
+    def scoring(call):
+        status, reply = Llama()(call)
+        scores = [{"id": 1, "token": " name", "logprob": 0.0}]
+        timings = {"draft_n_accepted": drafted}
+        return status, reply | {"completion_probabilities": scores, "timings": timings}
+
+    assert load(serve(scoring).url).complete(ASK).probabilities == probabilities
