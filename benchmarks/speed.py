@@ -37,7 +37,7 @@ from rosesql.models.base import Model, Request
 from rosesql.sources import open_source
 from rosesql.turns.settings import Settings
 
-PEER_TURNS = 12
+PEER_TURNS = 6
 PEER_CONTEXT_TOKENS = 8192
 MB = 2**20
 
@@ -78,7 +78,7 @@ def play(method: Method, dialogues: list[Dialogue], model: Timed) -> list[Played
                 ask = start()
                 for turn in dialogue.turns:
                     model.seconds, began = 0.0, time.perf_counter()
-                    kind, sql = ask(turn.utterance)
+                    kind, sql, _ = ask(turn.utterance)
                     times = time.perf_counter() - began, model.seconds
                     correct = is_correct(judge, turn, kind, sql)
                     played.append(Played(len(played) == before, correct, *times))
