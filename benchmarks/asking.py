@@ -103,7 +103,8 @@ def main() -> None:
     parser.add_argument("databases", type=Path)
     parser.add_argument("--model")
     parser.add_argument("--cache", type=Path)
-    parser.add_argument("--sample", type=int, default=150, help="cases of each sort")
+    parser.add_argument("--dialogues", type=int, default=150, help="how many to play unchanged")
+    parser.add_argument("--sample", type=int, default=150, help="how many columns to drop")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     model = load_model(options.model)
@@ -114,7 +115,7 @@ def main() -> None:
     sorts = ("answerable", "found unclear", "dropped, named", "dropped, not named", "twinned")
     kinds = {sort: Counter[str]() for sort in sorts}
 
-    for dialogue in dialogues[: options.sample]:
+    for dialogue in dialogues[: options.dialogues]:
         with rosesql.connect(path_of(dialogue, options.databases), model) as database:
             chat = database.conversation()
             for number, turn in enumerate(dialogue["interaction"]):

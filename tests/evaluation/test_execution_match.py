@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rosesql.evaluation.dataset import Exchange
 from rosesql.evaluation.match import execution_match, same_rows
+from rosesql.evaluation.verdict import is_correct
 from rosesql.sources import open_source
 
 NAMES = "SELECT name FROM customers"
@@ -73,3 +75,11 @@ def test_agrees_with_trying_every_order_of_the_columns(expected, data):
     orders = [[tuple(row[i] for i in order) for row in actual] for order in permutations(range(3))]
     assert same_rows(expected, actual, ordered=True) == (expected in orders)
     assert same_rows(expected, actual, ordered=False) == (Counter(expected) in map(Counter, orders))
+
+
+def test_a_turn_is_right_if_it_matches_one_of_its_alternatives(databases):
+    turn = Exchange("Who?", NAMES, alternatives=("SELECT id FROM customers",))
+    with closing(open_source(databases / "shop" / "shop.sqlite", 5)) as source:
+        assert is_correct(source, turn, "answer", NAMES)
+        assert is_correct(source, turn, "answer", "SELECT id FROM customers")
+        assert not is_correct(source, turn, "answer", "SELECT city FROM customers")

@@ -18,6 +18,8 @@ class Exchange(msgspec.Struct, frozen=True):
     utterance: str
     query: str = ""
     type: QuestionType = "answerable"
+    alternatives: tuple[str, ...] = ()
+    """Other queries whose rows are right too."""
 
 
 @dataclass(frozen=True)

@@ -18,4 +18,5 @@ def is_correct(source: Source, gold: Exchange, kind: str, sql: str | None) -> bo
     """The right type of reply and, for an answer, the right rows."""
     if TYPE_OF_REPLY.get(kind) != gold.type:
         return False
-    return gold.type != "answerable" or execution_match(source, gold.query, sql)
+    queries = dict.fromkeys((gold.query, *gold.alternatives))
+    return gold.type != "answerable" or any(execution_match(source, each, sql) for each in queries)
