@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from rosesql.deciding.attempts import attempts, without_inventions
-from rosesql.deciding.decision import Decision, decide, stands_in
+from rosesql.deciding.decision import Decision, decide, is_confirmed, stands_in
 from rosesql.editing.confirmed import Teaching
 from rosesql.indexing import Knowledge
 from rosesql.indexing.glossary import Subject
@@ -75,7 +75,8 @@ class Pipeline:
         is_about_data = all(each.proposal.intent in ("query", "missing") for each in own)
         second = [a for r in others if is_about_data for a in attempts(r, context, verifier, 1)]
         # A repair costs seconds, and is less often right than a reading that uses every word.
-        if settings.effort == "high" or not stands_in(own, second, context):
+        is_settled = stands_in(own, second, context) or is_confirmed(own, second)
+        if settings.effort == "high" or not is_settled:
             own = attempts(first, context, verifier, settings.attempts, own)
             if own and settings.attempts > 1 and all(len(each.candidates) < 2 for each in second):
                 own += without_inventions(own[-1], context, verifier)

@@ -142,3 +142,9 @@ def test_a_fragment_after_a_decline_is_not_sure(make_database):
         assert chat.ask("Shoe sizes of the buyers").kind == "unanswerable"
         reply = chat.ask("only buyers in Metz")
     assert (reply.confidence, "got no answer" in reply.message) == ("low", True)
+
+
+def test_no_rival_is_tried_where_the_rules_agree(ask):
+    first = Scored("SELECT min(amount) FROM sales", [1, 0.5, 0.1], [Fork("SELECT max", 1, 0.45)])
+    reply, requests = ask("The lowest amount", first, Scored("SELECT max(amount) FROM sales", [1]))
+    assert (len(requests), reply.confidence) == (1, "high")

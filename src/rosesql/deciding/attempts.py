@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from rosesql.errors import DeadlineError, InexpressibleError, QueryError, RoseSQLError, StateError
+from rosesql.linking.mentions import Text
 from rosesql.state.query import Field
 from rosesql.state.roles import roles
 from rosesql.state.tree import find
@@ -13,6 +14,7 @@ from rosesql.turns.context import Context
 from rosesql.turns.history import Plan
 from rosesql.turns.proposal import Proposal, Reader, Rejection
 from rosesql.verifying.joins import NoJoinError, with_sources
+from rosesql.verifying.mentions import states
 from rosesql.verifying.verifier import Candidate, Verifier
 
 # A model that has run on like this does so again.
@@ -65,7 +67,10 @@ def attempts(
         proposal = reader.read(context, [each.rejection for each in made])
         if not proposal or any(proposal.text == each.proposal.text for each in made):
             break
-        made.append(_verified(proposal, context, verifier))
+        attempt = _verified(proposal, context, verifier)
+        if made and _swaps_a_name(made[0], attempt, context):
+            break
+        made.append(attempt)
     return made
 
 
@@ -92,3 +97,12 @@ def _verified(proposal: Proposal, context: Context, verifier: Verifier) -> Attem
         except (StateError, QueryError, NoJoinError, DeadlineError) as error:
             fault = fault or error
     return Attempt(proposal, candidates, fault)
+
+
+def _swaps_a_name(first: Attempt, repair: Attempt, context: Context) -> bool:
+    """Told that nobody has the name that was asked about, a small model picks one that is there."""
+    if not first.best or not repair.best:
+        return False
+    before, after = first.best.turn.plan.query, repair.best.turn.plan.query
+    unknown = (t for t in context.links.all(Text) if t.certain and not (t.exact and t.places))
+    return any(states(text, before) and not states(text, after) for text in unknown)

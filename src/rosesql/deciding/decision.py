@@ -15,7 +15,7 @@ from rosesql.deciding.asking import (
 from rosesql.deciding.attempts import Attempt
 from rosesql.deciding.confidence import doubted, is_complete, rated
 from rosesql.deciding.options import Alternative, differing, whole_label
-from rosesql.deciding.results import same_result
+from rosesql.deciding.results import agree, same_result
 from rosesql.errors import ModelError, QueryError, StateError
 from rosesql.linking.mentions import Name
 from rosesql.short_sql.lifter import MissingNameError
@@ -111,6 +111,14 @@ def stands_in(
         if is_a_gap or is_firm or isinstance(fault, ModelError) or not attempt.findings:
             return None
     return _complete_among(others)
+
+
+def is_confirmed(own: Sequence[Attempt], others: Sequence[Attempt]) -> bool:
+    """Whether a reading that uses every word agrees with the model's, which has no fault."""
+    first, other = next(iter(own), None), _complete_among(others)
+    if not (first and first.best and other and other.best) or first.findings:
+        return False
+    return agree(first.best, other.best)
 
 
 def _weakness(attempt: Attempt) -> tuple[int, bool, bool, float]:

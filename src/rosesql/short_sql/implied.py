@@ -22,11 +22,12 @@ from rosesql.state.query import (
     Running,
     Share,
     Shown,
+    Source,
     Star,
     Subtotal,
     Value,
 )
-from rosesql.state.tree import aggregates, find, rewrite, sources_used
+from rosesql.state.tree import aggregates, find, rewrite, sources_used, substituted
 
 
 def with_implied_parts(block: Block, has_joins: bool, vocabulary: Vocabulary) -> Block:
@@ -35,7 +36,7 @@ def with_implied_parts(block: Block, has_joins: bool, vocabulary: Vocabulary) ->
         case (*labels, Shown(Subtotal(figure, test))) if _only_narrows(test, labels, block):
             block = replace(block, shown=(*labels, Shown(figure)), filters=(*block.filters, test))
     block = _with_groups(_with_conditions_in_place(block))
-    return _with_series(_with_counted_rows(block, has_joins, vocabulary))
+    return _over_the_groups(_with_series(_with_counted_rows(block, has_joins, vocabulary)))
 
 
 def _only_narrows(test: Expression, labels: list[Shown], block: Block) -> bool:
@@ -88,7 +89,8 @@ def _with_groups(block: Block) -> Block:
     if figures and not block.groups and not (is_one_extreme and aggregates(block.shown)):
         return replace(block, groups=tuple(plain))
     is_a_breakdown = block.groups and not plain and block.limit is None and not block.group_filters
-    if is_a_breakdown and aggregates(block.shown):
+    is_of_the_groups = any(isinstance(figure.argument, Aggregate) for figure in figures)
+    if is_a_breakdown and aggregates(block.shown) and not is_of_the_groups:
         return replace(block, shown=(*map(Shown, block.groups), *block.shown))
     return block
 
@@ -135,3 +137,21 @@ def _with_series(block: Block) -> Block:
     block = rewrite(block, along, nested=False)
     in_time = tuple(map(Ordering, periods)) if block.limit is None else ()
     return replace(block, order=block.order or in_time)
+
+
+def _over_the_groups(block: Block) -> Block:
+    """`avg(count(*))` is the average of the groups' counts. A window adds its groups up itself."""
+
+    def once(node: Node) -> Node:
+        if isinstance(node, Running | Change | Share | Moving):
+            sums = (a for a in find(Aggregate, node) if a.function == "sum")
+            inner = {a: a.argument for a in sums if isinstance(a.argument, Aggregate)}
+            return substituted(node, inner)
+        return node
+
+    match block := rewrite(block, once, nested=False):
+        case Block((Shown(Aggregate(_, Aggregate() as each) as outer),)) if block.groups:
+            groups = replace(block, shown=(*map(Shown, block.groups), Shown(each, each.function)))
+            figure = replace(outer, argument=Field("groups", each.function))
+            return Block((Shown(figure),), (Source("groups", query=groups),))
+    return block

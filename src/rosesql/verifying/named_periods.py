@@ -1,5 +1,6 @@
 """A period that the question names is worked out by code, whatever dates the reader wrote."""
 
+from datetime import date
 from typing import get_args
 
 from msgspec.structs import replace
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 from rosesql.catalog.names import singular
 from rosesql.linking.mentions import Cue, Number, Period
 from rosesql.state.periods import Span, as_day, as_span
-from rosesql.state.query import Block, Comparison, Expression, Grain, Query, Value
+from rosesql.state.query import Block, Comparison, Expression, Grain, Operator, Query, Value
 from rosesql.turns.context import Context
 from rosesql.verifying.mentions import states
 
@@ -50,19 +51,25 @@ def with_named_period(plan: Query, context: Context) -> Query:
 
 
 def _bound(written: Expression, period: Period, cues: list[Cue]) -> Expression:
-    """Only its day is set, and only where it is no edge of the period."""
-    if not isinstance(written, Comparison) or cues[1:] or states(period, written):
-        return written
-    edges = {
+    """Its day is set where that is no edge of the period, and "since May" is not only May."""
+    edges: dict[tuple[Operator, str], date] = {
         ("<", "below"): period.first,
         ("<", "at_most"): period.after,
         (">=", "at_least"): period.first,
         (">=", "above"): period.after,
     }
-    days = (
-        day for (sign, way), day in edges.items() if sign == written.operator and cues[0].means(way)
-    )
-    return next((replace(written, right=(Value(day.isoformat()),)) for day in days), written)
+    meant = {sign: day.isoformat() for (sign, way), day in edges.items() if cues[0].means(way)}
+    span = as_span(written)
+    if cues[1:] or not meant:
+        return written
+    [(sign, day), *_] = meant.items()
+    is_closed = span and (span.first, span.after) == (period.first, period.after)
+    # "Over March" may be the month itself.
+    if span and is_closed and cues[0].end == period.start and not cues[0].means("above"):
+        return Comparison(span.time, sign, (Value(day),))
+    if isinstance(written, Comparison) and written.operator == sign and not states(period, written):
+        return replace(written, right=(Value(day),))
+    return written
 
 
 def without_an_unasked_today(plan: Query, context: Context) -> Query:
