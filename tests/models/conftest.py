@@ -59,7 +59,11 @@ def load():
 
 @pytest.fixture
 def waits(monkeypatch):
-    """The pauses that were asked for, none of which is taken."""
-    asked = []
-    monkeypatch.setattr(time, "sleep", asked.append)
+    """The pauses that the test asked for, none of which is taken. A driver's threads sleep on."""
+    asked, sleep, own = [], time.sleep, threading.current_thread()
+
+    def pause(seconds):
+        (asked.append if threading.current_thread() is own else sleep)(seconds)
+
+    monkeypatch.setattr(time, "sleep", pause)
     return asked
