@@ -8,6 +8,7 @@ from rosesql.catalog.profile import Form
 from rosesql.catalog.schema import Column
 from rosesql.indexing.profiling.rows import VERSION_WORDS
 from rosesql.linking.mentions import Name
+from rosesql.linking.words import Question
 from rosesql.state.operations.scalars import is_missing
 from rosesql.state.query import (
     Aggregate,
@@ -113,10 +114,15 @@ def _is_asked_for(marker: Column, dead: Dead, context: Context) -> bool | None:
     places = [at for at, word in enumerate(question.words) if word.folded in _ASKING[dead]]
     if dead == "deleted":
         places += [name.start for name in context.links.all(Name) if name.columns.get(marker) == 1]
-    commas = [at for at, word in enumerate(question.words) if "," in word.gap]
-    starts = [max([at - 3, *(comma for comma in commas if comma <= at)]) for at in places]
-    leads = [question.folded(start, at).split() for start, at in zip(starts, places, strict=True)]
+    leads = [_lead_of(at, question) for at in places]
     return any(map(_REFUSING.isdisjoint, leads)) if leads else None
+
+
+def _lead_of(at: int, question: Question) -> list[str]:
+    """A denial reaches on through a list, but not into a clause that has its own."""
+    has_its_own = not _REFUSING.isdisjoint(question.folded(at + 1, at + 3).split())
+    is_apart = has_its_own and "," in question.words[at].gap
+    return [] if is_apart else question.folded(at - 3, at).split()
 
 
 def _is_live(source: Source, marker: Column, dead: Dead) -> Expression:
