@@ -178,8 +178,9 @@ def _proposed(reply: str, task: Task, before: float) -> Proposal:
     """`before` is the probability of the reply's given start, or 0 where its own means nothing."""
     proposal = proposal_of(str(reply), task.previous)
     for _ in range(_MOST_SLIPS):
-        if meant := corrected(proposal.text, proposal.fault, task):
-            proposal, before = proposal_of(meant, task.previous), before * _AFTER_A_SLIP
+        if not (meant := corrected(proposal.text, proposal.fault, task)):
+            break
+        proposal, before = proposal_of(meant, task.previous), before * _AFTER_A_SLIP
     if before and isinstance(reply, Scored) and reply.probabilities:
         return replace(proposal, probability=before * probability_of(reply), rival=rival_of(reply))
     return proposal

@@ -95,13 +95,13 @@ class _ShortSqlLifter(Lifter):
         )
         if column.name.lower() == "id" and rows and len(rows.identity) == 1:
             return Field(self._entry_for(rows, scope).source.name, rows.identity[0].name)
-        is_bare = not column.table and not self._field_among(visible, column.name)
-        if is_bare and column.name.lower() == "name" and rows and len(rows.labels) == 1:
+        is_a_name, at_hand = column.name.lower() == "name", self._field_among(visible, column.name)
+        if is_a_name and not (column.table or at_hand) and rows and len(rows.labels) == 1:
             owner = rows
         # "plans.name" is never the name of a customer, though "plans.seats" may be a slip.
-        if not (owner and owner.labels and column.name.lower() == "name"):
-            if field := self._field_among(visible, column.name):
-                return field
+        if not (owner and owner.labels and is_a_name):
+            if at_hand:
+                return at_hand
             for table in self._reachable(scope):
                 if name := self._handles.find_column(table.name, column.name):
                     own = not owner and self._own_key(table.name, name, scope)
