@@ -29,7 +29,8 @@ def pipeline_on(script):
     path = Path(_FOLDER.name, f"data{pipeline_on.cache_info().misses}.sqlite")
     with closing(sqlite3.connect(path)) as connection:
         connection.executescript(f"BEGIN; {script}; COMMIT;")
-    return pipeline_of(Database(open_source(path, 30), None, None, Settings(), 1000))
+    pipeline = pipeline_of(Database(open_source(path, 30), None, None, Settings(), 1000))
+    return replace(pipeline, is_missing=lambda *_: False)
 
 
 def vocabulary_for(knowledge):

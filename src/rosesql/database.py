@@ -283,6 +283,7 @@ class Database:
             Teaching(self._confirmed, self._source, knowledge, linker) if self._confirmed else None,
             read_ahead,
             model_reader.plain_names if settings.uses("reasoning") else lambda _: {},
+            model_reader.is_missing,
         )
 
     def _model(self) -> Model:

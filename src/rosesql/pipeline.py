@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 
 from rosesql.deciding.attempts import attempts, without_inventions
 from rosesql.deciding.decision import Decision, decide, is_confirmed, stands_in
+from rosesql.deciding.gaps import gap_in
 from rosesql.editing.confirmed import Teaching
 from rosesql.indexing import Knowledge
 from rosesql.indexing.glossary import Subject
@@ -19,7 +21,7 @@ from rosesql.sources.base import Source
 from rosesql.turns.context import Context, Dependency
 from rosesql.turns.history import Turn
 from rosesql.turns.preferences import Metrics
-from rosesql.turns.proposal import Reader
+from rosesql.turns.proposal import Proposal, Reader
 from rosesql.verifying.verifier import Verifier
 
 _RECENT_TURNS = 3
@@ -34,6 +36,8 @@ class Pipeline:
     teaching: Teaching | None
     read_ahead: Callable[[date, Turn | None], None]
     plain_names: Callable[[Context], dict[Subject, str]]
+    is_missing: Callable[[Context, Proposal, str], bool]
+    """Whether the model, after that proposal, finds nothing in the data for some words."""
     may_edit_glossary: bool = True
 
     @property
@@ -80,7 +84,13 @@ class Pipeline:
             own = attempts(first, context, verifier, settings.attempts, own)
             if own and settings.attempts > 1 and all(len(each.candidates) < 2 for each in second):
                 own += without_inventions(own[-1], context, verifier)
-        return decide(own, second, context, verifier)
+        decision = decide(own, second, context, verifier)
+        if not (decision.candidate and own and settings.uses("checks")):
+            return decision
+        gap = gap_in(
+            decision.candidate, context, partial(self.is_missing, context, own[0].proposal)
+        )
+        return Decision(proposal=Proposal("missing", words=gap)) if gap else decision
 
     def _with_meanings(self, context: Context) -> Context:
         """These links need a model, so they wait until a message is known to be a question."""

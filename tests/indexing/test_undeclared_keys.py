@@ -63,3 +63,12 @@ def test_a_declared_key_is_not_doubled(studied):
     sales = table("sales", "shop_id", [1], "REFERENCES shops")
     knowledge = studied(table("shops", "id", [1, 2], "PRIMARY KEY") + sales)
     assert [key.declared for key in knowledge.catalog.foreign_keys] == [True]
+
+
+@pytest.mark.parametrize(
+    ("first", "used", "is_key"), [(701, 8, True), (1, 8, False), (701, 5, False)]
+)
+def test_ids_that_do_not_count_from_one_need_no_like_name(first, used, is_key, studied):
+    staff = table("staff", "staff_no", range(first, first + 10), "INTEGER PRIMARY KEY")
+    grants = table("grants", "lead_id", [*range(first, first + used)] * 2, "INTEGER")
+    assert inferred(studied(staff + grants)) == ["grants.lead_id -> staff.staff_no"] * is_key

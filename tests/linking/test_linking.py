@@ -95,3 +95,18 @@ def test_a_name_without_its_vowels_is_linked(make_database, word, column):
     with rosesql.connect(make_database(script)) as database:
         links = Linker(database._knowledge).link(f"the {word}", TODAY)
     assert [c.name for name in links.all(Name) for c in name.columns] == [column]
+
+
+@pytest.mark.parametrize(
+    ("words", "firsts"),
+    [
+        ("from January to June 2023", ["2023-01-01", "2023-06-01"]),
+        ("from November to February 2024", ["2023-11-01", "2024-02-01"]),
+        ("in December 2022 and again in January", ["2022-12-01", "2023-01-01"]),
+        ("in October 2023 compared with September", ["2023-10-01", "2023-09-01"]),
+        ("between April 1 and June 30 this year", ["2025-04-01", "2025-06-30"]),
+        ("in November and last month", ["2024-11-01", "2025-02-01"]),
+    ],
+)
+def test_a_year_that_is_given_once_holds_for_each_period(words, firsts, link):
+    assert [str(period.first) for period in link(words).all(Period)] == firsts

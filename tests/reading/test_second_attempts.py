@@ -1,15 +1,11 @@
 """What follows a reply that is faulty or unlikely."""
 
 import pytest
-from real_models import TINY, model_or_skip
 from scripted import ScriptedModel, is_held
 
 import rosesql
-from rosesql.errors import UnfinishedError
-from rosesql.models.base import Fork, Request, Scored
-from rosesql.reading import trajectory_search
+from rosesql.models.base import Fork, Scored
 from rosesql.reading.forks import probability_of, rival_of
-from rosesql.reading.forms import syntax
 from rosesql.reading.trajectories import Trajectory
 from rosesql.reading.trajectory_search import Lesson, TrajectorySearch
 
@@ -48,8 +44,19 @@ def test_a_faulty_reply_is_asked_for_anew_under_the_databases_grammar(ask, first
 
 
 def test_a_reply_that_the_grammar_forced_is_not_used(ask):
+    reply, _ = ask(WHO, "SELECT alias FROM buyers", Scored(IN_METZ, [0.9, 0.001]))
+    assert (reply.kind, reply.rows) == ("unanswerable", [])
+    assert '"folk"' in reply.message
+
+
+def test_a_forced_reply_is_better_than_broken_sql(ask):
     reply, _ = ask(WHO, "SELECT name FROM", Scored(IN_METZ, [0.9, 0.001]))
-    assert (reply.kind, reply.rows) == ("error", [])
+    assert (reply.confidence, reply.rows) == ("low", [["Ann"], ["Bob"]])
+
+
+def test_a_slip_that_no_word_leads_to_is_not_called_missing_data(ask):
+    reply, _ = ask("Buyers with the most towns, by sales", *["SELECT dt FROM buyers"] * 2)
+    assert "found nothing" not in reply.message
 
 
 def test_a_name_that_the_question_asks_for_may_be_missing(ask):
@@ -57,19 +64,11 @@ def test_a_name_that_the_question_asks_for_may_be_missing(ask):
     assert (reply.kind, is_held(two)) == ("unanswerable", False)
 
 
-@pytest.mark.parametrize("slip", ["client_kind", "buyer_kid", "kind"])
+@pytest.mark.parametrize("slip", ["client_kind", "buyer_kid", "kind", "byr_buyer_kind"])
 def test_a_slip_that_the_data_settles_needs_no_second_attempt(ask, slip):
     written = Scored(f"SELECT name FROM buyers WHERE {slip} = 'Trade'", [0.5])
     reply, requests = ask("Which nice folk are trade?", written)
     assert (reply.rows, len(requests)) == ([["Ann"]], 1)
-
-
-def test_a_reply_is_held_to_the_form_that_such_questions_take(ask):
-    total = "SELECT sum(amount) FROM sales WHERE during(sold, '2024-02')"
-    explained = total.replace("sum(amount)", "why(sum(amount))")
-    reply, (_, two) = ask("Why did the amount go up in February 2024?", total, explained)
-    assert "rose by 25" in reply.message
-    assert syntax().forms["why"].rules["root"] in two.grammar
 
 
 def test_a_rival_that_proves_likelier_wins(ask):
@@ -96,17 +95,6 @@ def test_another_spelling_of_the_query_adds_to_its_probability(start, is_a_rival
     reply = Scored(written, [0.5, 0.2], [Fork(start, 0, 0.4)])
     assert probability_of(reply) == pytest.approx(0.1 if is_a_rival else 0.18)
     assert rival_of(reply) == ((start, 0.4) if is_a_rival else None)
-
-
-@pytest.mark.parametrize("form", [name for name, form in syntax().forms.items() if form.rules])
-def test_the_runtime_takes_the_grammar_of_each_form(ask, monkeypatch, form):
-    monkeypatch.setattr(trajectory_search, "likely_form", lambda *_: syntax().forms[form])
-    question = 'Kindly folk named O\'Hare "Zoë" in Graz in 2024 with over 7'
-    _, (_, held) = ask(question, *["SELECT name FROM buyers"] * 2)
-    assert all(rule in held.grammar for rule in syntax().forms[form].rules.values())
-    # A grammar that it cannot read is another error.
-    with pytest.raises(UnfinishedError):
-        model_or_skip(TINY).complete(Request(held.messages[-1:], "", held.grammar, max_tokens=3))
 
 
 @pytest.mark.parametrize(

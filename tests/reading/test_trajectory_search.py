@@ -21,7 +21,7 @@ def found(question, embedder, *history, supplied=(), confirmed=()):
     pipeline = pipeline_on(DEMO)
     context = replace(context_for(question, pipeline, *history), confirmed=confirmed)
     lesson = TrajectorySearch(supplied).find(context, vocabulary_for(pipeline.knowledge), embedder)
-    return [lesson.example] if lesson.example else []
+    return [lesson.example] if lesson.example else list(lesson.drills)
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,13 @@ def test_the_bank_shows_the_form_that_a_question_needs(embedder, question, form)
 
 
 @pytest.mark.parametrize(
-    "question", ["customers who never placed an order", "total value of the orders of last year"]
+    "question",
+    [
+        "customers who never placed an order",
+        "total value of the orders of last year",
+        "the first names of the employees",
+        "which order is the most recent?",
+    ],
 )
 def test_a_form_that_the_fixed_examples_show_is_not_shown_again(embedder, question):
     assert found(question, embedder) == []

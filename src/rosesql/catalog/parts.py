@@ -44,6 +44,17 @@ def has_word(column: Column, wanted: Collection[str]) -> bool:
     return any(singular(word) in wanted for word in words(column.name))
 
 
+def holds_names(label: Column) -> bool:
+    """Whether a label says so itself, and is not just the first text that tells rows apart."""
+    is_named = "".join(words(label.name)).endswith((*_NAMES, *_GIVEN_NAMES, "nm"))
+    return (
+        is_named
+        or not own_words(label)
+        or has_word(label, _DESCRIPTIONS)
+        or is_family_name(label.name)
+    )
+
+
 def is_calendar(table: Table) -> bool:
     """A warehouse's table of days, each with its month or quarter spelled out."""
     has_days = any(column.holds is Holds.DATE for column in table.columns)

@@ -17,7 +17,7 @@ from rosesql.deciding.confidence import doubted, is_complete, rated
 from rosesql.deciding.options import Alternative, differing, whole_label
 from rosesql.deciding.results import agree, same_result
 from rosesql.errors import ModelError, QueryError, StateError
-from rosesql.linking.mentions import Name
+from rosesql.linking.mentions import Loose, Name, Text
 from rosesql.short_sql.lifter import MissingNameError
 from rosesql.state.operations import has_operations
 from rosesql.state.query import Block
@@ -58,7 +58,7 @@ def decide(
         own = [a for a in own[1:] if a.best and not a.best.problems] or own[:1]
     ran = [attempt for attempt in own if attempt.best]
     if not ran or own[-1].proposal.intent == "missing":
-        why_not = _why_not(own)
+        why_not = _why_not(own, context)
         sound = (a.best for a in others if a.best and not (a.best.problems or a.best.unused))
         if isinstance(why_not.fault, StateError | QueryError) and (other := next(sound, None)):
             return Decision(doubted(other, _READ_BY_RULES))
@@ -67,7 +67,7 @@ def decide(
     assert chosen.best
     second = [attempt.best for attempt in others if attempt.best]
     best = rated(_narrowest(chosen.best, second, context), _with_first_doubt(chosen, own), second)
-    stand_in = _complete_among(others) or _no_worse_among(others, chosen)
+    stand_in = _complete_among(others) or _no_worse_among(others, chosen, context)
     if stand_in and stand_in.best and _is_outdone(best, stand_in.best, chosen):
         rival = Alternative(whole_label(best), best, context.preferences)
         choice = own_choice(stand_in, context)
@@ -100,13 +100,12 @@ def stands_in(
     own: Sequence[Attempt], others: Sequence[Attempt], context: Context
 ) -> Attempt | None:
     """Nonsense is reported as it is, and to find that the data lacks something is no failure."""
-    said = set(map(singular, words(context.question)))
     for attempt in own:
         fault = attempt.fault
         column = (
             fault.name if isinstance(fault, MissingNameError) and fault.kind == "column" else ""
         )
-        is_a_gap = column and said.issuperset(map(singular, words(column)))
+        is_a_gap = column and _is_said(column, context)
         is_firm = attempt.best and attempt.proposal.is_sure
         if is_a_gap or is_firm or isinstance(fault, ModelError) or not attempt.findings:
             return None
@@ -121,6 +120,10 @@ def is_confirmed(own: Sequence[Attempt], others: Sequence[Attempt]) -> bool:
     return agree(first.best, other.best)
 
 
+def _is_said(name: str, context: Context) -> bool:
+    return set(map(singular, words(name))) <= set(map(singular, words(context.question)))
+
+
 def _weakness(attempt: Attempt) -> tuple[int, bool, bool, float]:
     proposal, best = attempt.proposal, attempt.best
     is_partial = bool(best and best.is_partial)
@@ -131,12 +134,14 @@ def _complete_among(others: Sequence[Attempt]) -> Attempt | None:
     return next((each for each in others if each.best and is_complete(each.best)), None)
 
 
-def _no_worse_among(others: Sequence[Attempt], own: Attempt) -> Attempt | None:
+def _no_worse_among(others: Sequence[Attempt], own: Attempt, context: Context) -> Attempt | None:
     """A faulty or improbable query also gives way to a reading that passes over one word."""
     if not own.best or not (own.findings or own.proposal.is_unsure):
         return None
     sound = (a for a in others if a.best and not (a.best.problems or a.best.is_partial))
-    return next((a for a in sound if a.best and len(a.best.unused) <= _MOST_PASSED_OVER), None)
+    values = {text.text for text in context.links.all(Text) if text.certain}
+    whole = (a for a in sound if a.best and values.isdisjoint(a.best.unused))
+    return next((a for a in whole if a.best and len(a.best.unused) <= _MOST_PASSED_OVER), None)
 
 
 def _is_outdone(best: Candidate, other: Candidate, attempt: Attempt) -> bool:
@@ -160,14 +165,18 @@ def _asked(choice: Choice) -> Decision:
     )
 
 
-def _why_not(own: Sequence[Attempt]) -> Proposal:
+def _why_not(own: Sequence[Attempt], context: Context) -> Proposal:
     if not own:
         return Proposal("missing")
     if own[-1].proposal.intent != "query":
         return own[-1].proposal
     fault = own[0].fault
     if isinstance(fault, MissingNameError):
-        return Proposal("missing", words=spoken(fault.name))
+        # A name that the question does not give is the model's own, and means nothing to a user.
+        unknown = (m.text for m in context.links.all(Loose) if not (m.alike or m.is_verb))
+        is_said = _is_said(fault.name, context)
+        if missing := spoken(fault.name) if is_said else next(unknown, ""):
+            return Proposal("missing", words=missing)
     return Proposal(fault=fault)
 
 

@@ -14,7 +14,7 @@ import msgspec
 from rosesql.errors import InputError
 from rosesql.home import home
 
-FORMAT = 4
+FORMAT = 5
 """Raise it when what is stored changes in shape or in meaning."""
 MAX_BYTES = 256 * 2**20
 

@@ -16,6 +16,7 @@ _KEY_WORDS = ("id", "code", "key", "no", "number", "cd", "nbr", "num")
 # Real data holds a few orphans.
 _SHARE_THAT_MUST_MATCH = 0.9
 _PROBES = 200
+_FEWEST_IDS = 5
 _IDENTIFIER = re.compile(r"(?=.*\d)\S{4,}")
 _WHOLE_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})")
 
@@ -55,6 +56,7 @@ def infer_keys(catalog: Catalog, samples: Samples, reader: Reader) -> tuple[Fore
                 )
                 break
     keys += _same_identifiers(columns, samples, [*catalog.foreign_keys, *keys], catalog)
+    keys += _same_numbers(columns, samples, [*catalog.foreign_keys, *keys], catalog)
     return (*keys, *_shared_columns(columns, samples, [*catalog.foreign_keys, *keys]))
 
 
@@ -81,6 +83,32 @@ def _same_identifiers(
             yield ForeignKey(
                 column.table, (column.name,), targets[0].table, (targets[0].name,), False
             )
+
+
+def _same_numbers(
+    columns: list[Column], samples: Samples, keys: list[ForeignKey], catalog: Catalog
+) -> Iterator[ForeignKey]:
+    """Ids that count from 1 all match. It is no accident to cover most of 701 to 740."""
+    taken = {(key.table, name) for key in keys for name in key.columns}
+    ids = {
+        column: _comparable(sample)
+        for column in columns
+        if column.holds is Holds.NUMBER and column.name.lower().endswith(_KEY_WORDS)
+        if (sample := samples[column.table, column.name]).complete
+    }
+    owners: dict[str, list[Column]] = defaultdict(list)
+    for column, values in ids.items():
+        is_own = column.unique and column == catalog[column.table].columns[0]
+        if is_own and all(value.isdecimal() and int(value) > len(values) for value in values):
+            for value in values:
+                owners[value].append(column)
+    for column, values in ids.items():
+        if column.unique or (column.table, column.name) in taken or len(values) < _FEWEST_IDS:
+            continue
+        found = Counter(owner for value in values for owner in owners.get(value, ()))
+        match [target for target, count in found.items() if count == len(values)]:
+            case [target] if 2 * len(values) > len(ids[target]):
+                yield ForeignKey(column.table, (column.name,), target.table, (target.name,), False)
 
 
 def _shared_columns(

@@ -13,7 +13,7 @@ from rosesql.indexing.glossary import Glossary, Subject
 from rosesql.linking.comments import CommentLinker
 from rosesql.linking.compounds import join_compounds
 from rosesql.linking.cues import find_cues
-from rosesql.linking.dates import find_periods
+from rosesql.linking.dates import find_periods, with_shared_years
 from rosesql.linking.lexicon import CUES, FILLER
 from rosesql.linking.links import Links
 from rosesql.linking.mentions import Loose, Mention, Name, Text
@@ -109,7 +109,7 @@ class Linker:
             settled += _apart_from(settled, group)
         candidates = _apart_from(settled, (*readings, *find_cues(question), *stored))
         mentions = _in_order([*settled, *segment(question, candidates)])
-        mentions = join_compounds(question, mentions)
+        mentions = with_shared_years(join_compounds(question, mentions))
         if not self._literal:
             mentions += find_inexact(question, self._values, _left_over(question, mentions))
         loose = [Loose(i, i + 1, question.words[i].text) for i in _left_over(question, mentions)]

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
 
 from rosesql.linking.lexicon import MONTHS, NUMBER_WORDS
-from rosesql.linking.mentions import Period
+from rosesql.linking.mentions import Mention, Period
 from rosesql.linking.words import Question
 from rosesql.state.periods import shift, start_of
 
@@ -25,6 +26,8 @@ _COUNT = rf"(?P<count>\d{{1,4}}|{'|'.join(NUMBER_WORDS)})"
 _WHICH_YEAR = r"(?:of )?(?P<step>last|this) year"
 _QUARTERS = ("first", "second", "third", "fourth")
 _STEPS = {"last": -1, "previous": -1, "this": 0, "current": 0, "next": 1}
+_HALF_A_YEAR = 6
+_GIVES_A_YEAR = re.compile(rf"(?i){_YEAR}|\w {_WHICH_YEAR}")
 _DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _BEFORE_A_BARE_MONTH = frozenset(
     "in of for during since before after and about from to until between now only just on into "
@@ -46,6 +49,26 @@ def find_periods(question: Question, today: date, fiscal_start: int = 0) -> Iter
                 continue  # No such day: the words stay in the question as they are.
             guessed = read in (_calendar, _quarter, _half, _days) and "year" not in parts
             yield Period(*span, match[0], first, after, guessed, parts.get("clock", ""))
+
+
+def with_shared_years(mentions: list[Mention]) -> list[Mention]:
+    """In "January to June 2024", the year that is given holds for both."""
+    periods = [mention for mention in mentions if isinstance(mention, Period)]
+    dated = [period for period in periods if _GIVES_A_YEAR.search(period.text)]
+
+    def shared(period: Period) -> Period:
+        given = min(dated, key=lambda other: abs(other.start - period.start))
+        years, later = given.first.year - period.first.year, period.first.month - given.first.month
+        # "November to February 2025" began the year before.
+        way = 1 if period.start > given.start else -1
+        years += way * (way * later < -_HALF_A_YEAR)
+        first, after = (shift(day, "year", years) for day in (period.first, period.after))
+        return replace(period, first=first, after=after, year_is_guessed=False)
+
+    return [
+        shared(each) if dated and isinstance(each, Period) and each.year_is_guessed else each
+        for each in mentions
+    ]
 
 
 def _is_bare_month(question: Question, index: int) -> bool:
@@ -160,7 +183,8 @@ _FORMS: tuple[tuple[str, Callable[[dict[str, str], date], Span]], ...] = (
         rf"(?:q(?P<digit>[1-4])|(?P<ordinal>{'|'.join(_QUARTERS)}) quarter)(?: (?:of )?{_YEAR})?",
         _quarter,
     ),
-    (rf"{_MONTH} {_WHICH_YEAR}", lambda p, t: _calendar(_dated(p, t), t)),
+    (rf"{_MONTH} {_DAY} {_WHICH_YEAR}", lambda p, t: _calendar(_dated(p, t), t)),
+    (rf"(?:{_DAY} )?{_MONTH} {_WHICH_YEAR}", lambda p, t: _calendar(_dated(p, t), t)),
     (rf"q(?P<digit>[1-4]) {_WHICH_YEAR}", lambda p, t: _quarter(_dated(p, t), t)),
     (rf"{_YEAR}[ -]q(?P<digit>[1-4])", _quarter),
     (rf"(?:h(?P<digit>[12])|(?P<ordinal>first|second) half)(?: (?:of )?{_YEAR})?", _half),

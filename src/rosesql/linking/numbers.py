@@ -10,6 +10,7 @@ from rosesql.linking.words import Question
 
 _DIGITS = re.compile(r"([0-9][0-9,]{0,22}(?:\.[0-9]+)?)(k|st|nd|rd|th|kg|km|cm|lbs?|gb|mb|\+)?")
 _AROUND_A_COUNTED_ONE = frozenset({"above", "below", "at_least", "at_most", "narrow"})
+YEARS = range(1500, 2200)
 
 
 def find_numbers(question: Question) -> Iterator[Number]:

@@ -13,7 +13,8 @@ from rosesql.linking.links import Links
 from rosesql.linking.masking import masked_by_links
 from rosesql.linking.mentions import Cue, Mention, Name, Text
 from rosesql.models.embedder import Embedder, Vectors
-from rosesql.reading.question_index import bank_index, ridge
+from rosesql.reading.forms import syntax
+from rosesql.reading.question_index import bank_index
 from rosesql.state.query import Field
 from rosesql.turns.context import Dependency
 from rosesql.turns.history import Turn
@@ -75,10 +76,17 @@ def _has_no_antecedent(links: Links) -> bool:
 def _probe(embedder: Embedder) -> Vectors:
     """Ridge regression from a question's vector to whether it follows."""
     index = bank_index(embedder)
-    asked = [at for at, t in enumerate(index.trajectories) if "SELECT" in t.reply or t.follows]
+    # Most turns of a rare form open a dialogue, and they are far commoner here than in life.
+    rare = [form for form in syntax().forms.values() if form.rules]
+    asked = [
+        at
+        for at, each in enumerate(index.trajectories)
+        if ("SELECT" in each.reply or each.follows) and not any(f.is_in(each.reply) for f in rare)
+    ]
     inputs = np.column_stack([index.vectors[asked], np.ones(len(asked), np.float32)])
     labels = np.array([index.trajectories[at].follows for at in asked], np.float32)
-    return ridge(inputs, labels, _RIDGE)
+    penalty = _RIDGE * np.eye(inputs.shape[1], dtype=np.float32)
+    return np.linalg.solve(inputs.T @ inputs + penalty, inputs.T @ labels)
 
 
 def _highest_gain(links: Links, history: Sequence[Turn]) -> Turn:

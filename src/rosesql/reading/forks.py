@@ -7,7 +7,6 @@ from rosesql.models.base import Fork, Scored
 
 # The rest of a rival is seldom more than half likely.
 _LEAST_LEAD = 2
-_LEAST_WILLING = 0.01
 _QUALIFIER = re.compile(r"\b\w+\.(?=[a-z_*])")
 _LAST_WORD = re.compile(r"\w+$")
 _TABLE = re.compile(r"(?:FROM|JOIN) (\w+)|(\w+)\.[a-z_*]")
@@ -30,9 +29,9 @@ def rival_of(reply: Scored) -> tuple[str, float] | None:
     return fork.start, math.prod(tokens[: fork.at]) * fork.probability
 
 
-def was_forced(reply: str) -> bool:
+def was_forced(reply: str, least_willing: float) -> bool:
     """Whether a grammar made the model write what it had no mind to, once it had begun."""
-    return isinstance(reply, Scored) and min(reply.probabilities[1:], default=1) < _LEAST_WILLING
+    return isinstance(reply, Scored) and min(reply.probabilities[1:], default=1) < least_willing
 
 
 def _with_respellings(reply: Scored) -> list[float]:

@@ -16,12 +16,13 @@ from rosesql.models.embedder import load_embedder
 from rosesql.models.profiles import profile_for
 from rosesql.reading import prompt
 from rosesql.reading.forks import probability_of, rival_of, was_forced
+from rosesql.reading.forms import lasting_form
 from rosesql.reading.gaps import is_there
 from rosesql.reading.hints import hints
 from rosesql.reading.plain_names import PlainNames
 from rosesql.reading.previous_state import previous_state
-from rosesql.reading.remedies import remedied, remedy_for
-from rosesql.reading.replies import GRAMMAR, proposal_of, writes_own_joins
+from rosesql.reading.remedies import least_willing, remedied, remedy_for
+from rosesql.reading.replies import GRAMMAR, QUERY_OR_MISSING, proposal_of, writes_own_joins
 from rosesql.reading.schema_text import SchemaText, tables_in_focus
 from rosesql.reading.slips import corrected
 from rosesql.reading.task import Task
@@ -39,6 +40,7 @@ _MOST_TOKENS = 240
 # A small model that adds more than this to the last query is going round in circles.
 _RUNAWAY_TOKENS = 110
 _AFTER_A_SLIP = 0.2
+_LIKELIER_THAN_NOT = 0.5
 _MOST_SLIPS = 3
 _MOST_SPELLED_OUT = 2
 
@@ -64,25 +66,28 @@ class ModelReader:
 
     def read(self, context: Context, rejected: Rejected = ()) -> Proposal | None:
         task, model = self._task(context), self._model()
-        request = self._request(task.messages(), model)
-        can_be_held = bool(request.grammar) and not task.previous.vocabulary.previous
-        remedy = remedy_for(rejected, context, can_be_held) if rejected else "none"
+        has_grammar = self._is_small(model) and model.takes_grammar
+        can_be_held = has_grammar and not task.previous.vocabulary.previous
+        form, example, drills = task.lesson.form, task.lesson.example, task.lesson.drills
+        remedy = remedy_for(rejected, task, can_be_held)
         if remedy == "forget":
             return self.read(replace(context, dependency=Dependency()), rejected[1:])
         if not remedy:
             return None
-        request, before = remedied(request, remedy, task, rejected)
+        if remedy != "drill":
+            task = replace(task, lesson=Lesson(example))
+        request, before = remedied(self._request(task.messages(), model), remedy, task, rejected)
         try:
             reply = model.complete(request)
         except UnfinishedError as error:
             return Proposal(fault=error, has_strayed=can_be_held, probability=0)
-        form, example = task.lesson.form, task.lesson.example
-        is_compelled = rejected and (rejected[-1].needed or (form and rejected[-1].fault))
-        if remedy == "hold" and not is_compelled and was_forced(reply):
+        if was_forced(reply, least_willing(remedy, task, rejected)):
             return None
         # After thinking, a reply only copies what the thoughts arrived at.
-        proposal = _proposed(reply, task, 0 if request.thinking_tokens else before)
-        has_form = not (form and form.rules) or (form.is_in(reply) and not proposal.fault)
+        before *= not request.thinking_tokens
+        has_lost_it = form and not drills and not form.is_in(reply)
+        proposal = _proposed(reply, task, before * (_AFTER_A_SLIP if has_lost_it else 1))
+        has_form = not form or (form.is_in(reply) and not proposal.fault)
         # A small model answers where its own example asks back.
         should_ask = example and example.asks_back and not task.hints and "EITHER" not in reply
         return replace(
@@ -92,7 +97,7 @@ class ModelReader:
             is_hasty=can_be_held
             and proposal.intent == "missing"
             and is_there(proposal.words, context.links),
-            lacks_its_form=can_be_held and not has_form,
+            lacks_its_form=not has_form,
         )
 
     def _task(self, context: Context) -> Task:
@@ -101,6 +106,8 @@ class ModelReader:
         vocabulary, lesson = previous.vocabulary, Lesson()
         if uses("trajectories"):
             lesson = self._search.find(context, vocabulary, load_embedder())
+        if context.base and not (lesson.form or lesson.example):
+            lesson = Lesson(form=lasting_form(previous.sql))
         tables = self._plain_tables(context) if uses("linking") and uses("profile") else {}
         names = prompt.plain_names_text({self._handles.table(t): r for (t, _), r in tables.items()})
         self._last_shown = names, replace(vocabulary, previous=None)
@@ -112,6 +119,17 @@ class ModelReader:
             lesson,
             hints(context, vocabulary) if uses("linking") else [],
         )
+
+    def is_missing(self, context: Context, proposal: Proposal, words: str) -> bool:
+        """A small model that answers a whole question may still decline the words alone."""
+        if proposal.probability is None:
+            return False
+        task, model = replace(self._task(context), lesson=Lesson()), self._model()
+        asked = prompt.with_question(task.messages(), proposal.text, words)
+        request = replace(self._request(asked, model), grammar=QUERY_OR_MISSING, thinking_tokens=0)
+        reply = model.complete(request)
+        first = reply.probabilities[:1] if isinstance(reply, Scored) else ()
+        return reply.startswith("M") and all(each > _LIKELIER_THAN_NOT for each in first)
 
     def plain_names(self, context: Context) -> dict[Subject, str]:
         """For the tables that the question touches most."""
@@ -149,9 +167,8 @@ class ModelReader:
 
     def _request(self, messages: tuple[Message, ...], model: Model) -> Request:
         profile, settings = profile_for(model.name), self._settings
-        decoding = profile.decoding if settings.decoding == "auto" else settings.decoding
         place, whole = self._place, self._schema.whole
-        is_small, own = decoding == "constrained", messages[len(prompt.fixed_prefix()) :]
+        is_small, own = self._is_small(model), messages[len(prompt.fixed_prefix()) :]
         written = sum(len(each["content"]) for each in own if each["role"] == "assistant")
         return Request(
             messages,
@@ -163,6 +180,10 @@ class ModelReader:
             fixed_messages=len(prompt.fixed_prefix()),
             schema=(place, prompt.schema_front(whole)) if place and whole else None,
         )
+
+    def _is_small(self, model: Model) -> bool:
+        chosen = self._settings.decoding
+        return (profile_for(model.name).decoding if chosen == "auto" else chosen) == "constrained"
 
     def _vocabulary(self, context: Context) -> Vocabulary:
         knowledge = context.knowledge

@@ -68,13 +68,8 @@ def _names(context: Context, vocabulary: Vocabulary) -> Iterator[str]:
 
 
 def _periods(context: Context) -> Iterator[str]:
-    # In "January to June 2024", the year that is given holds for both.
-    periods = context.links.all(Period)
-    for period in periods:
-        if (
-            not any(str(other.first.year) in other.text for other in periods)
-            and period.year_is_guessed
-        ):
+    for period in context.links.all(Period):
+        if period.year_is_guessed:
             yield f"{period.text} is '{write_period(period.first, period.after)}'"
 
 

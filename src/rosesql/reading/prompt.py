@@ -36,17 +36,27 @@ def messages_of(
     previous: str,
     question: Sequence[str],
     told: Iterable[tuple[str, str]] = (),
+    drills: Iterable[Trajectory] = (),
 ) -> tuple[Message, ...]:
     """`told` has each earlier reply, with what was wrong with it."""
-    asked = question if previous else [*background, *question]
-    recalled = _recalled(background, previous) if previous else []
-    messages = [*fixed_prefix(), *recalled, _said("user", "\n".join(asked))]
+    messages = [*fixed_prefix()]
+    for drill in drills:
+        asked = "\n".join([*background, f"In another database: {drill.question}"])
+        messages += [_said("user", asked), _said("assistant", drill.reply)]
+        background = ()
+    messages += _recalled(background, previous) if previous else []
+    messages.append(_said("user", "\n".join(question if previous else [*background, *question])))
     for reply, finding in told:
         messages += [
             _said("assistant", reply[:_LONGEST_ECHO] or "SELECT"),
             _said("user", finding),
         ]
     return tuple(messages)
+
+
+def with_question(messages: Sequence[Message], reply: str, words: str) -> tuple[Message, ...]:
+    asked = _said("user", "\n".join(question_text(words, False, ())))
+    return (*messages, _said("assistant", reply[:_LONGEST_ECHO] or "SELECT"), asked)
 
 
 def schema_front(schema: str) -> str:

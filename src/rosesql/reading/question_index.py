@@ -39,9 +39,3 @@ def index_of(
 def bank_index(embedder: Embedder) -> QuestionIndex:
     """It holds nothing of the user's, and so is kept with the models."""
     return index_of(bank(), embedder, shared_folder() / "vectors")
-
-
-def ridge(inputs: Vectors, labels: Vectors, penalty: float) -> Vectors:
-    """The weights of a ridge regression."""
-    kernel = inputs @ inputs.T + penalty * np.eye(len(inputs), dtype=np.float32)
-    return np.asarray(inputs.T @ np.linalg.solve(kernel, labels), np.float32)

@@ -15,6 +15,7 @@ GRAMMAR = r"""root ::= (query | "MISSING " line | "DEFINE " line | "CHAT" | "ABO
 query ::= ("SELECT " | "EITHER SELECT ") line
 line ::= [^\n`;]+
 """
+QUERY_OR_MISSING = 'root ::= ("SELECT" | "MISS")'
 REST_OF_A_QUERY = r"root ::= [^\n`;]*"
 NONSENSE = "The model's reply was no query that I can read. Ask in other words, or give it as SQL."
 

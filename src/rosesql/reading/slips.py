@@ -36,6 +36,7 @@ def corrected(reply: str, slip: Exception | None, task: Task) -> str | None:
         [c for c in handles if c in holders and set(words(slip.name)) & set(words(c.name))],
         [c for c, handle in handles.items() if _is_misspelt(slip.name, handle)],
         [c for c, handle in handles.items() if handle in slip.alike],
+        [c for c, handle in handles.items() if "_" in handle and slip.name.endswith(f"_{handle}")],
     )
     match next(filter(None, signs), None):
         case [meant] if slip.kind == "column":

@@ -31,4 +31,4 @@ class Task:
             (each.proposal.text, prompt.finding_text(each, may_be_a_gap(each.fault, context.links)))
             for each in rejected
         )
-        return prompt.messages_of(background, self.previous.sql, question, told)
+        return prompt.messages_of(background, self.previous.sql, question, told, self.lesson.drills)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
+from operator import itemgetter
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from rosesql.linking.masking import masked_by_links
 from rosesql.linking.mentions import Name
 from rosesql.linking.names import STRONG
 from rosesql.models.embedder import Embedder, Vectors
-from rosesql.reading.forms import Form, likely_form
+from rosesql.reading.forms import Form, likeliest_form
 from rosesql.reading.question_index import QuestionIndex, bank_index, index_of
 from rosesql.reading.trajectories import Trajectory
 from rosesql.short_sql.printer import print_short_sql
@@ -37,6 +38,10 @@ _THE_USERS_OWN = 0.15
 _LEAST_FIT = 0.66
 _COST_A_CHARACTER = 0.0006
 _MOST_CONFIRMED = 2
+# Of 1,459 plain tuning turns, 24 score above the first and 4 above the second.
+_FORM_MAY_FIT_FROM = 0.33
+_FORM_FITS_FROM = 0.41
+_SHOWN_OF_A_FORM = 2
 
 _Found = tuple[float, Trajectory, Query | None]
 
@@ -44,8 +49,13 @@ _Found = tuple[float, Trajectory, Query | None]
 @dataclass(frozen=True)
 class Lesson:
     example: Trajectory | None = None
+    """One to cite in passing."""
     form: Form | None = None
-    """The rare form that the example is there to show."""
+    """A rare form that the reply may need, and can be held to."""
+    drills: tuple[Trajectory, ...] = ()
+    """Turns that show the form, the nearest last."""
+    is_likely: bool = False
+    """Whether to try the form first."""
 
 
 @dataclass
@@ -63,7 +73,8 @@ class TrajectorySearch:
             *self._supplied(vector, context, vocabulary, embedder),
             *self._confirmed(plain, context, vocabulary, embedder),
         ]
-        form = likely_form(masked, vector, embedder)
+        likeliest, score = likeliest_form(masked, vector, embedder)
+        form = likeliest if score >= _FORM_MAY_FIT_FROM else None
         bank = _nearest(bank_index(embedder), vector, context, vocabulary, form)
         # Who names a column or a figure has said by what to measure.
         has_a_measure = links.cues("by", "count", "sum", "average", "money", "common") or any(
@@ -73,11 +84,15 @@ class TrajectorySearch:
         fits += [
             (_fit(e, ours), False, e[1]) for e in bank if not (has_a_measure and e[1].asks_back)
         ]
-        fit, is_own, best = max(fits, key=lambda found: found[0], default=(0, False, None))
+        fit, is_own, best = max(fits, key=itemgetter(0), default=(0, False, None))
         if best and fit >= _LEAST_FIT and (is_own or best.asks_back):
             return Lesson(best)
-        taught = [(fit, each) for fit, is_own, each in fits if form and not is_own]
-        return Lesson(max(taught, key=lambda found: found[0])[1], form) if taught else Lesson()
+        taught = [each for _, is_own, each in sorted(fits, key=itemgetter(0)) if not is_own]
+        if not (form and taught):
+            return Lesson()
+        if not form.rules:
+            return Lesson(taught[-1])
+        return Lesson(None, form, tuple(taught[-_SHOWN_OF_A_FORM:]), score >= _FORM_FITS_FROM)
 
     def _supplied(
         self, vector: Vectors, context: Context, vocabulary: Vocabulary, embedder: Embedder

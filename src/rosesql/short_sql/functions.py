@@ -156,6 +156,10 @@ class FunctionLifter(ExpressionLifter):
         match name, arguments:
             case "during", [_, Value(str(text))] if text.lower().startswith("all"):
                 return ALWAYS
+            case "during", [time, Value("weekend" | "weekends")]:
+                return Comparison(Bucket(time, "weekday"), "in", (Value(6), Value(0)))
+            case "during", [time, Field() as other]:
+                return Comparison(Bucket(time, "day"), "=", (Bucket(other, "day"),))
             case "during", [time, Value(text)]:
                 if span := read_period(str(text).lower(), self.vocabulary.today):
                     return Span(time, *span).condition

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from rosesql.catalog.names import singular, table_words, words
+from rosesql.catalog.parts import holds_names
 from rosesql.catalog.schema import Table
 from rosesql.errors import StateError
 from rosesql.short_sql import DIALECT
@@ -99,14 +100,14 @@ class _ShortSqlLifter(Lifter):
         if is_a_name and not (column.table or at_hand) and rows and len(rows.labels) == 1:
             owner = rows
         # "plans.name" is never the name of a customer, though "plans.seats" may be a slip.
-        if not (owner and owner.labels and is_a_name):
+        if not (owner and is_a_name and (owner.labels or self._is_its_own_thing(owner))):
             if at_hand:
                 return at_hand
             for table in self._reachable(scope):
                 if name := self._handles.find_column(table.name, column.name):
                     own = not owner and self._own_key(table.name, name, scope)
                     return own or Field(self._entry_for(table, scope).source.name, name)
-        elif len(owner.labels) == 1:
+        elif len(owner.labels) == 1 and holds_names(owner.labels[0]):
             return Field(self._entry_for(owner, scope).source.name, owner.labels[0].name)
         if isinstance(column.parent, exp.Count) and (counted := self._owner(column.name)):
             return Star(self._entry_for(counted, scope).source.name)
@@ -160,6 +161,11 @@ class _ShortSqlLifter(Lifter):
         block = with_exact_periods(block, self.catalog, self._vocabulary.today)
         block = laid_out(block, self._vocabulary)
         return with_implied_parts(block, bool(node.args.get("joins")), self._vocabulary)
+
+    def _is_its_own_thing(self, table: Table) -> bool:
+        """Otherwise each row stands for one of another table, and goes by that one's name."""
+        keys = (table.column(key.columns[0]) for key in self.catalog.keys_of(table.name))
+        return all(key and key.repeats for key in keys)
 
     def _own_key(self, table: str, column: str, scope: Scope) -> Field | None:
         """After FROM orders, `order_id` is their own id, and not that of their refunds."""

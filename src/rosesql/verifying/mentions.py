@@ -1,6 +1,7 @@
 """Whether a part of a query says what some words of the question say."""
 
 import re
+from datetime import timedelta
 
 from rosesql.catalog.names import fold, words
 from rosesql.catalog.schema import Column, Part
@@ -20,7 +21,7 @@ from rosesql.state.query import (
 )
 from rosesql.state.tree import find, sources_used
 
-_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_NUMBER = re.compile(r"(?<![_\d])\d+(?:\.\d+)?")  # A formula's own places are _1, _2.
 
 
 def literals_of(node: Node) -> list[str]:
@@ -57,7 +58,7 @@ def states(mention: Mention, node: Node) -> bool:
         case Period(clock=clock) if clock:
             return any(clock in text for text in literals)
         case Period(first=first, after=after):
-            ends = (first.isoformat(), after.isoformat())
+            ends = [day.isoformat() for day in (first, after, after - timedelta(days=1))]
             return any(text[:10] in ends or text == str(first.year) for text in literals)
         case Text(places=places):
             spellings = [mention.text, *(value for values in places.values() for value in values)]

@@ -76,7 +76,10 @@ def with_linking_keys(plan: Query, context: Context) -> Query:
             ) if isinstance(item, Field) and item.column == name and other.table:
                 steps = [s for s in graph.steps_from(rows) if s.end == other.table]
                 holders = [t for t in (rows, other.table) if catalog[t].column(name)]
-                if len(steps) == len(holders) == len(steps[0].pairs if steps else ()) == 1:
+                is_the_rows_own = item.source == rows and not inner.sources[1:]
+                if len(steps) == 1 == len(steps[0].pairs) and (
+                    is_the_rows_own or len(holders) == 1
+                ):
                     own, partner = steps[0].pairs[0]
                     keys = replace(inner, shown=(Shown(Field(other.name, partner)),))
                     mended[test] = replace(test, left=Field(rows, own), right=(Nested(keys),))

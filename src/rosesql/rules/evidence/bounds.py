@@ -4,6 +4,7 @@ from datetime import date
 
 from rosesql.catalog.schema import Holds, Part
 from rosesql.linking.mentions import Number, Period
+from rosesql.linking.numbers import YEARS
 from rosesql.rules.evidence.choices import Option, option
 from rosesql.rules.evidence.reading import Reading
 from rosesql.state.periods import shift
@@ -16,8 +17,6 @@ from rosesql.state.query import (
     Value,
 )
 from rosesql.state.tree import find
-
-YEARS = range(1500, 2200)
 
 
 def bounds(
@@ -58,7 +57,7 @@ def _during(
     reading: Reading, target: Expression, operator: Operator, values: list[Number | Period]
 ) -> list[Option]:
     """Half-open bounds, so that the last day counts whatever its time."""
-    spans = [_span(reading, target, value, values) for value in values]
+    spans = [_span(reading, target, value) for value in values]
     if not all(spans):
         return []
     if isinstance(values[0], Period) and values[0].clock and len(values) == 1:
@@ -81,17 +80,14 @@ def _during(
     return [option(meant, written=Comparison(target, operator, (Value(values[0].text),)))]
 
 
-def _span(
-    reading: Reading, target: Expression, value: Number | Period, listed: list[Number | Period]
-) -> tuple[date, date] | None:
+def _span(reading: Reading, target: Expression, value: Number | Period) -> tuple[date, date] | None:
     if isinstance(value, Number):
         year = int(value.value)
         return (date(year, 1, 1), date(year + 1, 1, 1)) if value.value in YEARS else None
     if not value.year_is_guessed:
         return value.first, value.after
     # "And February?" means February of the year that was being talked about.
-    years = [v.first.year for v in listed if isinstance(v, Period) and not v.year_is_guessed]
-    years += [int(n.value) for n in reading.links.all(Number) if n.value in YEARS]
+    years = [int(n.value) for n in reading.links.all(Number) if n.value in YEARS]
     for bound in find(Comparison, reading.base.filters if reading.base else (), nested=True):
         text = str(getattr(bound.right[0], "value", "")) if bound.right else ""
         if bound.left == target and text[:4].isdigit():

@@ -3,7 +3,8 @@
 from rosesql.catalog.schema import Column, Holds, Part
 from rosesql.linking.mentions import Cue, Loose, Mention, Name, Number, Period, Text
 from rosesql.linking.names import STRONG
-from rosesql.rules.evidence.bounds import YEARS, bounds, compare
+from rosesql.linking.numbers import YEARS
+from rosesql.rules.evidence.bounds import bounds, compare
 from rosesql.rules.evidence.choices import Clause
 from rosesql.rules.evidence.money import totals
 from rosesql.rules.evidence.reading import Reading
