@@ -55,8 +55,8 @@ def test_a_forced_reply_is_better_than_broken_sql(ask):
 
 
 def test_a_slip_that_no_word_leads_to_is_not_called_missing_data(ask):
-    reply, _ = ask("Buyers with the most towns, by sales", *["SELECT dt FROM buyers"] * 2)
-    assert "found nothing" not in reply.message
+    reply, _ = ask("Sum of amounts, squared", *["SELECT dt FROM sales"] * 2)
+    assert (reply.kind, "no column dt" in reply.message) == ("error", True)
 
 
 def test_a_name_that_the_question_asks_for_may_be_missing(ask):

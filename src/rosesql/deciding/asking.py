@@ -19,6 +19,7 @@ from rosesql.deciding.results import same_result
 from rosesql.deciding.routes import other_routes
 from rosesql.errors import DeadlineError, QueryError, StateError
 from rosesql.linking.cues import is_vague
+from rosesql.linking.links import Links
 from rosesql.linking.mentions import Loose, Name
 from rosesql.linking.names import STRONG
 from rosesql.state.query import Block, Field, Node, Source, Star
@@ -59,6 +60,8 @@ def choice_left_open(best: Candidate, others: Sequence[Attempt], context: Contex
         taken = [option for option in options if same_result(best, option.candidate)]
         if best.problems:
             return _choice(options, words, context)
+        if _is_measured_by(words, context.links):
+            return None
         # "Country" may be the invoice's own, which is none of the other reader's options.
         rivals = {m for _, m in attempt.proposal.meanings if isinstance(m, Field)}
         if taken and rivals and rivals.isdisjoint(best.turn.fields):
@@ -71,6 +74,12 @@ def choice_left_open(best: Candidate, others: Sequence[Attempt], context: Contex
             choice = _choice([replace(own[0], candidate=best), *options], words, context)
             return choice if choice.options[1:] else None
     return None
+
+
+def _is_measured_by(words: str, links: Links) -> bool:
+    """ "Top 3 by dollars awarded" gives its measure, in words that only the model may know."""
+    vague = (m for m in links.mentions if m.text == words and is_vague(m))
+    return any(by.start > word.start for word in vague for by in links.cues("by"))
 
 
 def choice_of_table(best: Candidate, context: Context, verifier: Verifier) -> Choice | None:

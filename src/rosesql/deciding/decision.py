@@ -17,7 +17,7 @@ from rosesql.deciding.confidence import doubted, is_complete, rated
 from rosesql.deciding.options import Alternative, differing, whole_label
 from rosesql.deciding.results import agree, same_result
 from rosesql.errors import ModelError, QueryError, StateError
-from rosesql.linking.mentions import Loose, Name, Text
+from rosesql.linking.mentions import Name, Text
 from rosesql.short_sql.lifter import MissingNameError
 from rosesql.state.operations import has_operations
 from rosesql.state.query import Block
@@ -155,7 +155,8 @@ def _is_outdone(best: Candidate, other: Candidate, attempt: Attempt) -> bool:
 
 def _with_first_doubt(chosen: Attempt, own: Sequence[Attempt]) -> Proposal:
     """A repair makes the model no surer than it was."""
-    return own[0].proposal if own[0].proposal.is_unsure else chosen.proposal
+    first = own[0].proposal
+    return first if first.is_unsure or (first.wavers and first.lacks_its_form) else chosen.proposal
 
 
 def _asked(choice: Choice) -> Decision:
@@ -173,7 +174,7 @@ def _why_not(own: Sequence[Attempt], context: Context) -> Proposal:
     fault = own[0].fault
     if isinstance(fault, MissingNameError):
         # A name that the question does not give is the model's own, and means nothing to a user.
-        unknown = (m.text for m in context.links.all(Loose) if not (m.alike or m.is_verb))
+        unknown = (loose.text for loose in context.links.unknown)
         is_said = _is_said(fault.name, context)
         if missing := spoken(fault.name) if is_said else next(unknown, ""):
             return Proposal("missing", words=missing)

@@ -86,12 +86,12 @@ def _unplaced_amounts(best: Candidate, links: Links) -> Iterator[str]:
         t for r, t in traces if any(a.function != "count" for a in find(Aggregate, r.element))
     ]
     guesses = {trace.evidence.words for trace in amounts if trace.evidence.basis == "inference"}
-    for loose in links.all(Loose) if amounts else ():
+    for loose in links.unknown if amounts else ():
         is_passed_over = loose.text in best.unused and links.cue_before(
             loose, *_OF_A_FIGURE, reach=2
         )
         is_a_guess = loose.text in guesses and links.is_requested(loose)
-        if (is_passed_over or is_a_guess) and not (loose.alike or loose.is_verb):
+        if is_passed_over or is_a_guess:
             beside = (*links.before(loose, 1), *links.after(loose, 1))
             parts = [m for m in beside if isinstance(m, Loose | Name) and links.touch(m, loose)]
             yield _span(links, loose, *parts)

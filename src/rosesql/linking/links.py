@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import TypeVar
 
-from rosesql.linking.mentions import Cue, Mention, Name
+from rosesql.linking.lexicon import UNITS
+from rosesql.linking.mentions import Cue, Loose, Mention, Name
 from rosesql.linking.words import Question
 
 M = TypeVar("M", bound=Mention)
@@ -30,6 +31,11 @@ class Links:
         first = next((name.start for name in self.all(Name)), len(said))
         leading = [cue for cue in self.cues("which", "who", "when", "where") if cue.start < first]
         return not (asks or leading or self.cues("count"))
+
+    @property
+    def unknown(self) -> list[Loose]:
+        """The nouns and adjectives that lead to nothing in the data."""
+        return [m for m in self.all(Loose) if not (m.alike or m.is_verb or m.noun in UNITS)]
 
     def within(self, start: int, end: int) -> list[Mention]:
         return [m for m in self.mentions if m.start < end and start < m.end]

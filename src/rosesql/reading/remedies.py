@@ -41,10 +41,10 @@ def remedy_for(rejected: Rejected, task: Task, can_be_held: bool) -> Remedy | No
 def least_willing(remedy: Remedy, task: Task, rejected: Rejected) -> float:
     """Below this probability of any token, a reply is the grammar's and not the model's."""
     if remedy == "hold":
-        # Away from broken SQL it has to be forced. Away from a name, it may have been right.
+        # Away from a slip it has to be forced. Away from a missing name, it may have been right.
         fault = rejected[-1].fault
-        is_broken = fault and not isinstance(fault, MissingNameError)
-        return 0 if rejected[-1].needed or is_broken else _WILLING
+        may_be_right = isinstance(fault, MissingNameError) and task.context.links.unknown
+        return 0 if rejected[-1].needed or (fault and not may_be_right) else _WILLING
     if remedy != "drill" or task.lesson.is_likely or rejected[-1].fault:
         return 0
     # The last query may be the only reason for the form, and a follow-up is free to leave it.
