@@ -9,11 +9,11 @@ from rosesql.models.base import Scored
 WEATHER = """
 CREATE TABLE regions (id INTEGER PRIMARY KEY, name TEXT);
 CREATE TABLE storms (id INTEGER PRIMARY KEY, region_id INTEGER REFERENCES regions, days INTEGER);
-CREATE TABLE governors (id INTEGER PRIMARY KEY, region_id INTEGER UNIQUE REFERENCES regions);
+CREATE TABLE governors (id INTEGER PRIMARY KEY, region_id UNIQUE REFERENCES regions, age INTEGER);
 CREATE TABLE ships (id INTEGER PRIMARY KEY, flag TEXT);
 INSERT INTO regions VALUES (1, 'Norte'), (2, 'Sur');
 INSERT INTO storms VALUES (1, 1, 3), (2, 1, 5), (3, 2, 10);
-INSERT INTO governors VALUES (1, 2);
+INSERT INTO governors VALUES (1, 2, 61);
 INSERT INTO ships VALUES (1, 'Malta'), (2, 'Panama');
 """
 LASTING = "SELECT avg(days) FROM storms"
@@ -33,6 +33,7 @@ def ask(make_database):
     [
         ("What are the names of all the storms?", "SELECT storms.name FROM storms", "name"),
         ("What are the names of the storms?", "SELECT regions.name FROM storms", "names of the"),
+        ("What is the age of the storms?", "SELECT storms.age FROM storms", "age of the storms"),
         ("List the ship names", "SELECT name FROM ships", "name"),
         ("List the ship names", "SELECT flag FROM ships", "ship names"),
         (
@@ -42,7 +43,7 @@ def ask(make_database):
         ),
     ],
 )
-def test_nothing_stands_in_for_a_name(ask, question, written, words):
+def test_nothing_near_stands_in(ask, question, written, words):
     reply = ask(question, *[written] * 3)
     assert (reply.kind, f'for "{words}' in reply.message) == ("unanswerable", True)
 

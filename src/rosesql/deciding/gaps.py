@@ -22,10 +22,8 @@ _OF_A_FIGURE = ("average", "sum", "high", "low", "superlative")
 
 def gap_in(best: Candidate, context: Context, is_missing: Callable[[str], bool]) -> str:
     """The words, or nothing. `is_missing` asks the model about them alone."""
-    sure = (*_names_of_the_nameless(best, context), *_texts_held_against_numbers(best, context))
-    return next(iter(sure), "") or next(
-        filter(is_missing, _unplaced_amounts(best, context.links)), ""
-    )
+    sure = (said for check in _SURE_SIGNS for said in check(best, context))
+    return next(sure, "") or next(filter(is_missing, _unplaced_amounts(best, context.links)), "")
 
 
 def _names_of_the_nameless(best: Candidate, context: Context) -> Iterator[str]:
@@ -38,6 +36,20 @@ def _names_of_the_nameless(best: Candidate, context: Context) -> Iterator[str]:
             named = name.columns if isinstance(name, Name) else ()
             if not has_names and tables.isdisjoint(column.table for column in named):
                 yield _span(links, name, owner)
+
+
+def _columns_of_strangers(best: Candidate, context: Context) -> Iterator[str]:
+    """An album's title is not an employee's, though some path of keys leads there."""
+    links, graph = context.links, context.knowledge.graph
+    for name in (name for name in links.all(Name) if not name.tables):
+        used = {c.table for c in name.columns if Field(c.table, c.name) in best.turn.fields}
+        if not (used and (owner := _owner_of(name, links))):
+            continue
+        paths = [graph.path([own], table) or [] for own in owner.tables for table in used]
+        # A figure may be of the owner's rows at any depth, or of what a link table pairs it with.
+        are_apart = (len({s.upward for s in p}) > 1 and (p[0].upward or p[2:]) for p in paths)
+        if all(are_apart) and all(column.table not in owner.tables for column in name.columns):
+            yield _span(links, name, owner)
 
 
 def _owner_of(name: Mention, links: Links) -> Name | None:
@@ -100,3 +112,6 @@ def _unplaced_amounts(best: Candidate, links: Links) -> Iterator[str]:
 def _span(links: Links, *mentions: Mention) -> str:
     start, end = min(m.start for m in mentions), max(m.end for m in mentions)
     return " ".join(word.text for word in links.question.words[start:end])
+
+
+_SURE_SIGNS = (_names_of_the_nameless, _columns_of_strangers, _texts_held_against_numbers)
