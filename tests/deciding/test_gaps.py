@@ -66,3 +66,9 @@ def test_a_figure_of_a_guessed_column_stands_if_the_model_places_the_word_alone(
 def test_the_rules_do_not_stand_in_by_passing_over_a_value(ask):
     written = Scored("SELECT count(*) FROM ships WHERE flag = 'Thompson'", [0.01])
     assert ask("How many ships has Thompson?", written, written).rows == [[0]]
+
+
+def test_a_reply_that_was_held_to_a_form_may_still_be_declined(ask):
+    forced = Scored("SELECT median(days) FROM storms", [0.001])
+    reply = ask("What is the median ferocity by region?", forced, Scored("MISS", [0.8]))
+    assert (reply.kind, "ferocity" in reply.message) == ("unanswerable", True)

@@ -6,14 +6,14 @@ from rosesql.catalog.names import singular, words
 from rosesql.catalog.parts import holds_names
 from rosesql.catalog.schema import Catalog, Holds, Part
 from rosesql.linking.links import Links
-from rosesql.linking.mentions import Loose, Mention, Name, Text
+from rosesql.linking.mentions import Loose, Mention, Name, Term, Text
 from rosesql.linking.names import STRONG
 from rosesql.state.columns import column_of
-from rosesql.state.query import Aggregate, Comparison, Field
+from rosesql.state.query import Aggregate, Comparison, Field, Movement
 from rosesql.state.roles import roles
 from rosesql.state.tree import find
 from rosesql.turns.context import Context
-from rosesql.verifying.mentions import states
+from rosesql.verifying.mentions import names_a_column, states
 from rosesql.verifying.own_blocks import own_blocks
 from rosesql.verifying.verifier import Candidate
 
@@ -98,11 +98,22 @@ def _unplaced_amounts(best: Candidate, links: Links) -> Iterator[str]:
         t for r, t in traces if any(a.function != "count" for a in find(Aggregate, r.element))
     ]
     guesses = {trace.evidence.words for trace in amounts if trace.evidence.basis == "inference"}
+    # Held to a rare form, the model cannot decline, and so takes some column that no word names.
+    plan = best.turn.plan.query
+    figures = find(Aggregate, plan)
+    is_held = find(Movement, plan) or any(f.function in ("median", "percentile") for f in figures)
+    is_named = (
+        links.cues("money")
+        or links.all(Term)
+        or any(names_a_column(n, f) for n in links.all(Name) for f in figures)
+    )
     for loose in links.unknown if amounts else ():
         is_passed_over = loose.text in best.unused and links.cue_before(
             loose, *_OF_A_FIGURE, reach=2
         )
-        is_a_guess = loose.text in guesses and links.is_requested(loose)
+        is_a_guess = links.is_requested(loose) and (
+            loose.text in guesses or (is_held and not is_named)
+        )
         if is_passed_over or is_a_guess:
             beside = (*links.before(loose, 1), *links.after(loose, 1))
             parts = [m for m in beside if isinstance(m, Loose | Name) and links.touch(m, loose)]
