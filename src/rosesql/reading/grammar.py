@@ -76,9 +76,10 @@ class Grammar:
             return ' ", " '.join(self._named([column]) for column in columns)
 
         every, values = self._timed, self._context.knowledge.values
+        pairs = events(every)
         steps = [
             f'{listed(*event, column)} (", " {one_of(texts)}){{2,8}}'
-            for event in events(every)
+            for event in pairs
             for column in every
             if column.table == event[0].table and column not in event
             if len(texts := self._texts_of(column)) > 1
@@ -87,7 +88,7 @@ class Grammar:
             f'{self._named(own)} (", " {self._named(own)}){{1,8}}' for own in milestones(every)
         ]
         return {
-            "event": " | ".join(starmap(listed, events(every))) or 'owner ", " date',
+            "event": " | ".join(starmap(listed, pairs)) or 'owner ", " date',
             "lifetime": " | ".join(starmap(listed, lifetimes(every, values))) or "event",
             "steps": " | ".join([*steps, *stages]) or 'date (", " date){1,8}',
         }
