@@ -1,6 +1,6 @@
 """Walks and rewrites states."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar, cast
 
 from msgspec.structs import astuple
@@ -21,23 +21,31 @@ from rosesql.state.query import (
 )
 
 N = TypeVar("N", bound=Node)
+_QUERIES = (Block, Combination)
 
 
-def children(node: Node) -> Iterator[Node]:
+def children(node: Node) -> list[Node]:
+    found = []
     for value in astuple(node):
-        for item in value if isinstance(value, tuple) else (value,):
-            if isinstance(item, Node):
-                yield item
+        if not value:
+            continue
+        if isinstance(value, tuple):
+            found += [item for item in value if isinstance(item, Node)]
+        elif isinstance(value, Node):
+            found.append(value)
+    return found
 
 
 def find(kind: type[N], nodes: Node | Iterable[Node], nested: bool = False) -> list[N]:
     """Every node of a kind. Queries inside `nodes` are entered only if `nested`."""
     found: list[N] = []
-    for node in [nodes] if isinstance(nodes, Node) else nodes:
-        if isinstance(node, kind):
+    # A turn makes hundreds of these walks, so this one keeps a stack and does not recurse.
+    waiting = [nodes] if isinstance(nodes, Node) else [*nodes][::-1]
+    while waiting:
+        if isinstance(node := waiting.pop(), kind):
             found.append(node)
-        inner = (c for c in children(node) if nested or not isinstance(c, Block | Combination))
-        found += find(kind, inner, nested)
+        inner = children(node)[::-1]
+        waiting += inner if nested else [c for c in inner if not isinstance(c, _QUERIES)]
     return found
 
 
@@ -57,17 +65,17 @@ def depth(node: Node) -> int:
 def rewrite_children(node: N, change: Callable[[Node], Node]) -> N:
     def visit(value: Any) -> Any:
         if isinstance(value, tuple):
-            return tuple(visit(item) for item in value)
+            return tuple(map(visit, value))
         return change(value) if isinstance(value, Node) else value
 
-    return type(node)(*map(visit, astuple(node)))
+    return type(node)(*[value and visit(value) for value in astuple(node)])
 
 
 def rewrite(node: N, change: Callable[[Node], Node], nested: bool = True) -> N:
     """Apply `change` to every node, children first."""
 
     def visit(child: Node) -> Node:
-        skipped = not nested and isinstance(child, Block | Combination)
+        skipped = not nested and isinstance(child, _QUERIES)
         return child if skipped else rewrite(child, change, nested)
 
     return cast(N, change(rewrite_children(node, visit)))
