@@ -57,7 +57,7 @@ def measure(path: Path, questions: list[dict]) -> list[tuple[float, int, int]]:
         schema = SchemaText(knowledge, handles)
         for question in questions:
             links = linker.link(question["question"], date.today())
-            lines = schema.for_question(Context(links, knowledge, date.today())).splitlines()
+            lines = schema.text(schema.shown(Context(links, knowledge, date.today()))).splitlines()
             shown = {handles.find_table(line.partition("(")[0]).name.lower() for line in lines}
             gold = {own_name(table).lower() for table in question["gold_tables"]}
             found.append((len(gold & shown) / len(gold), len(shown), len(knowledge.catalog.tables)))

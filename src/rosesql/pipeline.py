@@ -85,12 +85,13 @@ class Pipeline:
             if own and settings.attempts > 1 and all(len(each.candidates) < 2 for each in second):
                 own += without_inventions(own[-1], context, verifier)
         decision = decide(own, second, context, verifier)
-        if not (decision.candidate and own and settings.uses("checks")):
+        if not ((answer := decision.candidate) and own):
             return decision
-        gap = gap_in(
-            decision.candidate, context, partial(self.is_missing, context, own[0].proposal)
-        )
-        return Decision(proposal=Proposal("missing", words=gap)) if gap else decision
+        is_missing = partial(self.is_missing, context, own[0].proposal)
+        if settings.uses("checks") and (gap := gap_in(answer, context, is_missing)):
+            return Decision(proposal=Proposal("missing", words=gap))
+        turn = replace(answer.turn, prompted=own[0].proposal.prompted)
+        return replace(decision, candidate=replace(answer, turn=turn))
 
     def _with_meanings(self, context: Context) -> Context:
         """These links need a model, so they wait until a message is known to be a question."""

@@ -56,7 +56,7 @@ def context_for(question, knowledge):
 
 def schema_for(question, knowledge):
     schema = SchemaText(knowledge, Handles(knowledge.catalog))
-    return schema.for_question(context_for(question, knowledge))
+    return schema.text(schema.shown(context_for(question, knowledge)))
 
 
 def test_a_schema_that_is_too_large_is_cut_by_retrieval(studied):

@@ -3,7 +3,7 @@
 from datetime import date
 
 import pytest
-from scripted import ScriptedModel, previous_in, text_of
+from scripted import ScriptedModel, text_of
 
 import rosesql
 from rosesql.errors import ModelError, UnfinishedError
@@ -110,15 +110,6 @@ def test_the_model_and_the_options_settle_how_it_is_asked(
         assert database.conversation().ask("How many customers are there?").rows == [[8]]
     [request] = model.requests
     assert (bool(request.grammar), request.thinking_tokens) == (has_grammar, thinking_tokens)
-
-
-def test_the_prompt_holds_the_last_state_and_does_not_grow(shop, model):
-    chat = shop.conversation()
-    chat.ask("Names of the buyers in Metz")
-    for town in ["Graz", "Metz"] * 15:
-        assert chat.ask(f"And in {town}?").kind == "answer"
-    assert previous_in(model.requests[-1].messages) == IN("Graz")
-    assert text_of(model.requests[-1]) == text_of(model.requests[2])
 
 
 def test_a_question_cannot_open_a_turn_of_its_own_in_the_prompt(shop, model):

@@ -21,6 +21,7 @@ from rosesql.reading.gaps import is_there
 from rosesql.reading.hints import hints
 from rosesql.reading.plain_names import PlainNames
 from rosesql.reading.previous_state import previous_state
+from rosesql.reading.recall import recalled
 from rosesql.reading.remedies import least_willing, remedied, remedy_for
 from rosesql.reading.replies import GRAMMAR, QUERY_OR_MISSING, proposal_of, writes_own_joins
 from rosesql.reading.schema_text import SchemaText, tables_in_focus
@@ -80,7 +81,9 @@ class ModelReader:
         try:
             reply = model.complete(request)
         except UnfinishedError as error:
-            return Proposal(fault=error, has_strayed=can_be_held, probability=0)
+            return Proposal(
+                fault=error, has_strayed=can_be_held, probability=0, prompted=task.prompted
+            )
         if was_forced(reply, least_willing(remedy, task, rejected)):
             return None
         # After thinking, a reply only copies what the thoughts arrived at.
@@ -98,6 +101,7 @@ class ModelReader:
             and proposal.intent == "missing"
             and is_there(proposal.words, context.links),
             lacks_its_form=not has_form,
+            prompted=task.prompted,
         )
 
     def _task(self, context: Context) -> Task:
@@ -110,15 +114,11 @@ class ModelReader:
             lesson = Lesson(form=lasting_form(previous.sql))
         tables = self._plain_tables(context) if uses("linking") and uses("profile") else {}
         names = prompt.plain_names_text({self._handles.table(t): r for (t, _), r in tables.items()})
-        self._last_shown = names, replace(vocabulary, previous=None)
-        return Task(
-            context,
-            [prompt.database_text(self._schema.for_question(context), context.today), *names],
-            [column for shown in self._schema.shown(context).values() for column in shown],
-            previous,
-            lesson,
-            hints(context, vocabulary) if uses("linking") else [],
-        )
+        shown = self._schema.shown(context)
+        schema = [prompt.database_text(self._schema.text(shown), context.today), *names]
+        self._last_shown = schema, replace(vocabulary, previous=None)
+        hinted = hints(context, vocabulary) if uses("linking") else []
+        return Task(context, schema, shown, previous, lesson, hinted)
 
     def is_missing(self, context: Context, proposal: Proposal, words: str) -> bool:
         """A small model that answers a whole question may still decline the words alone."""
@@ -147,29 +147,27 @@ class ModelReader:
 
     def _asked(self, context: Context, text: str, grammar: str) -> str:
         """After the schema, so that the runtime keeps what it has read of that."""
-        schema = prompt.database_text(self._schema.for_question(context), context.today)
+        schema = prompt.database_text(self._schema.text(self._schema.shown(context)), context.today)
         model = self._model()
-        request = self._request(prompt.messages_of([schema], "", [text]), model)
+        request = self._request(prompt.messages_of([schema], (), text), model)
         return model.complete(replace(request, grammar=grammar if model.takes_grammar else None))
 
     def opening(self, today: date, last: Turn | None, model: Model) -> Request:
         """How the next prompt is likely to begin: most questions go on from the last turn."""
-        lines = [prompt.database_text(self._schema.whole, today)] if self._schema.whole else []
-        state = ""
-        if lines and last and self._last_shown:
-            names, vocabulary = self._last_shown
+        whole = self._schema.whole
+        lines, exchanges = [prompt.database_text(whole, today)] if whole else [], []
+        if last and self._last_shown:
+            schema, vocabulary = self._last_shown
             previous = previous_state(last, vocabulary)
-            lines, state = (
-                [*lines, *names, *prompt.extra_names_text(previous.vocabulary)],
-                previous.sql,
-            )
-        return self._request(prompt.messages_of(lines, state, ()), model)
+            lines = [*schema, *prompt.extra_names_text(previous.vocabulary)]
+            exchanges = recalled(last, previous.sql, lines)
+        return self._request(prompt.messages_of(lines, exchanges, ""), model)
 
     def _request(self, messages: tuple[Message, ...], model: Model) -> Request:
         profile, settings = profile_for(model.name), self._settings
         place, whole = self._place, self._schema.whole
         is_small, own = self._is_small(model), messages[len(prompt.fixed_prefix()) :]
-        written = sum(len(each["content"]) for each in own if each["role"] == "assistant")
+        written = max((len(m["content"]) for m in own if m["role"] == "assistant"), default=0)
         return Request(
             messages,
             grammar=GRAMMAR if is_small and model.takes_grammar else None,

@@ -13,9 +13,11 @@ from rosesql.short_sql.handles import handle_of
 from rosesql.short_sql.lifter import MissingNameError
 from rosesql.short_sql.vocabulary import Vocabulary
 from rosesql.state.as_table import PREVIOUS
+from rosesql.turns.history import Exchange
 from rosesql.turns.proposal import Rejection
 
 _LONGEST_ECHO = 800
+LAST_QUERY = "Last query?"
 
 
 @cache
@@ -24,28 +26,25 @@ def fixed_prefix() -> tuple[Message, ...]:
     data = tomllib.loads(files(__package__).joinpath("prompt.toml").read_text("utf-8"))
     messages = [_said("system", data["instructions"].strip())]
     opening = database_text(data["database"].strip(), data["today"])
-    messages += _recalled([opening], data["previous"])
+    messages += [_said("user", f"{opening}\n{LAST_QUERY}"), _said("assistant", data["previous"])]
     for turn in data["turn"]:
-        lines = question_text(turn["ask"], turn.get("follows", False), turn.get("hints", ()))
-        messages += [_said("user", "\n".join(lines)), _said("assistant", turn["reply"])]
+        asked = question_text(turn["ask"], turn.get("follows", False), turn.get("hints", ()))
+        messages += [_said("user", asked), _said("assistant", turn["reply"])]
     return tuple(messages)
 
 
 def messages_of(
     background: Sequence[str],
-    previous: str,
-    question: Sequence[str],
+    exchanges: Iterable[Exchange],
+    question: str,
     told: Iterable[tuple[str, str]] = (),
-    drills: Iterable[Trajectory] = (),
 ) -> tuple[Message, ...]:
     """`told` has each earlier reply, with what was wrong with it."""
     messages = [*fixed_prefix()]
-    for drill in drills:
-        asked = "\n".join([*background, f"In another database: {drill.question}"])
-        messages += [_said("user", asked), _said("assistant", drill.reply)]
+    for asked, reply in exchanges:
+        messages += [_said("user", "\n".join([*background, asked])), _said("assistant", reply)]
         background = ()
-    messages += _recalled(background, previous) if previous else []
-    messages.append(_said("user", "\n".join(question if previous else [*background, *question])))
+    messages.append(_said("user", "\n".join([*background, question])))
     for reply, finding in told:
         messages += [
             _said("assistant", reply[:_LONGEST_ECHO] or "SELECT"),
@@ -55,7 +54,7 @@ def messages_of(
 
 
 def with_question(messages: Sequence[Message], reply: str, words: str) -> tuple[Message, ...]:
-    asked = _said("user", "\n".join(question_text(words, False, ())))
+    asked = _said("user", question_text(words, False, ()))
     return (*messages, _said("assistant", reply[:_LONGEST_ECHO] or "SELECT"), asked)
 
 
@@ -85,11 +84,13 @@ def example_text(example: Trajectory | None) -> list[str]:
     return [f'Example: "{example.question}" is {example.reply}'] if example else []
 
 
-def question_text(question: str, follows: bool, hints: Sequence[str]) -> list[str]:
-    return [
-        *([f"Hints: {'; '.join(hints)}"] if hints else []),
-        f"{'Follow-up' if follows else 'Question'}: {question}",
-    ]
+def drilled(drill: Trajectory) -> Exchange:
+    return f"In another database: {drill.question}", drill.reply
+
+
+def question_text(question: str, follows: bool, hints: Sequence[str]) -> str:
+    hinted = f"Hints: {'; '.join(hints)}\n" if hints else ""
+    return f"{hinted}{'Follow-up' if follows else 'Question'}: {question}"
 
 
 def finding_text(rejection: Rejection, may_decline: bool) -> str:
@@ -97,11 +98,6 @@ def finding_text(rejection: Rejection, may_decline: bool) -> str:
     if isinstance(rejection.proposal.fault, MissingNameError):
         advice = f"Use one that is there{', or reply MISSING' * may_decline}."
     return f"{' '.join(rejection.findings)[:_LONGEST_ECHO]} {advice}"
-
-
-def _recalled(background: Sequence[str], previous: str) -> list[Message]:
-    """A chat model keeps more of a query that stands as its own last reply."""
-    return [_said("user", "\n".join([*background, "Last query?"])), _said("assistant", previous)]
 
 
 def _said(role: Literal["system", "user", "assistant"], text: str) -> Message:

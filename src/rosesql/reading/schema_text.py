@@ -1,6 +1,6 @@
 """The tables as the model sees them: names, keys, and what each column holds."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from rosesql.catalog.names import singular, words
@@ -15,10 +15,15 @@ from rosesql.turns.context import Context
 
 # About 1,800 tokens.
 ROOM = 5_500
+# What a conversation's tables may grow to, before they are chosen anew.
+_ROOM_TO_GROW = 7_000
+_NEEDED_BY_A_FOLLOW_UP = 6
 _MOST_COLUMNS = 50
 _MOST_LISTED = 8
 _LONGEST_VALUE = 24
 _DESCRIPTION_WORDS = 14
+
+Shown = Mapping[str, Sequence[Column]]
 
 
 class SchemaText:
@@ -43,12 +48,26 @@ class SchemaText:
     def _text(self, tables: Iterable[Table]) -> str:
         return "\n".join(self._line(table, table.askable) for table in tables)
 
-    def for_question(self, context: Context) -> str:
-        more = list(self.shown(context).items())[len(self._all_that_fit) :]
+    def text(self, shown: Shown) -> str:
+        more = list(shown.items())[len(self._all_that_fit) :]
         lines = [self._line(self._knowledge.catalog[name], columns) for name, columns in more]
         return "\n".join(filter(None, [self.whole, *lines]))
 
-    def shown(self, context: Context) -> dict[str, Sequence[Column]]:
+    def shown(self, context: Context) -> Shown:
+        """The last turn's tables stay in their place, since the runtime still holds their text."""
+        chosen = needed = self._chosen(context)
+        last = context.history[-1] if context.history else None
+        if self._all_that_fit or not last or not last.prompted:
+            return chosen
+        if context.base is last:
+            first = tables_in_focus(context)[:_NEEDED_BY_A_FOLLOW_UP]
+            needed = {name: chosen[name] for name in first if name in chosen}
+        held = last.prompted.tables
+        new = {t: c for t, c in needed.items() if not {*c} <= {*held.get(t, ())}}
+        grown = {t: c for t, c in held.items() if t not in new} | new
+        return grown if len(self.text(grown)) <= _ROOM_TO_GROW else chosen
+
+    def _chosen(self, context: Context) -> Shown:
         """Where not all fit, those that the words and the earlier turn touch come first."""
         catalog, focus = self._knowledge.catalog, tables_in_focus(context)
         if self._all_that_fit:

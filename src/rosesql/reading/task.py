@@ -1,6 +1,6 @@
 """What the model is given for one question."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from rosesql.catalog.schema import Column
@@ -8,8 +8,10 @@ from rosesql.models.base import Message
 from rosesql.reading import prompt
 from rosesql.reading.gaps import may_be_a_gap
 from rosesql.reading.previous_state import PreviousState
+from rosesql.reading.recall import recalled, state_alone
 from rosesql.reading.trajectory_search import Lesson
 from rosesql.turns.context import Context
+from rosesql.turns.history import Prompted
 from rosesql.turns.proposal import Rejected
 
 
@@ -17,18 +19,32 @@ from rosesql.turns.proposal import Rejected
 class Task:
     context: Context
     schema: Sequence[str]
-    columns: Sequence[Column]
+    tables: Mapping[str, Sequence[Column]]
     """Those in the schema's text."""
     previous: PreviousState
     lesson: Lesson
     hints: Sequence[str]
 
-    def messages(self, rejected: Rejected = ()) -> tuple[Message, ...]:
-        context, names = self.context, prompt.extra_names_text(self.previous.vocabulary)
+    @property
+    def columns(self) -> list[Column]:
+        return [column for columns in self.tables.values() for column in columns]
+
+    @property
+    def prompted(self) -> Prompted:
+        context, state = self.context, self.previous.sql
+        names = prompt.extra_names_text(self.previous.vocabulary)
         background = [*self.schema, *names, *prompt.example_text(self.lesson.example)]
-        question = prompt.question_text(context.question, context.dependency.follows, self.hints)
+        if drills := self.lesson.drills:
+            exchanges = [*map(prompt.drilled, drills), *state_alone(state)]
+        else:
+            exchanges = recalled(context.dependency.turn, state, background)
+        asked = prompt.question_text(context.question, context.dependency.follows, self.hints)
+        return Prompted(self.tables, background, exchanges, asked)
+
+    def messages(self, rejected: Rejected = ()) -> tuple[Message, ...]:
+        prompted, links = self.prompted, self.context.links
         told = (
-            (each.proposal.text, prompt.finding_text(each, may_be_a_gap(each.fault, context.links)))
+            (each.proposal.text, prompt.finding_text(each, may_be_a_gap(each.fault, links)))
             for each in rejected
         )
-        return prompt.messages_of(background, self.previous.sql, question, told, self.lesson.drills)
+        return prompt.messages_of(prompted.background, prompted.exchanges, prompted.asked, told)

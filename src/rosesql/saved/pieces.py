@@ -174,7 +174,9 @@ class Pieces:
                 turn.confidence,
                 turn.asked,
             )
-            self._digests[id(turn)] = turn, self._put(piece)
+            digest = self._put(piece)
+            # The next turn gets this very one back, with the prompt that it was read from.
+            self._turns[digest], self._digests[id(turn)] = turn, (turn, digest)
         return self._digests[id(turn)][1]
 
     def _turn(self, digest: str) -> Turn:

@@ -1,13 +1,14 @@
 """What is kept of each answered turn."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 
 import msgspec
 
-from rosesql.catalog.schema import Catalog, ForeignKey
+from rosesql.catalog.schema import Catalog, Column, ForeignKey
 from rosesql.reply import Confidence
 from rosesql.state.query import Block, Comparison, Expression, Field, Query, Source, Value, Verbatim
 from rosesql.state.roles import RoleState
@@ -47,6 +48,21 @@ class Asked:
     """The state that it was first read as."""
 
 
+Exchange = tuple[str, str]
+"""What the model was told, and its reply."""
+
+
+@dataclass(frozen=True)
+class Prompted:
+    """The prompt from which the model read a question."""
+
+    tables: Mapping[str, Sequence[Column]]
+    background: Sequence[str]
+    """The schema's text, and what else came before the exchanges."""
+    exchanges: Sequence[Exchange]
+    asked: str
+
+
 @dataclass(frozen=True)
 class Turn:
     number: int
@@ -57,6 +73,8 @@ class Turn:
     """The plan that this turn went on from."""
     confidence: Confidence = "given"
     asked: Asked | None = None
+    prompted: Prompted | None = field(default=None, compare=False, repr=False)
+    """It is never saved, as it may hold values that will be hidden."""
 
     @cached_property
     def tables(self) -> frozenset[str]:

@@ -8,7 +8,7 @@ from rosesql.errors import RoseSQLError
 from rosesql.linking.mentions import Mention
 from rosesql.state.query import Expression
 from rosesql.turns.context import Context
-from rosesql.turns.history import Plan
+from rosesql.turns.history import Plan, Prompted
 from rosesql.turns.preferences import Meaning
 
 Intent = Literal["query", "missing", "chat", "about", "write", "define"]
@@ -46,6 +46,7 @@ class Proposal:
     """How a query begins that the model nearly wrote instead, and the probability of that start."""
     probability: float | None = None
     """With which the model wrote just that, where its runtime says."""
+    prompted: Prompted | None = None
 
     @property
     def is_sure(self) -> bool:
