@@ -5,6 +5,7 @@
 Each method plays the dialogues database by database, so that the plain prompt reads each schema
 only once. rosesql starts with an empty home folder and reads nothing ahead. It pays for its
 prompt's fixed prefix only if this model has never read it.
+It then plays 40 turns on the demo, to see whether late ones cost more.
 With --peers, Vanna is installed under FOLDER, and plays the first dialogues
 too. Run it on a quiet Linux machine.
 """
@@ -18,28 +19,33 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, cycle, islice
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import mean, median, quantiles
+from typing import Any
 
 import gguf
 import peers
 import xllamacpp
 
+from rosesql import connect
 from rosesql.evaluation.dataset import Dialogue, read_dialogues
 from rosesql.evaluation.methods import Full, Plain
 from rosesql.evaluation.runner import Method
 from rosesql.evaluation.verdict import is_correct
 from rosesql.models import embedded, find_file
-from rosesql.models.base import Model, Request
+from rosesql.models.base import Request
 from rosesql.sources import open_source
 from rosesql.turns.settings import Settings
 
 PEER_TURNS = 6
 PEER_CONTEXT_TOKENS = 8192
 MB = 2**20
+OPENING = "How many customers are in Japan?"
+FOLLOW_UPS = ("And in France?", "What are their names?", "And in Germany?", "How many are there?")
 
 
 @dataclass(frozen=True)
@@ -47,20 +53,33 @@ class Played:
     is_first_of_its_database: bool
     correct: bool
     seconds: float
-    model_seconds: float
+    sql: str | None
+    spent: Counter[str]
+    """The model's seconds, and the tokens that it read and wrote."""
 
 
-class Timed:
-    def __init__(self, model: Model) -> None:
-        self.name, self.takes_grammar, self.close = model.name, model.takes_grammar, model.close
-        self._model, self.seconds = model, 0.0
+class Timed(embedded.Embedded):
+    def __init__(self, path: Path, name: str) -> None:
+        super().__init__(path, name)
+        self.spent, post = Counter[str](), self._endpoint.post
+
+        def counted(path: str, body: dict[str, Any]) -> dict[str, Any]:
+            reply = post(path, body)
+            if path == "/completion":
+                timings = reply["timings"]
+                # The first token comes with the prompt.
+                self.spent.update(read=timings["prompt_n"], written=timings["predicted_n"] - 1)
+                self.spent.update(reading=timings["prompt_ms"], writing=timings["predicted_ms"])
+            return reply
+
+        self._endpoint.post = counted
 
     def complete(self, request: Request) -> str:
         began = time.perf_counter()
         try:
-            return self._model.complete(request)
+            return super().complete(request)
         finally:
-            self.seconds += time.perf_counter() - began
+            self.spent.update(seconds=time.perf_counter() - began)
 
 
 def draw(file: Path, databases: Path, sample: int) -> list[Dialogue]:
@@ -77,11 +96,11 @@ def play(method: Method, dialogues: list[Dialogue], model: Timed) -> list[Played
             for dialogue in (each for each in dialogues if each.database == database):
                 ask = start()
                 for turn in dialogue.turns:
-                    model.seconds, began = 0.0, time.perf_counter()
+                    model.spent, began = Counter(), time.perf_counter()
                     kind, sql, _ = ask(turn.utterance)
-                    times = time.perf_counter() - began, model.seconds
+                    seconds, is_first = time.perf_counter() - began, len(played) == before
                     correct = is_correct(judge, turn, kind, sql)
-                    played.append(Played(len(played) == before, correct, *times))
+                    played.append(Played(is_first, correct, seconds, sql, model.spent))
                     print(f"{len(played)} of {turns}", end="\r", file=sys.stderr, flush=True)
     return played
 
@@ -99,17 +118,30 @@ def report(name: str, played: list[Played]) -> None:
     slow = quantiles(seconds, n=20, method="inclusive")[-1]
     times = f"total {sum(seconds):.1f} s, median {median(seconds):.3f} s, p95 {slow:.2f} s"
     print(f"{name}: {right(played)}; {times}", flush=True)
+    spent = sum((turn.spent for turn in played), Counter[str]())
+    for tokens, time_taken in (("read", "reading"), ("written", "writing")) if spent else ():
+        each = spent[time_taken] / spent[tokens]
+        print(f"  {spent[tokens] / len(played):.1f} tokens {tokens} a turn, at {each:.0f} ms each")
 
 
 def compare(full: list[Played], plain: list[Played]) -> None:
     later = [[t for t in played if not t.is_first_of_its_database] for played in (full, plain)]
     print(f"full / plain: {total(full) / total(plain):.3f}")
     print(f"  without each database's first turn: {total(later[0]) / total(later[1]):.3f}")
-    own = median(turn.seconds - turn.model_seconds for turn in full)
-    print(f"own code and queries: median {1000 * own:.1f} ms")
-    asked = [turn for turn in full if turn.model_seconds]
-    waited = sum(turn.model_seconds for turn in asked)
-    print(f"with the model: {len(asked)} turns, {waited:.1f} s in it")
+    own = [1000 * (turn.seconds - turn.spent["seconds"]) for turn in full]
+    print(f"own code and queries: median {median(own):.0f} ms, mean {mean(own):.0f} ms")
+
+
+def play_long(model: Timed) -> None:
+    """Turns 4 and 40 ask the same."""
+    with connect(None, model) as demo:
+        chat = demo.conversation(clarify=False)
+        for number, question in enumerate([OPENING, *islice(cycle(FOLLOW_UPS), 39)], 1):
+            model.spent = spent = Counter()
+            reply = chat.ask(question)
+            if number in (4, 5, 6, 7, 37, 38, 39, 40):
+                tokens = f"{spent['read']} tokens read, {spent['written']} written"
+                print(f"turn {number}: {reply.kind} in {reply.seconds:.2f} s, {tokens}", flush=True)
 
 
 def context_bytes(path: Path) -> int:
@@ -144,17 +176,18 @@ def main() -> None:
     parser.add_argument("file", type=Path)
     parser.add_argument("databases", type=Path)
     parser.add_argument("--model", default="")
-    parser.add_argument("--sample", type=int, default=120)
+    parser.add_argument("--sample", type=int, default=100)
     parser.add_argument("--peers", type=Path)
     options = parser.parse_args()
     dialogues = draw(options.file, options.databases, options.sample)
     path, name = find_file(options.model)
     print(f"rosesql --help: median {median(seconds_for_help() for _ in range(9)):.2f} s")
-    with closing(Timed(embedded.Embedded(path, name))) as model:
+    with closing(Timed(path, name)) as model:
         report("full", full := play(Full(model, Settings(), clarify=False), dialogues, model))
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
         report("plain", plain := play(Plain(model), dialogues, model))
-    compare(full, plain)
+        compare(full, plain)
+        play_long(model)
     weights, context = path.stat().st_size, context_bytes(path)
     rest = (
         f"model {weights // MB}, context {context // MB}, rest {(peak - weights - context) // MB}"
