@@ -40,12 +40,12 @@ def goes_on(earlier, later):
 
 
 @pytest.mark.parametrize("others", ["", MANY], ids=["whole schema", "cut schema"])
-@pytest.mark.parametrize("saved", [False, True], ids=["unsaved", "saved"])
+@pytest.mark.parametrize("saved", [False, True], ids=["unsaved", "reopened"])
 def test_a_follow_up_adds_only_the_state_and_its_own_words(make_database, model, saved, others):
     with rosesql.connect(make_database(SHOP + others), model) as db, closing(Library(db)) as shelf:
-        chat = shelf.create() if saved else db.conversation()
+        chat, id = db.conversation(), shelf.create().id
         for question in [OPENING, "And in Graz?", "How many of them are there?"]:
-            rows = chat.ask(question).rows
+            rows = (shelf.open(id) if saved else chat).ask(question).rows
     first, second, third = model.requests
     assert goes_on(first, second)
     assert goes_on(second, third)

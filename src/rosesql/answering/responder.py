@@ -38,7 +38,6 @@ class Responder:
     has_confirmed: bool = False
 
     def __post_init__(self) -> None:
-        self._learnt = self.verifier.knowledge
         self.use(self.verifier)
 
     @property
@@ -49,8 +48,6 @@ class Responder:
         return list(dict.fromkeys(filter(None, said)))
 
     def use(self, verifier: Verifier) -> None:
-        if verifier.knowledge is not self._learnt:
-            self._learnt, self.memory = verifier.knowledge, self.memory.without_prompts()
         verifier = with_forms(verifier, self.memory.chosen)
         if verifier.knowledge is not self.verifier.knowledge:
             self.memory = carried_over(self.memory, verifier.knowledge)

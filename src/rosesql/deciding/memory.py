@@ -43,9 +43,3 @@ class Memory:
 
     def undone(self) -> "Memory":
         return Memory(self.turns[:-1], self.preferences[:-1], metrics=self.metrics)
-
-    def without_prompts(self) -> "Memory":
-        """They may name what is hidden now, or gone."""
-        turns = tuple(replace(turn, prompted=None) for turn in self.turns)
-        unsettled = self.unsettled and replace(self.unsettled, prompted=None)
-        return replace(self, turns=turns, unsettled=unsettled)

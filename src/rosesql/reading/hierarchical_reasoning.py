@@ -21,7 +21,7 @@ from rosesql.reading.gaps import is_there
 from rosesql.reading.hints import hints
 from rosesql.reading.plain_names import PlainNames
 from rosesql.reading.previous_state import previous_state
-from rosesql.reading.recall import recalled
+from rosesql.reading.recall import digest_of, recalled
 from rosesql.reading.remedies import least_willing, remedied, remedy_for
 from rosesql.reading.replies import GRAMMAR, QUERY_OR_MISSING, proposal_of, writes_own_joins
 from rosesql.reading.schema_text import SchemaText, tables_in_focus
@@ -33,7 +33,7 @@ from rosesql.short_sql.vocabulary import Vocabulary, terms_of
 from rosesql.state.query import Aggregate
 from rosesql.state.tree import find, first_block
 from rosesql.turns.context import Context, Dependency
-from rosesql.turns.history import Turn
+from rosesql.turns.history import Exchange, Turn
 from rosesql.turns.proposal import Proposal, Rejected
 from rosesql.turns.settings import Settings
 
@@ -57,6 +57,7 @@ class ModelReader:
     ) -> None:
         """With the database's `place`, the model may keep what it has read of the schema."""
         self._place = place
+        self._glossary = knowledge.glossary
         self._model = model
         self._search = search
         self._settings = settings
@@ -118,7 +119,7 @@ class ModelReader:
         schema = [prompt.database_text(self._schema.text(shown), context.today), *names]
         self._last_shown = schema, replace(vocabulary, previous=None)
         hinted = hints(context, vocabulary) if uses("linking") else []
-        return Task(context, schema, shown, previous, lesson, hinted)
+        return Task(context, schema, shown, not self._schema.whole, previous, lesson, hinted)
 
     def is_missing(self, context: Context, proposal: Proposal, words: str) -> bool:
         """A small model that answers a whole question may still decline the words alone."""
@@ -155,12 +156,13 @@ class ModelReader:
     def opening(self, today: date, last: Turn | None, model: Model) -> Request:
         """How the next prompt is likely to begin: most questions go on from the last turn."""
         whole = self._schema.whole
-        lines, exchanges = [prompt.database_text(whole, today)] if whole else [], []
+        lines = [prompt.database_text(whole, today)] if whole else []
+        exchanges: tuple[Exchange, ...] = ()
         if last and self._last_shown:
             schema, vocabulary = self._last_shown
             previous = previous_state(last, vocabulary)
             lines = [*schema, *prompt.extra_names_text(previous.vocabulary)]
-            exchanges = recalled(last, previous.sql, lines)
+            exchanges = recalled(last, previous.sql, digest_of(lines, self._glossary))
         return self._request(prompt.messages_of(lines, exchanges, ""), model)
 
     def _request(self, messages: tuple[Message, ...], model: Model) -> Request:

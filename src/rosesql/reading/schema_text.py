@@ -57,12 +57,16 @@ class SchemaText:
         """The last turn's tables stay in their place, since the runtime still holds their text."""
         chosen = needed = self._chosen(context)
         last = context.history[-1] if context.history else None
-        if self._all_that_fit or not last or not last.prompted:
+        if self._all_that_fit or not (last and last.prompted and last.prompted.tables):
             return chosen
         if context.base is last:
             first = tables_in_focus(context)[:_NEEDED_BY_A_FOLLOW_UP]
             needed = {name: chosen[name] for name in first if name in chosen}
-        held = last.prompted.tables
+        held = {
+            name: [column for column in table.askable if column.name in columns]
+            for name, columns in last.prompted.tables
+            if (table := self._knowledge.catalog.table(name))
+        }
         new = {t: c for t, c in needed.items() if not {*c} <= {*held.get(t, ())}}
         grown = {t: c for t, c in held.items() if t not in new} | new
         return grown if len(self.text(grown)) <= _ROOM_TO_GROW else chosen

@@ -8,7 +8,7 @@ from rosesql.models.base import Message
 from rosesql.reading import prompt
 from rosesql.reading.gaps import may_be_a_gap
 from rosesql.reading.previous_state import PreviousState
-from rosesql.reading.recall import recalled, state_alone
+from rosesql.reading.recall import digest_of, recalled, state_alone
 from rosesql.reading.trajectory_search import Lesson
 from rosesql.turns.context import Context
 from rosesql.turns.history import Prompted
@@ -21,6 +21,7 @@ class Task:
     schema: Sequence[str]
     tables: Mapping[str, Sequence[Column]]
     """Those in the schema's text."""
+    is_cut: bool
     previous: PreviousState
     lesson: Lesson
     hints: Sequence[str]
@@ -32,14 +33,14 @@ class Task:
     @property
     def prompted(self) -> Prompted:
         context, state = self.context, self.previous.sql
-        names = prompt.extra_names_text(self.previous.vocabulary)
-        background = [*self.schema, *names, *prompt.example_text(self.lesson.example)]
+        background = digest_of(self._background, context.knowledge.glossary)
         if drills := self.lesson.drills:
-            exchanges = [*map(prompt.drilled, drills), *state_alone(state)]
+            exchanges = (*map(prompt.drilled, drills), *state_alone(state))
         else:
             exchanges = recalled(context.dependency.turn, state, background)
         asked = prompt.question_text(context.question, context.dependency.follows, self.hints)
-        return Prompted(self.tables, background, exchanges, asked)
+        tables = ((name, tuple(c.name for c in columns)) for name, columns in self.tables.items())
+        return Prompted(background, exchanges, asked, tuple(tables) if self.is_cut else ())
 
     def messages(self, rejected: Rejected = ()) -> tuple[Message, ...]:
         prompted, links = self.prompted, self.context.links
@@ -47,4 +48,9 @@ class Task:
             (each.proposal.text, prompt.finding_text(each, may_be_a_gap(each.fault, links)))
             for each in rejected
         )
-        return prompt.messages_of(prompted.background, prompted.exchanges, prompted.asked, told)
+        return prompt.messages_of(self._background, prompted.exchanges, prompted.asked, told)
+
+    @property
+    def _background(self) -> list[str]:
+        names = prompt.extra_names_text(self.previous.vocabulary)
+        return [*self.schema, *names, *prompt.example_text(self.lesson.example)]

@@ -18,7 +18,7 @@ from rosesql.reply import Confidence
 from rosesql.saved.chain import Chain
 from rosesql.state.query import Expression, Query
 from rosesql.state.roles import RoleState
-from rosesql.turns.history import Asked, Plan, Turn
+from rosesql.turns.history import Asked, Plan, Prompted, Turn
 from rosesql.turns.preferences import Preferences
 from rosesql.verifying.checks.problem import Problem
 from rosesql.verifying.verifier import Candidate
@@ -46,6 +46,7 @@ class _Turn(_Piece):
     before: Query | None = None
     confidence: Confidence = "given"
     asked: Asked | None = None
+    prompted: Prompted | None = None
     context: tuple[str, ...] = ()
     """Only read: release 0.1 named the turns before, in place of `before`."""
 
@@ -173,10 +174,9 @@ class Pieces:
                 turn.before,
                 turn.confidence,
                 turn.asked,
+                turn.prompted,
             )
-            digest = self._put(piece)
-            # The next turn gets this very one back, with the prompt that it was read from.
-            self._turns[digest], self._digests[id(turn)] = turn, (turn, digest)
+            self._digests[id(turn)] = turn, self._put(piece)
         return self._digests[id(turn)][1]
 
     def _turn(self, digest: str) -> Turn:
@@ -184,7 +184,7 @@ class Pieces:
             piece = self._get(digest, _Turn)
             plan = Plan(piece.plan, piece.must_match, piece.is_editable)
             before = self._get(piece.context[-1], _Turn).plan if piece.context else piece.before
-            rest = (piece.state, before, piece.confidence, piece.asked)
+            rest = (piece.state, before, piece.confidence, piece.asked, piece.prompted)
             turn = Turn(piece.number, piece.question, plan, *rest)
             self._turns[digest], self._digests[id(turn)] = turn, (turn, digest)
         return self._turns[digest]

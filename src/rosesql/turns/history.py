@@ -1,14 +1,13 @@
 """What is kept of each answered turn."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
 import msgspec
 
-from rosesql.catalog.schema import Catalog, Column, ForeignKey
+from rosesql.catalog.schema import Catalog, ForeignKey
 from rosesql.reply import Confidence
 from rosesql.state.query import Block, Comparison, Expression, Field, Query, Source, Value, Verbatim
 from rosesql.state.roles import RoleState
@@ -56,11 +55,12 @@ Exchange = tuple[str, str]
 class Prompted:
     """The prompt from which the model read a question."""
 
-    tables: Mapping[str, Sequence[Column]]
-    background: Sequence[str]
-    """The schema's text, and what else came before the exchanges."""
-    exchanges: Sequence[Exchange]
+    background: str
+    """A digest of what came before the exchanges, and of what was hidden."""
+    exchanges: tuple[Exchange, ...]
     asked: str
+    tables: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """With their columns, where the schema was cut down."""
 
 
 @dataclass(frozen=True)
@@ -73,8 +73,7 @@ class Turn:
     """The plan that this turn went on from."""
     confidence: Confidence = "given"
     asked: Asked | None = None
-    prompted: Prompted | None = field(default=None, compare=False, repr=False)
-    """It is never saved, as it may hold values that will be hidden."""
+    prompted: Prompted | None = None
 
     @cached_property
     def tables(self) -> frozenset[str]:
