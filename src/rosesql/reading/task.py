@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from rosesql.catalog.schema import Column
 from rosesql.models.base import Message
@@ -30,7 +31,7 @@ class Task:
     def columns(self) -> list[Column]:
         return [column for columns in self.tables.values() for column in columns]
 
-    @property
+    @cached_property
     def prompted(self) -> Prompted:
         context, state = self.context, self.previous.sql
         background = digest_of(self._background, context.knowledge.glossary)
@@ -50,7 +51,7 @@ class Task:
         )
         return prompt.messages_of(self._background, prompted.exchanges, prompted.asked, told)
 
-    @property
+    @cached_property
     def _background(self) -> list[str]:
         names = prompt.extra_names_text(self.previous.vocabulary)
         return [*self.schema, *names, *prompt.example_text(self.lesson.example)]
