@@ -7,8 +7,6 @@ from scripted import ScriptedModel, text_of
 
 import rosesql
 from rosesql.errors import ModelError, UnfinishedError
-from rosesql.models.base import Request
-from rosesql.models.llama_server import LlamaServer
 from rosesql.models.replies import UNFINISHED
 
 SHOP = """
@@ -125,19 +123,6 @@ def test_the_prefix_is_the_same_on_any_day_and_any_database(shop, model):
     one, other = (request.messages[: request.fixed_messages] for request in model.requests)
     assert one == other != ()
     assert "2031-01-02" in text_of(model.requests[1])
-
-
-def test_the_date_that_a_chat_template_writes_stays_out_of_the_prefix():
-    days = iter(["30 March 2025", "31 March 2025"])
-
-    class Runtime:
-        def post(self, path, body):
-            if path == "/apply-template":
-                return {"prompt": f"Metadata\nToday Date: {next(days)}\nHello"}
-            return {"content": body["prompt"]}
-
-    server = LlamaServer(Runtime(), "smollm3")
-    assert [server.complete(Request(())) for _ in range(2)] == ["Metadata\nHello"] * 2
 
 
 def test_a_hidden_column_never_reaches_a_prompt(make_database, model):

@@ -1,19 +1,17 @@
 """llama.cpp's own API, which takes both a grammar and a started reply."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rosesql.errors import UnfinishedError
 from rosesql.models.base import Fork, Message, Request, Scored
+from rosesql.models.chat_text import steadied
 from rosesql.models.endpoint import Endpoint
 from rosesql.models.profiles import GREEDY, LOCAL_SAMPLING, WHILE_THINKING
 from rosesql.models.replies import UNFINISHED, without_reasoning
 
 _OPEN, _CLOSE = "<think>", "</think>"
-# Some templates open with the date, which would make the cached prefix useless each morning.
-_TODAYS_DATE = re.compile(r"^Today Date: .*\n", re.MULTILINE)
 _AFTER_A_QUERY = ["```", "\n\n", ";\n"]
 _RIVAL_TOKENS = 4
 _LEAST_RIVAL = 0.02
@@ -56,7 +54,7 @@ class LlamaServer:
         ).get("prompt")
         if not isinstance(prompt, str):
             raise self._endpoint.unexpected_reply()
-        return _TODAYS_DATE.sub("", prompt, count=1)
+        return steadied(prompt)
 
     def _prompt(self, request: Request) -> str:
         """The chat in the model's own template, up to where the reply proper begins."""
