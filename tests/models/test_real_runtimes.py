@@ -216,6 +216,12 @@ def test_a_fixed_prefix_is_read_once_and_holds_nothing_of_the_users(load, read, 
     assert saved.read_bytes() == kept
 
 
+def test_a_prefix_that_another_prompt_pushed_out_comes_back_from_the_disk(load, read, prefixes):
+    model, request = load(model_file_or_skip(TINY)), behind("Answer in few words. " * 10)
+    assert [model.complete(each) for each in (request, CAPITAL, request)] == [PARIS] * 3
+    assert read[-1] < 25
+
+
 def test_what_was_read_ahead_is_not_read_again_and_stays_off_the_disk(load, read, prefixes):
     model, notes = load(model_file_or_skip(TINY)), "Europe has many old cities.\n" * 30
     request = behind("Be brief.", notes)

@@ -39,6 +39,8 @@ class PrefixCache:
 
     def load(self, *prefixes: Prefix) -> None:
         """Each begins with the one before it."""
+        if not prefixes:  # Another prompt is about to take the place of what was loaded.
+            self._loaded = ""
         if not prefixes or self._loaded.startswith(prefixes[-1].text):
             return
         *shorter, prefix = prefixes
