@@ -4,9 +4,9 @@ import random
 import re
 import socket as sockets
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from functools import partial
 from ipaddress import ip_address
 from typing import Any
 
@@ -52,7 +52,18 @@ class Endpoint:
             raise ModelError("ROSESQL_API_KEY holds characters that no key has. Set it again.")
         self.label = f"The model server at {address.scheme}://{address.netloc.decode()}"
         self._api_key = api_key
-        self._new_client = partial(_client, address, api_key, socket)
+        # A proxy named in the environment must never see a local conversation.
+        trusts_env = not _is_this_machine(address.host)
+        # Each request that may be stopped has a client, and loading the certificates takes 16 ms.
+        tls = httpx.create_ssl_context(trust_env=trusts_env)
+        self._new_client: Callable[[], httpx.Client] = lambda: httpx.Client(
+            base_url=address,
+            headers={"Authorization": f"Bearer {api_key}"} if api_key else {},
+            timeout=_TIMEOUT,
+            verify=tls,
+            transport=httpx.HTTPTransport(tls, uds=socket) if socket else None,
+            trust_env=trusts_env,
+        )
         self._client = self._new_client()
 
     def probe(self, path: str) -> dict[str, Any]:
@@ -139,17 +150,6 @@ class Endpoint:
         advice = _ADVICE.get(response.status_code, "See its log, then try again.")
         kind = BadRequestError if response.status_code in (400, 422) else ModelError
         return kind(f"{facts} {advice}")
-
-
-def _client(address: httpx.URL, api_key: str | None, socket: str | None) -> httpx.Client:
-    return httpx.Client(
-        base_url=address,
-        headers={"Authorization": f"Bearer {api_key}"} if api_key else {},
-        timeout=_TIMEOUT,
-        transport=httpx.HTTPTransport(uds=socket) if socket else None,
-        # A proxy named in the environment must never see a local conversation.
-        trust_env=not _is_this_machine(address.host),
-    )
 
 
 def _is_this_machine(host: str) -> bool:
