@@ -82,3 +82,10 @@ def _read(messages):
             )
             return asked[-1], "".join(before[-1:]), len(after)
     return None, "", 0
+
+
+class Noting(ScriptedModel):
+    """Keeps what it was last asked to read ahead."""
+
+    def read_ahead(self, opening):
+        self.ahead = opening(self)

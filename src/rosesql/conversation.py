@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from typing import Any
 
 from rosesql.answering.failures import reply_of
@@ -16,11 +18,12 @@ from rosesql.editing.confirmed.corrections import is_correction
 from rosesql.editing.confirmed.serving import served, with_remembered_choices
 from rosesql.editing.message import checked
 from rosesql.editing.replies import read_month, read_pick
+from rosesql.errors import InputError
 from rosesql.export import exportable
 from rosesql.pipeline import Pipeline
 from rosesql.reply import Reply
 from rosesql.turn_control import announce
-from rosesql.turns.context import Context, Dependency
+from rosesql.turns.context import Context, Dependency, Expected
 from rosesql.turns.history import Asked, Turn
 from rosesql.turns.preferences import Preferences
 
@@ -84,11 +87,24 @@ class Conversation:
         began = time.perf_counter()
         reply = reply_of(up_to_date, bool(question))
         reply = replace(reply, seconds=round(time.perf_counter() - began, 3))
-        last = next(reversed(self.responder.memory.turns), None)
-        self._pipeline.read_ahead(self._today or date.today(), last)
+        self.expect()
         warnings = self.responder.warnings
         reply = exportable(reply, self._pipeline.source, question, self._today, warnings)
         return charted(reply, self._pipeline.knowledge.catalog)
+
+    def expect(self, typed: str = "") -> None:
+        """Lets the built-in runtime read ahead. `typed` is the start of the next question."""
+        last = next(reversed(self.responder.memory.turns), None)
+        with suppress(InputError):  # It is for the turn to say that a question is too long.
+            so_far = partial(self._unsent, checked(typed)) if typed else None
+            self._pipeline.read_ahead(Expected(self._today or date.today(), last, so_far))
+
+    def _unsent(self, typed: str) -> Context:
+        """The database hears nothing of words that have not been sent."""
+        pipeline, memory, today = self._pipeline, self.responder.memory, self._today or date.today()
+        links = pipeline.link(typed, today, memory.turns, memory.chosen, looks_up=False)
+        context = Context(links, pipeline.knowledge, today, 0, memory.turns, memory.chosen)
+        return replace(context, dependency=pipeline.dependency(context))
 
     def _respond(self, text: str) -> Reply:
         """The message may choose an option or give a command. Otherwise it is a question."""
@@ -118,7 +134,7 @@ class Conversation:
     def _linked(self, text: str, chosen: Preferences, unsettled: Turn | None) -> Context:
         pipeline, turns = self._pipeline, self.responder.memory.turns
         history, today = (*turns, unsettled) if unsettled else turns, self._today or date.today()
-        links = pipeline.link(text, today, history, chosen.metrics, chosen.fiscal_start)
+        links = pipeline.link(text, today, history, chosen, looks_up=True)
         confirmed = pipeline.teaching.examples() if pipeline.teaching else ()
         knowledge = with_forms(self.responder.verifier, chosen).knowledge
         return Context(links, knowledge, today, len(turns), history, chosen, confirmed)

@@ -6,7 +6,7 @@ from datetime import date
 from functools import partial
 
 from rosesql.deciding.attempts import attempts, without_inventions
-from rosesql.deciding.decision import Decision, decide, is_confirmed, stands_in
+from rosesql.deciding.decision import Decision, decide, needs_no_more, stands_in
 from rosesql.deciding.gaps import gap_in
 from rosesql.editing.confirmed import Teaching
 from rosesql.indexing import Knowledge
@@ -18,9 +18,9 @@ from rosesql.linking.mentions import Loose
 from rosesql.models.embedder import load_embedder
 from rosesql.reading.dependency_analysis import analyse, cannot_stand_alone
 from rosesql.sources.base import Source
-from rosesql.turns.context import Context, Dependency
+from rosesql.turns.context import Context, Dependency, Expected
 from rosesql.turns.history import Turn
-from rosesql.turns.preferences import Metrics
+from rosesql.turns.preferences import Preferences
 from rosesql.turns.proposal import Proposal, Reader
 from rosesql.verifying.verifier import Verifier
 
@@ -34,7 +34,7 @@ class Pipeline:
     """The first reads the question. The others give second opinions."""
     verifier: Verifier
     teaching: Teaching | None
-    read_ahead: Callable[[date, Turn | None], None]
+    read_ahead: Callable[[Expected], None]
     plain_names: Callable[[Context], dict[Subject, str]]
     is_missing: Callable[[Context, Proposal, str], bool]
     """Whether the model, after that proposal, finds nothing in the data for some words."""
@@ -49,16 +49,12 @@ class Pipeline:
         return self.verifier.knowledge
 
     def link(
-        self,
-        text: str,
-        today: date,
-        history: Sequence[Turn],
-        metrics: Metrics,
-        fiscal_start: int = 0,
+        self, text: str, today: date, history: Sequence[Turn], chosen: Preferences, looks_up: bool
     ) -> Links:
         recent = reversed(history[-_RECENT_TURNS:])
         earlier = [table for turn in recent for table in sorted(turn.tables)]
-        return self.linker.link(text, today, earlier, dict(reversed(metrics)), fiscal_start)
+        metrics = dict(reversed(chosen.metrics))
+        return self.linker.link(text, today, earlier, metrics, chosen.fiscal_start, looks_up)
 
     def dependency(self, context: Context) -> Dependency:
         links, history = context.links, context.history
@@ -79,7 +75,7 @@ class Pipeline:
         is_about_data = all(each.proposal.intent in ("query", "missing") for each in own)
         second = [a for r in others if is_about_data for a in attempts(r, context, verifier, 1)]
         # A repair costs seconds, and is less often right than a reading that uses every word.
-        is_settled = stands_in(own, second, context) or is_confirmed(own, second)
+        is_settled = stands_in(own, second, context) or needs_no_more(own, second)
         if settings.effort == "high" or not is_settled:
             own = attempts(first, context, verifier, settings.attempts, own)
             if own and settings.attempts > 1 and all(len(each.candidates) < 2 for each in second):

@@ -4,10 +4,15 @@ from contextlib import closing
 from queue import Queue
 
 import pytest
-from scripted import ScriptedModel, text_of
+from prompt_toolkit.application import create_app_session
+from prompt_toolkit.input import create_pipe_input
+from prompt_toolkit.output import DummyOutput
+from scripted import Noting, ScriptedModel, text_of
+from typer.testing import CliRunner
 
 import rosesql
 from rosesql import database as databases
+from rosesql.cli import app as command
 from rosesql.saved import Library
 from rosesql.web.shared_model import SharedModel
 
@@ -21,12 +26,8 @@ QUESTION = "Show the ships with a tonnage above 200"
 REPLIES = {
     QUESTION: "SELECT name FROM ship WHERE tonnage > 200",
     "What is their max crew?": "SELECT max_crew FROM ship {where}",
+    "Only Tern, please": "SELECT name FROM ship WHERE name = 'Tern'",
 }
-
-
-class Noting(ScriptedModel):
-    def read_ahead(self, opening):
-        self.ahead = opening(self)
 
 
 class Reader(ScriptedModel):
@@ -49,6 +50,55 @@ def test_every_prompt_begins_with_what_was_read_ahead(make_database, saved):
             assert "harbour(" in ahead
             chat.ask(question)
             assert text_of(model.requests[-1]).startswith(ahead)
+
+
+def test_typed_words_are_read_with_their_hints_after_the_last_turn(make_database):
+    model = Noting(table=REPLIES)
+    with rosesql.connect(make_database(SCHEMA), model) as db:
+        chat = db.conversation()
+        for question in (QUESTION, "Only Tern, please"):
+            chat.expect(typed := question.rpartition(" ")[0])
+            ahead = text_of(model.ahead)
+            chat.ask(question)
+            assert ahead.endswith(typed)
+            assert text_of(model.requests[-1]).startswith(ahead)
+    assert "name = 'Tern'" in ahead
+
+
+@pytest.mark.parametrize("typed", ["How many berths does each harbour have ", " ", "so " * 999])
+def test_a_new_topic_or_no_question_leaves_what_was_read(make_database, typed):
+    model = Noting(table=REPLIES)
+    with rosesql.connect(make_database(SCHEMA), model) as db:
+        (chat := db.conversation()).ask(QUESTION)
+        before = model.ahead
+        chat.expect(typed)
+    assert model.ahead == before
+
+
+def test_an_idle_conversation_reads_nothing_that_was_hidden_since(make_database):
+    path, model = make_database(SCHEMA), Noting(table=REPLIES)
+    with rosesql.connect(path, model) as db:
+        idle = db.conversation()
+        assert "Leith" in text_of(model.ahead)
+        path.with_name(f"{path.name}.glossary").write_text("hide harbour.name\n")
+        db.conversation().ask(QUESTION)
+        idle.expect("Show the ")
+    assert "Leith" not in text_of(model.ahead)
+
+
+def test_the_terminal_passes_on_each_word_of_a_question_and_none_of_a_command(
+    make_database, monkeypatch
+):
+    model, read = Noting(table=REPLIES), []
+    model.read_ahead = lambda opening: read.append(text_of(opening(model)).splitlines()[-1])
+    monkeypatch.setattr(databases, "load_model", lambda *choice: model)
+    monkeypatch.setattr(command, "is_interactive", lambda: True)
+    with create_pipe_input() as keys, create_app_session(keys, DummyOutput()):
+        keys.send_text(f"{QUESTION}\r/sql SELECT 1\rWhat is their max crew?\r/quit\r")
+        done = CliRunner().invoke(command.app, ["chat", "--db", str(make_database(SCHEMA))])
+    assert done.exit_code == 0, done.output
+    assert {"Question: Show the ships", "user: Follow-up: What is their max"} <= {*read}
+    assert not any("/sql" in line for line in read)
 
 
 def test_a_program_reads_nothing_ahead_and_a_person_at_a_terminal_does(make_database, monkeypatch):

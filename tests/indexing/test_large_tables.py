@@ -1,7 +1,7 @@
 import time
 
 import pytest
-from scripted import ScriptedModel
+from scripted import Noting, ScriptedModel, text_of
 
 import rosesql
 from rosesql.errors import QueryError
@@ -57,6 +57,15 @@ def test_only_unlinked_values_are_looked_up_and_only_once(named, lookups, make_d
         for _ in range(2):
             database.conversation().ask(f"What is the credit of {named}?")
     assert sum("CASE WHEN" in sql for sql in queries) == lookups
+
+
+def test_words_that_are_only_typed_are_not_looked_up(make_database, queries):
+    with rosesql.connect(make_database(CUSTOMERS), model := Noting()) as database:
+        chat = database.conversation()
+        queries.clear()
+        chat.expect("What is the credit of Zelda Quirk ")
+    assert "Zelda Quirk" in text_of(model.ahead)
+    assert queries == []
 
 
 @pytest.mark.parametrize(

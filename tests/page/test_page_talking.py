@@ -3,6 +3,7 @@
 import re
 
 from playwright.sync_api import expect
+from scripted import Noting, text_of
 
 GERMANS = [["Alderwick Logistics"], ["Fennimore Labs"]]
 
@@ -28,6 +29,14 @@ def test_a_starter_is_answered_and_confirmed_and_survives_a_reload(user):
     user.press("Withdraw", user.dialog)
     expect(user.dialog).to_contain_text("Nothing yet")
     expect(user.page.locator(".tools .confirmed")).to_have_count(0)
+
+
+def test_a_follow_up_is_read_while_it_is_typed(visit):
+    user = visit(model=(model := Noting()))
+    user.ask("How many customers are there?")
+    with user.page.expect_response("**/typing"):
+        user.question.press_sequentially("only th")
+    assert text_of(model.ahead).endswith("Follow-up: only")
 
 
 def test_notes_stand_above_the_result(user):

@@ -136,3 +136,9 @@ def test_no_rival_is_tried_where_the_rules_agree(ask):
     first = Scored("SELECT min(amount) FROM sales", [1, 0.5, 0.1], [Fork("SELECT max", 1, 0.45)])
     reply, requests = ask("The lowest amount", first, Scored("SELECT max(amount) FROM sales", [1]))
     assert (len(requests), reply.confidence) == (1, "high")
+
+
+def test_no_rival_is_tried_where_the_rules_take_the_place_of_an_unsure_reply(ask):
+    first = Scored("SELECT min(amount) FROM sales", [1, 0.5, 0.01], [Fork("SELECT avg", 1, 0.45)])
+    reply, requests = ask("The highest amount", first, Scored("SELECT avg(amount) FROM sales", [1]))
+    assert (len(requests), reply.rows, reply.confidence) == (1, [[30]], "low")

@@ -21,6 +21,8 @@ class Partner(Protocol):
 
     def ask(self, question: str) -> Reply: ...
 
+    def expect(self, typed: str) -> None: ...
+
 
 class Chat:
     def __init__(self, database: Database, first: Partner, start: Callable[[], Partner]) -> None:
@@ -31,6 +33,7 @@ class Chat:
         self._recalled: Callable[[], Reply] | None = None
         self._is_over = False
         self._at_terminal = False
+        self._before_any_question: Partner | None = None
 
     def go_on_from(self, answer: Callable[[], Reply] | None) -> None:
         """The last answer of a resumed conversation is run again only if a command needs it."""
@@ -38,9 +41,11 @@ class Chat:
 
     def run(self, output: Output, at_terminal: bool, keep_history: bool) -> None:
         self._at_terminal = at_terminal
+        lines = stdin_lines()
         if at_terminal:
-            expect_typing(self._database)
-        for line in typed_lines(self._words(), keep_history) if at_terminal else stdin_lines():
+            self._before_any_question = expect_typing(self._database)
+            lines = typed_lines(self._words(), keep_history, self._expect)
+        for line in lines:
             if not line.strip():
                 continue
             if not at_terminal:
@@ -55,6 +60,10 @@ class Chat:
             if self._is_over:
                 return
             output.gap()
+
+    def _expect(self, typed: str) -> None:
+        if not typed.startswith("/"):
+            (self._before_any_question or self._conversation).expect(typed)
 
     def _turn(self, line: str, output: Output) -> None:
         with output.working("Working"):
@@ -73,6 +82,7 @@ class Chat:
                 return command.run(self, *rest)
         if line.startswith("/"):
             raise InputError("There is no such command. /help lists them.")
+        self._before_any_question = None
         return self._conversation.ask(line)
 
     def _result(self) -> Reply | None:
@@ -98,7 +108,7 @@ class Chat:
     def new(self) -> Reply:
         self._conversation = self._start()
         if self._at_terminal:
-            expect_typing(self._database)
+            self._before_any_question = expect_typing(self._database)
         self._last_answer = self._recalled = None
         return Reply("chat", "This is a new conversation.")
 

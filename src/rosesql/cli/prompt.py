@@ -1,9 +1,10 @@
 """The line that a person types on: editing, history and completion."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.auto_suggest import AutoSuggestFromHistory
+from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.formatted_text import FormattedText
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
@@ -14,8 +15,15 @@ from rosesql.home import home
 _PROMPT = FormattedText([("bold ansicyan", "> ")])
 
 
-def typed_lines(words: Iterable[str], keep_history: bool) -> Iterator[str]:
-    """Until Ctrl-D. Tab completes `words`."""
+def typed_lines(
+    words: Iterable[str], keep_history: bool, on_word: Callable[[str], None]
+) -> Iterator[str]:
+    """Until Ctrl-D. Tab completes `words`. `on_word` gets the line each time that a word ends."""
+
+    def changed(line: Buffer) -> None:
+        if line.text.endswith(" "):
+            on_word(line.text)
+
     editor: PromptSession[str] = PromptSession(
         _PROMPT,
         history=_history(keep_history),
@@ -23,6 +31,7 @@ def typed_lines(words: Iterable[str], keep_history: bool) -> Iterator[str]:
         completer=WordCompleter(sorted(set(words)), ignore_case=True, WORD=True),
         complete_while_typing=False,
     )
+    editor.default_buffer.on_text_changed += changed
     while True:
         try:
             yield editor.prompt()

@@ -34,6 +34,10 @@ class Saving:
         self.chat = self.chat or self.library.create(not self.talk.no_clarify, self.talk.today)
         return self.chat.ask(question, self.approve)
 
+    def expect(self, typed: str) -> None:
+        if self.chat:
+            self.chat.expect(typed)
+
     def afresh(self) -> Self:
         self.leave()
         return self

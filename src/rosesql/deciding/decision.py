@@ -112,12 +112,13 @@ def stands_in(
     return _complete_among(others)
 
 
-def is_confirmed(own: Sequence[Attempt], others: Sequence[Attempt]) -> bool:
-    """Whether a reading that uses every word agrees with the model's, which has no fault."""
+def needs_no_more(own: Sequence[Attempt], others: Sequence[Attempt]) -> bool:
+    """The model's reading has no fault. Another uses every word, and agrees or will replace it."""
     first, other = next(iter(own), None), _complete_among(others)
     if not (first and first.best and other and other.best) or first.findings:
         return False
-    return agree(first.best, other.best)
+    gives_way = not first.proposal.lacks_its_form and _is_outdone(first.best, other.best, first)
+    return gives_way or agree(first.best, other.best)
 
 
 def _is_said(name: str, context: Context) -> bool:

@@ -56,12 +56,15 @@ class Linker:
         earlier: Sequence[str] = (),
         metrics: dict[str, Expression] | None = None,
         fiscal_start: int = 0,
+        looks_up: bool = True,
     ) -> Links:
-        """`earlier` are the tables last spoken of, and `metrics` those defined along the way."""
+        """`earlier` are the tables last spoken of, and `metrics` those defined along the way.
+        With `looks_up`, the source may be asked for values that the index lacks."""
         glossary = replace(self._glossary, metrics=self._glossary.metrics | (metrics or {}))
         glossary = replace(glossary, fiscal_start=glossary.fiscal_start or fiscal_start)
         links = self._read(text, today, earlier, glossary)
-        if self._lookup.is_needed and (texts := list(unindexed_texts(links, self._values))):
+        may_look_up = looks_up and self._lookup.is_needed
+        if may_look_up and (texts := list(unindexed_texts(links, self._values))):
             names = links.all(Name)
             named = [table for name in names for table in name.tables]
             named += [column.table for name in names for column in name.columns]

@@ -5,7 +5,6 @@ It settles the roles, in short SQL. Code then works out the joins, the periods a
 
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import date
 from functools import partial
 
 from rosesql.errors import UnfinishedError
@@ -32,8 +31,8 @@ from rosesql.short_sql.handles import Handles
 from rosesql.short_sql.vocabulary import Vocabulary, terms_of
 from rosesql.state.query import Aggregate
 from rosesql.state.tree import find, first_block
-from rosesql.turns.context import Context, Dependency
-from rosesql.turns.history import Exchange, Turn
+from rosesql.turns.context import Context, Dependency, Expected
+from rosesql.turns.history import Exchange
 from rosesql.turns.proposal import Proposal, Rejected
 from rosesql.turns.settings import Settings
 
@@ -118,8 +117,11 @@ class ModelReader:
         shown = self._schema.shown(context)
         schema = [prompt.database_text(self._schema.text(shown), context.today), *names]
         self._last_shown = schema, replace(vocabulary, previous=None)
-        hinted = hints(context, vocabulary) if uses("linking") else []
+        hinted = self._hints(context, vocabulary)
         return Task(context, schema, shown, not self._schema.whole, previous, lesson, hinted)
+
+    def _hints(self, context: Context, vocabulary: Vocabulary) -> list[str]:
+        return hints(context, vocabulary) if self._settings.uses("linking") else []
 
     def is_missing(self, context: Context, proposal: Proposal, words: str) -> bool:
         """A small model that answers a whole question may still decline the words alone."""
@@ -153,17 +155,23 @@ class ModelReader:
         request = self._request(prompt.messages_of([schema], (), text), model)
         return model.complete(replace(request, grammar=grammar if model.takes_grammar else None))
 
-    def opening(self, today: date, last: Turn | None, model: Model) -> Request:
-        """How the next prompt is likely to begin: most questions go on from the last turn."""
-        whole = self._schema.whole
-        lines = [prompt.database_text(whole, today)] if whole else []
+    def opening(self, expected: Expected, model: Model) -> Request:
+        """How the next prompt is likely to begin: most questions go on from the last turn.
+
+        Typed words only ever add to that. Half a question is no ground to drop what was read."""
+        whole, last = self._schema.whole, expected.last
+        lines = [prompt.database_text(whole, expected.today)] if whole else []
         exchanges: tuple[Exchange, ...] = ()
         if last and self._last_shown:
             schema, vocabulary = self._last_shown
             previous = previous_state(last, vocabulary)
             lines = [*schema, *prompt.extra_names_text(previous.vocabulary)]
             exchanges = recalled(last, previous.sql, digest_of(lines, self._glossary))
-        return self._request(prompt.messages_of(lines, exchanges, ""), model)
+        asked, typed = "", expected.typed() if expected.typed and lines else None
+        if typed and typed.dependency.turn is last:
+            hinted = self._hints(typed, self._vocabulary(typed))
+            asked = prompt.question_text(typed.question, typed.dependency.follows, hinted)
+        return self._request(prompt.messages_of(lines, exchanges, asked), model)
 
     def _request(self, messages: tuple[Message, ...], model: Model) -> Request:
         profile, settings = profile_for(model.name), self._settings

@@ -107,6 +107,11 @@ class SavedChat:
         """For the terminal, which shows and exports the cells as the database gave them."""
         return self._act({"type": "ask", "text": question}, approve)[1]
 
+    def expect(self, typed: str) -> None:
+        """Only after a turn of this process, so that typing never waits for the disk."""
+        if latest := self._latest:
+            latest[1].conversation.expect(typed)
+
     def reply(self, number: int) -> Reply:
         record = self._answer(number)
         conversation = self._start(number, today=date.fromisoformat(record.today)).conversation

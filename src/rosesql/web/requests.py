@@ -141,6 +141,10 @@ class NewConversation(_Sent):
     source: Text = "main"
 
 
+class Typed(_Sent):
+    text: Text
+
+
 class NewTitle(_Sent):
     title: Text
 

@@ -13,7 +13,7 @@ from fastapi.responses import StreamingResponse
 from rosesql.errors import CancelledError
 from rosesql.web import responses
 from rosesql.web.failures import Discretion
-from rosesql.web.requests import Action
+from rosesql.web.requests import Action, Typed
 from rosesql.web.site import Own, ThisSite
 from rosesql.web.work import Progress
 
@@ -63,6 +63,12 @@ async def stop_turns(conversation: str, own: Own, site: ThisSite) -> responses.S
     """Ends this conversation's running and waiting turns. Nothing of them is saved."""
     await run_in_threadpool(own.chat, conversation)
     return responses.Stopped(stopped=await site.work.stop(own.owner, conversation))
+
+
+@router.post("/typing", status_code=204)
+def read_ahead(conversation: str, typed: Typed, own: Own) -> None:
+    """The built-in runtime begins to read a question that is being typed. Nothing is saved."""
+    own.chat(conversation)[1].expect(typed.text)
 
 
 async def _events(

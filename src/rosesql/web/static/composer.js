@@ -25,6 +25,7 @@ function ask() {
 export function startComposer() {
   box.addEventListener("input", () => {
     if (shown) shown.draft = box.value;
+    if (box.value.endsWith(" ")) shown?.expect(box.value);
     fitToText();
   });
   box.addEventListener("keydown", (event) => {

@@ -68,6 +68,12 @@ export class Conversation {
     this.#run(question, () => this.#awaitRunningTurn(progress));
   }
 
+  /** Lets the model read ahead. If that fails, the question only takes longer. */
+  expect(text) {
+    if (!this.id || this.work || this.branchFrom !== null) return;
+    call("POST", `${this.route}/typing`, { text }).catch(() => {});
+  }
+
   ask(text) {
     this.draft = "";
     const after = this.branchFrom ?? this.turns.at(-1)?.number;
