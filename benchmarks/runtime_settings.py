@@ -17,9 +17,8 @@ from typing import Any
 from unittest.mock import patch
 
 import xllamacpp
-from speed import OPENING, Played, Timed, draw, play, report
+from speed import Played, Timed, draw, play, report
 
-from rosesql import connect
 from rosesql.evaluation.dataset import Dialogue
 from rosesql.evaluation.methods import Full
 from rosesql.models import embedded, find_file
@@ -54,7 +53,7 @@ CHANGES = (larger_batches, drafts, one_thread, keys_in_8_bits)
 
 
 def played(
-    path: Path, name: str, change: Callable[[Any], None], some: list[Dialogue]
+    path: Path, name: str, change: Callable[[Any], None], drawn: list[list[Dialogue]]
 ) -> list[Played]:
     usual = embedded.runtime_params
 
@@ -63,9 +62,8 @@ def played(
         return chosen
 
     with patch.object(embedded, "runtime_params", params), closing(Timed(path, name)) as model:
-        with connect(None, model) as demo:
-            demo.conversation().ask(OPENING)
-        return play(Full(model, Settings(), clarify=False), some, model)
+        full = Full(model, Settings(), clarify=False)
+        return [turn for dialogues in drawn for turn in play(full, dialogues, model)]
 
 
 def main() -> None:

@@ -2,9 +2,9 @@
 
     python benchmarks/speed.py FILE DATABASES [--model M] [--sample N] [--peers FOLDER]
 
-Each method plays the dialogues database by database, so that the plain prompt reads each schema
-only once. rosesql starts with an empty home folder and reads nothing ahead. It pays for its
-prompt's fixed prefix only if this model has never read it.
+The methods take turns, a database at a time, so that a slow spell of the machine falls on all of
+them. Each reads each schema once. rosesql has its prompt's fixed prefix loaded, as after a start.
+It plays twice: with no pause between turns, and reading ahead while each question is typed.
 It then plays 40 turns on the demo, to see whether late ones cost more.
 With --peers, Vanna is installed under FOLDER, and plays the first dialogues
 too. Run it on a quiet Linux machine.
@@ -18,11 +18,13 @@ import secrets
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from itertools import accumulate, cycle, islice
+from itertools import accumulate, cycle, groupby, islice
 from pathlib import Path
 from statistics import mean, median, quantiles
 from typing import Any
@@ -34,13 +36,18 @@ import xllamacpp
 from rosesql import connect
 from rosesql.evaluation.dataset import Dialogue, read_dialogues
 from rosesql.evaluation.methods import Full, Plain
-from rosesql.evaluation.runner import Method
+from rosesql.evaluation.runner import Ask, Method, Said
 from rosesql.evaluation.verdict import is_correct
 from rosesql.models import embedded, find_file
 from rosesql.models.base import Request
+from rosesql.models.reading_ahead import reading_ahead
+from rosesql.reading import prompt
 from rosesql.sources import open_source
 from rosesql.turns.settings import Settings
 
+THINKING_SECONDS = 3
+# 60 words a minute.
+SECONDS_A_KEY = 0.2
 PEER_TURNS = 6
 PEER_CONTEXT_TOKENS = 8192
 MB = 2**20
@@ -50,7 +57,6 @@ FOLLOW_UPS = ("And in France?", "What are their names?", "And in Germany?", "How
 
 @dataclass(frozen=True)
 class Played:
-    is_first_of_its_database: bool
     correct: bool
     seconds: float
     sql: str | None
@@ -73,6 +79,7 @@ class Timed(embedded.Embedded):
             return reply
 
         self._endpoint.post = counted
+        self.has_read = threading.Event()
 
     def complete(self, request: Request) -> str:
         began = time.perf_counter()
@@ -81,28 +88,70 @@ class Timed(embedded.Embedded):
         finally:
             self.spent.update(seconds=time.perf_counter() - began)
 
+    def read(self, opening: Request) -> None:
+        super().read(opening)
+        self.has_read.set()
 
-def draw(file: Path, databases: Path, sample: int) -> list[Dialogue]:
+    def start_afresh(self) -> None:
+        """Holding the fixed prefix, and no schema."""
+        self.read(
+            Request(prompt.messages_of([], (), ""), fixed_messages=len(prompt.fixed_prefix()))
+        )
+        self.has_read.clear()
+
+
+class InAChat:
+    """As in the terminal. A pause ends once all is read, which only shortens the run."""
+
+    def __init__(self, model: Timed) -> None:
+        self._model = model
+
+    @contextmanager
+    def __call__(self, database: Path) -> Iterator[Callable[[], Ask]]:
+        with connect(database, reading_ahead(self._model)) as opened:
+
+            def start() -> Ask:
+                self._chat = chat = opened.conversation(clarify=False)
+                return lambda text: Said((reply := chat.ask(text)).kind, reply.sql)
+
+            yield start
+            self._model.has_read.wait(THINKING_SECONDS)
+
+    def type(self, question: str) -> None:
+        self._model.has_read.wait(THINKING_SECONDS)
+        typed, *words = question.split(" ")
+        for word in words:
+            self._model.has_read.clear()
+            self._chat.expect(typed)
+            self._model.has_read.wait((len(word) + 1) * SECONDS_A_KEY)
+            typed += f" {word}"
+        self._model.has_read.clear()
+
+
+def draw(file: Path, databases: Path, sample: int) -> list[list[Dialogue]]:
+    """The dialogues of each database."""
     drawn = random.Random(1).sample(read_dialogues(file, databases, None, 1), sample)
     order = [each.database for each in drawn]
-    return sorted(drawn, key=lambda each: order.index(each.database))
+    drawn.sort(key=lambda each: order.index(each.database))
+    return [list(own) for _, own in groupby(drawn, lambda each: each.database)]
 
 
-def play(method: Method, dialogues: list[Dialogue], model: Timed) -> list[Played]:
-    played, turns = [], sum(len(each.turns) for each in dialogues)
-    for database in dict.fromkeys(each.database for each in dialogues):
-        before = len(played)
-        with method(database) as start, closing(open_source(database, 60)) as judge:
-            for dialogue in (each for each in dialogues if each.database == database):
-                ask = start()
-                for turn in dialogue.turns:
-                    model.spent, began = Counter(), time.perf_counter()
-                    kind, sql, _ = ask(turn.utterance)
-                    seconds, is_first = time.perf_counter() - began, len(played) == before
-                    correct = is_correct(judge, turn, kind, sql)
-                    played.append(Played(is_first, correct, seconds, sql, model.spent))
-                    print(f"{len(played)} of {turns}", end="\r", file=sys.stderr, flush=True)
-    return played
+def play(method: Method, dialogues: list[Dialogue], model: Timed) -> Iterator[Played]:
+    """The dialogues are over one database."""
+    database = dialogues[0].database
+    print(f"{database.stem:40}", end="\r", file=sys.stderr, flush=True)
+    if isinstance(method, Full | InAChat):
+        model.start_afresh()
+    with method(database) as start, closing(open_source(database, 60)) as judge:
+        for dialogue in dialogues:
+            ask = start()
+            for turn in dialogue.turns:
+                if isinstance(method, InAChat):
+                    method.type(turn.utterance)
+                model.spent, began = Counter(), time.perf_counter()
+                kind, sql, _ = ask(turn.utterance)
+                seconds, spent = time.perf_counter() - began, model.spent.copy()
+                yield Played(is_correct(judge, turn, kind, sql), seconds, sql, spent)
 
 
 def total(played: list[Played]) -> float:
@@ -124,10 +173,10 @@ def report(name: str, played: list[Played]) -> None:
         print(f"  {spent[tokens] / len(played):.1f} tokens {tokens} a turn, at {each:.0f} ms each")
 
 
-def compare(full: list[Played], plain: list[Played]) -> None:
-    later = [[t for t in played if not t.is_first_of_its_database] for played in (full, plain)]
+def compare(full: list[Played], ahead: list[Played], plain: list[Played]) -> None:
     print(f"full / plain: {total(full) / total(plain):.3f}")
-    print(f"  without each database's first turn: {total(later[0]) / total(later[1]):.3f}")
+    same = sum(one.sql == other.sql for one, other in zip(full, ahead, strict=True))
+    print(f"reading ahead / plain: {total(ahead) / total(plain):.3f}; {same} queries as in full")
     own = [1000 * (turn.seconds - turn.spent["seconds"]) for turn in full]
     print(f"own code and queries: median {median(own):.0f} ms, mean {mean(own):.0f} ms")
 
@@ -179,29 +228,38 @@ def main() -> None:
     parser.add_argument("--sample", type=int, default=100)
     parser.add_argument("--peers", type=Path)
     options = parser.parse_args()
-    dialogues = draw(options.file, options.databases, options.sample)
+    drawn = draw(options.file, options.databases, options.sample)
     path, name = find_file(options.model)
     print(f"rosesql --help: median {median(seconds_for_help() for _ in range(9)):.2f} s")
     with closing(Timed(path, name)) as model:
-        report("full", full := play(Full(model, Settings(), clarify=False), dialogues, model))
+        methods = {
+            "full": Full(model, Settings(), clarify=False),
+            "reading ahead": InAChat(model),
+            "plain": Plain(model),
+        }
+        played: dict[str, list[Played]] = {label: [] for label in methods}
+        for dialogues in drawn:
+            for label, method in methods.items():
+                played[label] += play(method, dialogues, model)
+        for label, turns in played.items():
+            report(label, turns)
+        compare(*played.values())
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
-        report("plain", plain := play(Plain(model), dialogues, model))
-        compare(full, plain)
         play_long(model)
     weights, context = path.stat().st_size, context_bytes(path)
     rest = (
         f"model {weights // MB}, context {context // MB}, rest {(peak - weights - context) // MB}"
     )
-    print(f"peak memory of full: {peak // MB} MB ({rest})")
+    print(f"peak memory: {peak // MB} MB ({rest})")
     if options.peers:
-        turns = accumulate(len(each.turns) for each in dialogues)
-        few = dialogues[: 1 + sum(count < PEER_TURNS for count in turns)]
-        for label, played in (("full", full), ("plain", plain)):
-            report(f"few, {label}", played[: sum(len(each.turns) for each in few)])
+        counts = accumulate(len(each.turns) for each in drawn[0])
+        few = drawn[0][: 1 + sum(count < PEER_TURNS for count in counts)]
+        for label, turns in played.items():
+            report(f"few, {label}", turns[: sum(len(each.turns) for each in few)])
         key = secrets.token_urlsafe()
         runtime = runtime_for_peers(path, key)
         vanna = peers.vanna(runtime.listening_address, key, options.peers)
-        report("few, Vanna", play(vanna, few, model))
+        report("few, Vanna", list(play(vanna, few, model)))
 
 
 if __name__ == "__main__":
