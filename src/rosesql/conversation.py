@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
-from functools import partial
 from typing import Any
 
 from rosesql.answering.failures import reply_of
@@ -23,7 +22,7 @@ from rosesql.export import exportable
 from rosesql.pipeline import Pipeline
 from rosesql.reply import Reply
 from rosesql.turn_control import announce
-from rosesql.turns.context import Context, Dependency, Expected
+from rosesql.turns.context import Context, Dependency
 from rosesql.turns.history import Asked, Turn
 from rosesql.turns.preferences import Preferences
 
@@ -94,17 +93,9 @@ class Conversation:
 
     def expect(self, typed: str = "") -> None:
         """Lets the built-in runtime read ahead. `typed` is the start of the next question."""
-        last = next(reversed(self.responder.memory.turns), None)
+        memory, today = self.responder.memory, self._today or date.today()
         with suppress(InputError):  # It is for the turn to say that a question is too long.
-            so_far = partial(self._unsent, checked(typed)) if typed else None
-            self._pipeline.read_ahead(Expected(self._today or date.today(), last, so_far))
-
-    def _unsent(self, typed: str) -> Context:
-        """The database hears nothing of words that have not been sent."""
-        pipeline, memory, today = self._pipeline, self.responder.memory, self._today or date.today()
-        links = pipeline.link(typed, today, memory.turns, memory.chosen, looks_up=False)
-        context = Context(links, pipeline.knowledge, today, 0, memory.turns, memory.chosen)
-        return replace(context, dependency=pipeline.dependency(context))
+            self._pipeline.expect(typed and checked(typed), today, memory.turns, memory.chosen)
 
     def _respond(self, text: str) -> Reply:
         """The message may choose an option or give a command. Otherwise it is a question."""

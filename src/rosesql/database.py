@@ -46,7 +46,7 @@ from rosesql.sources.reading_options import (
     TotalRows,
 )
 from rosesql.turn_control import announce, controlled, holding
-from rosesql.turns.context import Expected
+from rosesql.turns.context import Context
 from rosesql.turns.proposal import Reader
 from rosesql.turns.settings import Decoding, Effort, Settings, Switch
 from rosesql.verifying.verifier import Verifier
@@ -270,11 +270,11 @@ class Database:
         model_reader = ModelReader(knowledge, self._model, search, settings, place)
         readers: dict[Switch, Reader] = {"reasoning": model_reader, "rules": RuleReader()}
 
-        def read_ahead(expected: Expected) -> None:
+        def read_ahead(unsent: Callable[[], Context]) -> None:
             # An idle conversation may hold an earlier schema, with values that are hidden now.
             is_current = self._built and self._built.knowledge is knowledge
             if is_current and isinstance(model := self._loaded or self._choice, ReadsAhead):
-                model.read_ahead(partial(model_reader.opening, expected))
+                model.read_ahead(lambda reader: model_reader.opening(unsent(), reader))
 
         linker = Linker(knowledge, literal=not settings.uses("linking"))
         return Pipeline(
@@ -304,7 +304,7 @@ def pipeline_of(database: Database) -> Pipeline:
         version = database._refresh()
         if not database._built or version != database._built_version:
             database._built, database._built_version = database._build(), version
-            database._built.read_ahead(Expected(date.today()))
+            expect_first(database, "", None)
         return database._built
 
 
@@ -338,13 +338,16 @@ def as_saved(database: Database, saved: dict[str, Any]) -> Database:
         return database._variants[settings]
 
 
-def expect_typing(database: Database) -> Conversation:
-    """A conversation is about to begin. From now on, a loaded model reads ahead between turns.
-
-    The one that is returned is empty, and can be told of the first question as it is typed."""
+def expect_typing(database: Database) -> None:
+    """A conversation is about to begin. From now on, a loaded model reads ahead between turns."""
     database._loaded = database._loaded and reading_ahead(database._loaded)
-    (empty := database.conversation()).expect()
-    return empty
+    pipeline_of(database)
+
+
+def expect_first(database: Database, typed: str, today: date | None) -> None:
+    """The start of a conversation's first question. It never waits for the tables to be read."""
+    if built := database._built:
+        Conversation(lambda: built, False, today).expect(typed)
 
 
 def identity(database: Database) -> str:

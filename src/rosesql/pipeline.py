@@ -18,7 +18,7 @@ from rosesql.linking.mentions import Loose
 from rosesql.models.embedder import load_embedder
 from rosesql.reading.dependency_analysis import analyse, cannot_stand_alone
 from rosesql.sources.base import Source
-from rosesql.turns.context import Context, Dependency, Expected
+from rosesql.turns.context import Context, Dependency
 from rosesql.turns.history import Turn
 from rosesql.turns.preferences import Preferences
 from rosesql.turns.proposal import Proposal, Reader
@@ -34,7 +34,8 @@ class Pipeline:
     """The first reads the question. The others give second opinions."""
     verifier: Verifier
     teaching: Teaching | None
-    read_ahead: Callable[[Expected], None]
+    read_ahead: Callable[[Callable[[], Context]], None]
+    """The context is worked out only by a thread that reads ahead."""
     plain_names: Callable[[Context], dict[Subject, str]]
     is_missing: Callable[[Context, Proposal, str], bool]
     """Whether the model, after that proposal, finds nothing in the data for some words."""
@@ -61,6 +62,20 @@ class Pipeline:
         if history and not self.verifier.settings.uses("dependency"):
             return Dependency(history[-1], follows=True)
         return analyse(links, history, load_embedder()) if history else Dependency()
+
+    def expect(self, typed: str, today: date, turns: tuple[Turn, ...], chosen: Preferences) -> None:
+        """Lets the built-in runtime read ahead. `typed` is the start of the next question."""
+        last = turns[-1] if turns else None
+
+        def unsent(words: str) -> Context:
+            # The database hears nothing of words that have not been sent.
+            links = self.link(words, today, turns, chosen, looks_up=False)
+            context = Context(links, self.knowledge, today, len(turns), turns, chosen)
+            found = self.dependency(context) if words else Dependency(last, follows=True)
+            # Half a question is no ground to drop the last turn, which most questions go on from.
+            return replace(context, dependency=found) if found.turn is last else unsent("")
+
+        self.read_ahead(partial(unsent, typed))
 
     def goes_on(self, context: Context) -> bool:
         return cannot_stand_alone(context.links, load_embedder())

@@ -75,6 +75,26 @@ def test_a_new_topic_or_no_question_leaves_what_was_read(make_database, typed):
     assert model.ahead == before
 
 
+@pytest.mark.parametrize("more_tables", [[57], range(60)], ids=["whole schema", "cut schema"])
+def test_a_reopened_conversation_is_read_ahead_whatever_was_asked_meanwhile(
+    make_database, more_tables
+):
+    more = "".join(f"CREATE TABLE cargo_{n} (id INT, weight INT);" for n in more_tables)
+    other = "What is the total weight in cargo_57?"
+    path = make_database(SCHEMA + more)
+    model = Noting(table=REPLIES | {other: "SELECT sum(weight) FROM cargo_57"})
+    with rosesql.connect(path, model) as db, closing(Library(db)) as library:
+        (chat := library.create()).ask(QUESTION)
+    with rosesql.connect(path, model) as db, closing(Library(db)) as library:
+        library.create().ask(other)
+        (chat := library.open(chat.id)).expect("Only Tern, ")
+        ahead = text_of(model.ahead)
+        chat.ask("Only Tern, please")
+    assert QUESTION in ahead
+    assert ahead.endswith("Only Tern,")
+    assert text_of(model.requests[-1]).startswith(ahead)
+
+
 def test_an_idle_conversation_reads_nothing_that_was_hidden_since(make_database):
     path, model = make_database(SCHEMA), Noting(table=REPLIES)
     with rosesql.connect(path, model) as db:
@@ -110,6 +130,7 @@ def test_a_program_reads_nothing_ahead_and_a_person_at_a_terminal_does(make_data
         chat.ask(QUESTION)
         assert reader.was_read.empty()
         databases.expect_typing(db)
+        db.conversation().expect()
         ahead = text_of(reader.was_read.get(timeout=30))
     assert "harbour(" in ahead
     assert QUESTION not in ahead

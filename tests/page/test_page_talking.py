@@ -31,12 +31,14 @@ def test_a_starter_is_answered_and_confirmed_and_survives_a_reload(user):
     expect(user.page.locator(".tools .confirmed")).to_have_count(0)
 
 
-def test_a_follow_up_is_read_while_it_is_typed(visit):
+def test_a_question_is_read_while_it_is_typed(visit):
     user = visit(model=(model := Noting()))
-    user.ask("How many customers are there?")
-    with user.page.expect_response("**/typing"):
-        user.question.press_sequentially("only th")
-    assert text_of(model.ahead).endswith("Follow-up: only")
+    expect(user.page.get_by_text("How many customers are there?")).to_be_visible()
+    for keys, read in (("How ma", "Question: How"), ("only th", "Follow-up: only")):
+        with user.page.expect_response("**/typing"):
+            user.question.press_sequentially(keys)
+        assert text_of(model.ahead).endswith(read)
+        user.ask("How many customers are there?")
 
 
 def test_notes_stand_above_the_result(user):

@@ -176,7 +176,7 @@ def test_what_one_token_has_is_not_found_by_another(start):
         *(bob.get(f"/sources/{source}/{tail}") for tail in ("schema", "starters")),
         *(bob.delete(path) for path in (chat, f"/sources/{source}", "/reports/mine")),
         bob.post(f"{chat}/turns", json={"type": "ask", "text": "And in France?"}),
-        bob.post(f"{chat}/typing", json={"text": "And in "}),
+        *(bob.post(f"{at}/typing", json={"text": "And "}) for at in (chat, f"/sources/{source}")),
         bob.patch(chat, json={"title": "Mine now"}),
         bob.put(f"{chat}/turns/0/chart", json={"kind": "table"}),
         bob.post("/conversations", json={"source": source}),

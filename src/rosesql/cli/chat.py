@@ -33,7 +33,6 @@ class Chat:
         self._recalled: Callable[[], Reply] | None = None
         self._is_over = False
         self._at_terminal = False
-        self._before_any_question: Partner | None = None
 
     def go_on_from(self, answer: Callable[[], Reply] | None) -> None:
         """The last answer of a resumed conversation is run again only if a command needs it."""
@@ -43,7 +42,8 @@ class Chat:
         self._at_terminal = at_terminal
         lines = stdin_lines()
         if at_terminal:
-            self._before_any_question = expect_typing(self._database)
+            expect_typing(self._database)
+            self._expect("")
             lines = typed_lines(self._words(), keep_history, self._expect)
         for line in lines:
             if not line.strip():
@@ -63,7 +63,7 @@ class Chat:
 
     def _expect(self, typed: str) -> None:
         if not typed.startswith("/"):
-            (self._before_any_question or self._conversation).expect(typed)
+            self._conversation.expect(typed)
 
     def _turn(self, line: str, output: Output) -> None:
         with output.working("Working"):
@@ -82,7 +82,6 @@ class Chat:
                 return command.run(self, *rest)
         if line.startswith("/"):
             raise InputError("There is no such command. /help lists them.")
-        self._before_any_question = None
         return self._conversation.ask(line)
 
     def _result(self) -> Reply | None:
@@ -107,8 +106,7 @@ class Chat:
 
     def new(self) -> Reply:
         self._conversation = self._start()
-        if self._at_terminal:
-            self._before_any_question = expect_typing(self._database)
+        self._expect("")
         self._last_answer = self._recalled = None
         return Reply("chat", "This is a new conversation.")
 

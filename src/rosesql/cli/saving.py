@@ -37,6 +37,8 @@ class Saving:
     def expect(self, typed: str) -> None:
         if self.chat:
             self.chat.expect(typed)
+        else:
+            self.library.expect(typed, self.talk.today)
 
     def afresh(self) -> Self:
         self.leave()

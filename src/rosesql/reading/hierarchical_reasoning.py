@@ -20,10 +20,9 @@ from rosesql.reading.gaps import is_there
 from rosesql.reading.hints import hints
 from rosesql.reading.plain_names import PlainNames
 from rosesql.reading.previous_state import previous_state
-from rosesql.reading.recall import digest_of, recalled
 from rosesql.reading.remedies import least_willing, remedied, remedy_for
 from rosesql.reading.replies import GRAMMAR, QUERY_OR_MISSING, proposal_of, writes_own_joins
-from rosesql.reading.schema_text import SchemaText, tables_in_focus
+from rosesql.reading.schema_text import SchemaText, Shown, tables_in_focus
 from rosesql.reading.slips import corrected
 from rosesql.reading.task import Task
 from rosesql.reading.trajectory_search import Lesson, TrajectorySearch
@@ -31,8 +30,7 @@ from rosesql.short_sql.handles import Handles
 from rosesql.short_sql.vocabulary import Vocabulary, terms_of
 from rosesql.state.query import Aggregate
 from rosesql.state.tree import find, first_block
-from rosesql.turns.context import Context, Dependency, Expected
-from rosesql.turns.history import Exchange
+from rosesql.turns.context import Context, Dependency
 from rosesql.turns.proposal import Proposal, Rejected
 from rosesql.turns.settings import Settings
 
@@ -56,14 +54,13 @@ class ModelReader:
     ) -> None:
         """With the database's `place`, the model may keep what it has read of the schema."""
         self._place = place
-        self._glossary = knowledge.glossary
         self._model = model
         self._search = search
         self._settings = settings
         self._handles = Handles(knowledge.catalog)
         self._schema = SchemaText(knowledge, self._handles)
         self._plain = PlainNames(knowledge, self._handles, place)
-        self._last_shown: tuple[list[str], Vocabulary] | None = None
+        self._last_names: list[str] = []
 
     def read(self, context: Context, rejected: Rejected = ()) -> Proposal | None:
         task, model = self._task(context), self._model()
@@ -105,23 +102,22 @@ class ModelReader:
         )
 
     def _task(self, context: Context) -> Task:
-        uses = self._settings.uses
-        previous = previous_state(context.dependency.turn, self._vocabulary(context))
-        vocabulary, lesson = previous.vocabulary, Lesson()
-        if uses("trajectories"):
-            lesson = self._search.find(context, vocabulary, load_embedder())
-        if context.base and not (lesson.form or lesson.example):
-            lesson = Lesson(form=lasting_form(previous.sql))
+        uses, lesson = self._settings.uses, Lesson()
         tables = self._plain_tables(context) if uses("linking") and uses("profile") else {}
         names = prompt.plain_names_text({self._handles.table(t): r for (t, _), r in tables.items()})
-        shown = self._schema.shown(context)
-        schema = [prompt.database_text(self._schema.text(shown), context.today), *names]
-        self._last_shown = schema, replace(vocabulary, previous=None)
-        hinted = self._hints(context, vocabulary)
-        return Task(context, schema, shown, not self._schema.whole, previous, lesson, hinted)
+        self._last_names = names
+        task = self._without_lesson(context, self._schema.shown(context), names)
+        if uses("trajectories"):
+            lesson = self._search.find(context, task.previous.vocabulary, load_embedder())
+        if context.base and not (lesson.form or lesson.example):
+            lesson = Lesson(form=lasting_form(task.previous.sql))
+        return replace(task, lesson=lesson)
 
-    def _hints(self, context: Context, vocabulary: Vocabulary) -> list[str]:
-        return hints(context, vocabulary) if self._settings.uses("linking") else []
+    def _without_lesson(self, context: Context, shown: Shown, names: list[str]) -> Task:
+        previous = previous_state(context.dependency.turn, self._vocabulary(context))
+        schema = [prompt.database_text(self._schema.text(shown), context.today), *names]
+        hinted = hints(context, previous.vocabulary) if self._settings.uses("linking") else []
+        return Task(context, schema, shown, not self._schema.whole, previous, Lesson(), hinted)
 
     def is_missing(self, context: Context, proposal: Proposal, words: str) -> bool:
         """A small model that answers a whole question may still decline the words alone."""
@@ -155,23 +151,12 @@ class ModelReader:
         request = self._request(prompt.messages_of([schema], (), text), model)
         return model.complete(replace(request, grammar=grammar if model.takes_grammar else None))
 
-    def opening(self, expected: Expected, model: Model) -> Request:
-        """How the next prompt is likely to begin: most questions go on from the last turn.
-
-        Typed words only ever add to that. Half a question is no ground to drop what was read."""
-        whole, last = self._schema.whole, expected.last
-        lines = [prompt.database_text(whole, expected.today)] if whole else []
-        exchanges: tuple[Exchange, ...] = ()
-        if last and self._last_shown:
-            schema, vocabulary = self._last_shown
-            previous = previous_state(last, vocabulary)
-            lines = [*schema, *prompt.extra_names_text(previous.vocabulary)]
-            exchanges = recalled(last, previous.sql, digest_of(lines, self._glossary))
-        asked, typed = "", expected.typed() if expected.typed and lines else None
-        if typed and typed.dependency.turn is last:
-            hinted = self._hints(typed, self._vocabulary(typed))
-            asked = prompt.question_text(typed.question, typed.dependency.follows, hinted)
-        return self._request(prompt.messages_of(lines, exchanges, asked), model)
+    def opening(self, context: Context, model: Model) -> Request:
+        """How the prompt of a question that is still being typed is likely to begin."""
+        if not (shown := self._schema.standing(context)):
+            return self._request(prompt.messages_of([], (), ""), model)
+        task = self._without_lesson(context, shown, self._last_names)
+        return self._request(task.messages(), model)
 
     def _request(self, messages: tuple[Message, ...], model: Model) -> Request:
         profile, settings = profile_for(model.name), self._settings

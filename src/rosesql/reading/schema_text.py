@@ -56,20 +56,26 @@ class SchemaText:
     def shown(self, context: Context) -> Shown:
         """The last turn's tables stay in their place, since the runtime still holds their text."""
         chosen = needed = self._chosen(context)
-        last = context.history[-1] if context.history else None
-        if self._all_that_fit or not (last and last.prompted and last.prompted.tables):
+        if self._all_that_fit or not (held := self._held(context)):
             return chosen
-        if context.base is last:
+        if context.base is context.history[-1]:
             first = tables_in_focus(context)[:_NEEDED_BY_A_FOLLOW_UP]
             needed = {name: chosen[name] for name in first if name in chosen}
-        held = {
-            name: [column for column in table.askable if column.name in columns]
-            for name, columns in last.prompted.tables
-            if (table := self._knowledge.catalog.table(name))
-        }
         new = {t: c for t, c in needed.items() if not {*c} <= {*held.get(t, ())}}
         grown = {t: c for t, c in held.items() if t not in new} | new
         return grown if len(self.text(grown)) <= _ROOM_TO_GROW else chosen
+
+    def standing(self, context: Context) -> Shown:
+        """Those that are likely to be shown, however the question ends."""
+        return self._chosen(context) if self._all_that_fit else self._held(context)
+
+    def _held(self, context: Context) -> Shown:
+        prompted = context.history[-1].prompted if context.history else None
+        return {
+            name: [column for column in table.askable if column.name in columns]
+            for name, columns in (prompted.tables if prompted else ())
+            if (table := self._knowledge.catalog.table(name))
+        }
 
     def _chosen(self, context: Context) -> Shown:
         """Where not all fit, those that the words and the earlier turn touch come first."""

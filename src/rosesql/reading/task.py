@@ -40,6 +40,7 @@ class Task:
         else:
             exchanges = recalled(context.dependency.turn, state, background)
         asked = prompt.question_text(context.question, context.dependency.follows, self.hints)
+        asked = asked if context.question else ""  # Hints may yet come before it.
         tables = ((name, tuple(c.name for c in columns)) for name, columns in self.tables.items())
         return Prompted(background, exchanges, asked, tuple(tables) if self.is_cut else ())
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -21,7 +21,7 @@ from rosesql.editing.pointing.cells import Seen, point_at
 from rosesql.editing.pointing.editing import edit
 from rosesql.editing.pointing.removing import remove
 from rosesql.editing.pointing.sorting import sorted_by
-from rosesql.errors import InputError
+from rosesql.errors import InputError, RoseSQLError
 from rosesql.pipeline import Pipeline
 from rosesql.reply import Option, Reply
 from rosesql.reports.file import Report
@@ -74,6 +74,8 @@ class SavedChat:
         self._seen: _View | None = None
         self._latest: tuple[str, _Start] | None = None
         """The digest of the memory that the last turn left, and what that turn started from."""
+        self._idle: Resumed | None = None
+        """The conversation as it stands, so that not every typed word reads it from the disk."""
 
     def summary(self) -> Summary:
         return self._store.head(self.id).summary
@@ -108,9 +110,9 @@ class SavedChat:
         return self._act({"type": "ask", "text": question}, approve)[1]
 
     def expect(self, typed: str) -> None:
-        """Only after a turn of this process, so that typing never waits for the disk."""
-        if latest := self._latest:
-            latest[1].conversation.expect(typed)
+        with suppress(RoseSQLError):  # It is for the turn to say what is wrong.
+            self._idle = self._idle or self._start(None).conversation
+            self._idle.expect(typed)
 
     def reply(self, number: int) -> Reply:
         record = self._answer(number)
@@ -242,7 +244,7 @@ class SavedChat:
             number = self._store.append(self.id, record, start.pieces.new)
             start.pieces.mark_stored()
             self._mark_confirmed(record.confirms)
-            self._latest = record.memory, start
+            self._latest, self._idle = (record.memory, start), start.conversation
         return _shown(number, record, start.view), reply
 
     def _chart_kept(self, new: Record, start: _Start) -> Chart | None:

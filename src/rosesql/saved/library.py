@@ -8,7 +8,7 @@ from datetime import date
 from typing import Any
 from weakref import WeakValueDictionary
 
-from rosesql.database import Database, as_saved, identity, pipeline_of, settings_of
+from rosesql.database import Database, as_saved, expect_first, identity, pipeline_of, settings_of
 from rosesql.editing.confirmed import Teaching
 from rosesql.editing.confirmed.store import ConfirmedAnswers
 from rosesql.indexing import Knowledge
@@ -48,6 +48,10 @@ class Library:
             if chat not in self._recent:
                 self._recent.append(chat)
             return chat
+
+    def expect(self, typed: str, today: date | None) -> None:
+        """For a conversation that has yet to be created."""
+        expect_first(self._database, typed, today)
 
     def delete(self, id: str) -> None:
         self._store.delete(id)

@@ -1,6 +1,6 @@
 """All that a question is read and verified against."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -41,13 +41,3 @@ class Context:
     @property
     def base(self) -> Turn | None:
         return self.dependency.turn if self.dependency.follows else None
-
-
-@dataclass(frozen=True)
-class Expected:
-    """What is known of the next question before it is sent."""
-
-    today: date
-    last: Turn | None = None
-    typed: Callable[[], Context] | None = None
-    """Of its words so far. Only a thread that reads ahead works it out."""

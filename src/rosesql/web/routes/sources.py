@@ -10,6 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 from rosesql.errors import InputError, RoseSQLError
 from rosesql.web import responses
 from rosesql.web.failures import Json
+from rosesql.web.requests import Typed
 from rosesql.web.site import Own, Site, ThisSite
 from rosesql.web.workspace import MAIN, Workspace
 
@@ -41,6 +42,12 @@ def read_schema(source: str, own: Own) -> Json:
 def list_starters(source: str, own: Own) -> Json:
     """Questions to begin with, drawn from the schema."""
     return Json(own.source(source).library.starters())
+
+
+@router.post("/{source}/typing", status_code=204)
+def read_first_question_ahead(source: str, typed: Typed, own: Own, site: ThisSite) -> None:
+    """As for a follow-up, before there is a conversation. Nothing is saved."""
+    own.source(source).library.expect(typed.text, site.today)
 
 
 @router.get("/{source}/confirmed", response_model=list[responses.ConfirmedAnswer])

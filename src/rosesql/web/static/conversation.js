@@ -70,8 +70,9 @@ export class Conversation {
 
   /** Lets the model read ahead. If that fails, the question only takes longer. */
   expect(text) {
-    if (!this.id || this.work || this.branchFrom !== null) return;
-    call("POST", `${this.route}/typing`, { text }).catch(() => {});
+    if (this.work || this.branchFrom !== null) return;
+    const route = this.id ? this.route : path`/sources/${this.source}`;
+    call("POST", `${route}/typing`, { text }).catch(() => {});
   }
 
   ask(text) {
