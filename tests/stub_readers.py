@@ -16,6 +16,7 @@ from rosesql.short_sql.handles import Handles
 from rosesql.short_sql.vocabulary import Vocabulary
 from rosesql.sources import open_source
 from rosesql.turns.context import Context, Dependency
+from rosesql.turns.preferences import Preferences
 from rosesql.turns.settings import Settings
 
 TODAY = date(2025, 3, 30)
@@ -39,7 +40,7 @@ def vocabulary_for(knowledge):
 
 def context_for(question, pipeline, *history, is_sure=False):
     """The question follows the last of `history`."""
-    links = pipeline.link(question, TODAY, history, ())
+    links = pipeline.link(question, TODAY, history, Preferences(), looks_up=True)
     dependency = Dependency(history[-1], True, is_sure) if history else Dependency()
     return Context(links, pipeline.knowledge, TODAY, len(history), history, dependency=dependency)
 

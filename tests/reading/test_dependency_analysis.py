@@ -3,6 +3,7 @@ from stub_readers import DEMO, TODAY, pipeline_on, turn_of
 
 from rosesql.models.embedder import BagOfWords
 from rosesql.reading.dependency_analysis import analyse
+from rosesql.turns.preferences import Preferences
 
 HISTORY = {
     "Which customers are premium?": "SELECT name FROM customers WHERE tier = 'premium'",
@@ -27,7 +28,9 @@ CASES = {
 def dependency_of(question, embedder):
     pipeline = pipeline_on(DEMO)
     history = [turn_of(*turn, pipeline) for turn in HISTORY.items()]
-    return analyse(pipeline.link(question, TODAY, history, ()), history, embedder)
+    return analyse(
+        pipeline.link(question, TODAY, history, Preferences(), looks_up=True), history, embedder
+    )
 
 
 def turn_followed(question, embedder):
@@ -51,5 +54,5 @@ def test_plain_cases_need_no_embedding_model(question):
 
 
 def test_a_first_question_follows_nothing(embedder):
-    links = pipeline_on(DEMO).link("and Software?", TODAY, (), ())
+    links = pipeline_on(DEMO).link("and Software?", TODAY, (), Preferences(), looks_up=True)
     assert analyse(links, (), embedder).turn is None
