@@ -11,6 +11,7 @@ capitals. With `subset`, extra rows are fine too. `mentions` are words that the 
 import argparse
 import json
 import sqlite3
+import sys
 import tempfile
 import tomllib
 from collections import Counter
@@ -20,6 +21,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from pathlib import Path
+from statistics import median
 
 import rosesql
 from rosesql.database import Database
@@ -182,12 +184,16 @@ def play_all(
     cases: Iterable[dict], samples: Path, model, settings: Settings, show: bool = False
 ) -> Counter[str]:
     """The number of turns with each outcome. `show` prints those that fail, as they come."""
-    counts = Counter[str]()
+    counts, seconds = Counter[str](), []
     for case in cases:
         for played in play(case, samples, model, settings):
             counts[played.outcome] += 1
+            seconds.append(played.reply.seconds)
             if show and played.outcome not in HOLDING:
                 print(describe(played), flush=True)
+    if seconds:
+        times = f"median {median(seconds):.1f} s, longest {max(seconds):.0f} s"
+        print(f"{sum(seconds):.0f} s in all, {times}", file=sys.stderr)
     return counts
 
 
