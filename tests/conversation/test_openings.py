@@ -106,17 +106,28 @@ def test_an_idle_conversation_reads_nothing_that_was_hidden_since(make_database)
     assert "Leith" not in text_of(model.ahead)
 
 
+def chat_at_a_terminal(path, model, typed, monkeypatch, *options):
+    monkeypatch.setattr(databases, "load_model", lambda *choice: model)
+    monkeypatch.setattr(command, "is_interactive", lambda: True)
+    with create_pipe_input() as keys, create_app_session(keys, DummyOutput()):
+        keys.send_text(typed)
+        done = CliRunner().invoke(command.app, ["chat", "--db", str(path), *options])
+    assert done.exit_code == 0, done.output
+
+
+@pytest.mark.parametrize("options", [[], ["--no-save"]], ids=["saved", "unsaved"])
+def test_the_terminal_reads_the_schema_before_a_word_is_typed(make_database, monkeypatch, options):
+    chat_at_a_terminal(make_database(SCHEMA), reader := Reader(), "/quit\r", monkeypatch, *options)
+    assert "harbour(" in text_of(reader.was_read.get_nowait())
+
+
 def test_the_terminal_passes_on_each_word_of_a_question_and_none_of_a_command(
     make_database, monkeypatch
 ):
     model, read = Noting(table=REPLIES), []
     model.read_ahead = lambda opening: read.append(text_of(opening(model)).splitlines()[-1])
-    monkeypatch.setattr(databases, "load_model", lambda *choice: model)
-    monkeypatch.setattr(command, "is_interactive", lambda: True)
-    with create_pipe_input() as keys, create_app_session(keys, DummyOutput()):
-        keys.send_text(f"{QUESTION}\r/sql SELECT 1\rWhat is their max crew?\r/quit\r")
-        done = CliRunner().invoke(command.app, ["chat", "--db", str(make_database(SCHEMA))])
-    assert done.exit_code == 0, done.output
+    keys = f"{QUESTION}\r/sql SELECT 1\rWhat is their max crew?\r/quit\r"
+    chat_at_a_terminal(make_database(SCHEMA), model, keys, monkeypatch)
     assert {"Question: Show the ships", "user: Follow-up: What is their max"} <= {*read}
     assert not any("/sql" in line for line in read)
 
